@@ -1,0 +1,1 @@
+"""Fitting a mixture: the statistics kernel, EM steps, the search and variational steps."""

@@ -1,0 +1,7 @@
+"""The sizes past which input is refused."""
+
+MAX_FILE_BYTES = 200 * 1024**2
+MAX_ROWS = 10_000_000
+MAX_FILE_COLUMNS = 2_000
+MAX_FITTED_COLUMNS = 100
+MAX_COMPONENTS = 50
