@@ -1,0 +1,58 @@
+"""A table as it was read: its cells, the role of each column, and what was understood."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import pandas as pd
+
+
+class Role(StrEnum):
+    """What a column is for."""
+
+    MEASUREMENT = "measurement"
+    LABEL = "label"  # categories, in words or coded as numbers
+    IDENTIFIER = "identifier"  # ids, row numbers, dates, free text
+    IGNORED = "ignored"  # constant, empty or nearly empty
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a file was understood. A field is None where it does not apply to the kind of file."""
+
+    kind: str  # "text", "workbook", "parquet" or "npy"
+    encoding: str | None = None
+    separator: str | None = None  # " " is any run of blanks; "" is none, for a single column
+    decimal: str | None = None
+    header_row: int | None = None  # counted from 1, as an editor shows it; 0 for no header
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every data row of a file, in its order, under unique names.
+
+    `unreadable` holds the text of the cells that became missing because they are not numbers,
+    by column and then by position in `frame`.
+    """
+
+    frame: pd.DataFrame
+    roles: Mapping[str, Role]
+    notes: tuple[str, ...] = ()
+    layout: Layout | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+    unreadable: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+
+    @property
+    def measurements(self) -> tuple[str, ...]:
+        """The columns to fit by default."""
+        return self._named(Role.MEASUREMENT)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns that sort the rows into known groups."""
+        return self._named(Role.LABEL)
+
+    def _named(self, role: Role) -> tuple[str, ...]:
+        return tuple(name for name in self.frame.columns if self.roles[name] == role)
