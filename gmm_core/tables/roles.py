@@ -7,6 +7,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats
 from gmm_core.tables.table import Role
+from gmm_core.tables.wording import quoted
 
 # Below this many values a pattern such as 1, 2, 3 may be chance, so only a name can tell.
 _ENOUGH_VALUES = 10
@@ -50,15 +51,16 @@ def assign_roles(frame: pd.DataFrame) -> tuple[dict[str, Role], list[str]]:
             if role is not Role.IGNORED and reason.startswith("looks like"):
                 verdicts[name] = (Role.MEASUREMENT, "")
     notes = [
-        f"“{name}” is not a measurement: it {reason}."
+        f"{quoted(name)} is not a measurement: it {reason}."
         for name, (_, reason) in verdicts.items()
         if reason
     ]
     return {name: role for name, (role, _) in verdicts.items()}, notes
 
 
-def names_an_identifier(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(_words(name)))
+def names_codes(name: str) -> bool:
+    """Whether a name says that its column holds identifiers or categories."""
+    return bool(_ID_NAME.fullmatch(_words(name)) or _LABEL_NAME.fullmatch(_words(name)))
 
 
 def _words(name: str) -> str:
@@ -73,6 +75,10 @@ def _judge(column: pd.Series, name: str, is_first: bool) -> _Verdict:
         return Role.IGNORED, "is empty"
     if len(column) >= _ENOUGH_VALUES and (len(present) < 2 or len(present) < 0.05 * len(column)):
         return Role.IGNORED, f"has a value in only {len(present):,} of {len(column):,} rows"
+    if _words(name).startswith("column ") and not is_first and len(present) < 0.3 * len(column):
+        return Role.IGNORED, "has no name and few values"
+    if column.dtype.kind in "iu" and max(int(present.max()), -int(present.min())) >= 2**53:
+        return Role.IDENTIFIER, "holds identifiers"
     if column.dtype.kind in "iuf":
         return _judge_numbers(present.to_numpy(float), _words(name), is_first)
     if column.dtype.kind in "mM":

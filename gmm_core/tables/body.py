@@ -1,0 +1,234 @@
+"""Which rows under the header are data, and which are remarks, totals or another table."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+import numpy as np
+import pyarrow.compute as pc
+
+from gmm_core.arrays import Floats, Mask
+from gmm_core.tables.grid import Grid, as_mask, filled, matching
+from gmm_core.tables.header import Header
+from gmm_core.tables.spellings import ERROR, Kind, kind_of
+from gmm_core.tables.wording import quoted, rows_named
+
+_RULE = r"[-=_+|: ─━]*(?:[-=_─━]{3}|:-|-:)[-=_+|: ─━]*"
+_TOTAL = (
+    r"(?i:(?:grand |sub-? ?)?totals?(?:[ :(].*)?|.* total|sums?:?|summe:?|gesamt\w*:?|insgesamt"
+    r"|totale|totaal|totaux|somme|suma|soma|итого|合计|合計|Σ)"
+)
+_STATISTIC = (
+    r"(?i:mean|average|avg|median|min|minimum|max|maximum|sd|s\.d\.|std|std\.? ?dev|stdev|se|sem"
+    r"|standard deviation|variance|count|n|all|overall|mittelwert|moyenne|media|promedio)[.:]?"
+)
+_MOST_FOOTER_ROWS = 30
+_MOST_CHECKED_ROWS = 2_000
+
+
+def without_blank_rows(grid: Grid) -> Grid:
+    """The grid less its empty rows, and the lines of dashes that are drawn across tables."""
+    keep = reduce(np.logical_or, map(filled, grid.columns))
+    suspects = np.zeros(len(grid), bool)
+    for cells in grid.columns[:2]:
+        for start in ("--", "==", "__", "+-", "+=", ":-", "─", "━"):
+            suspects |= as_mask(pc.starts_with(cells, start))
+    if suspects.any():
+        rows = grid.keep(suspects)
+        ruled = reduce(np.logical_and, (matching(cells, f"{_RULE}|") for cells in rows.columns))
+        keep[np.flatnonzero(suspects)[ruled]] = False
+    return grid.keep(keep)
+
+
+def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[str]]:
+    """The rows under the header, less comments, repeats of the header and whatever follows."""
+    body, notes = grid.between(header.start), []
+    for found, reason in (
+        (_comments(body, header), "as a comment"),
+        (_repeated_headers(body, grid, header), "as a repeat of the header"),
+    ):
+        if found.any():
+            notes.append(f"Left out {rows_named(body.lines[found])} {reason}.")
+    body = (
+        body.keep(~(_comments(body, header) | _repeated_headers(body, grid, header)))
+        if notes
+        else body
+    )
+    if (second := _second_table(body, header)) is not None:
+        notes.append(
+            f"Another table seems to start at row {body.lines[second]}; it and all below it were "
+            "left out. Make that row the header to read it instead."
+        )
+        body = body.between(0, second)
+    if (end := _footer_start(body, header)) < len(body):
+        first = quoted(" ".join(body.row(end)))
+        notes.append(
+            f"Left out {rows_named(body.lines[end:])}, below the table, starting with {first}."
+        )
+        body = body.between(0, end)
+    skipped = (
+        np.setdiff1d(np.arange(body.lines[0], body.lines[-1]), grid.lines, True)
+        if _has_gaps(body)
+        else []
+    )
+    if len(skipped):
+        notes.append(f"No data starts in {rows_named(np.asarray(skipped))}.")
+    return body, notes
+
+
+def _has_gaps(body: Grid) -> bool:
+    return len(body) > 1 and body.lines[-1] - body.lines[0] >= len(body)
+
+
+def _comments(body: Grid, header: Header) -> Mask:
+    first = body.columns[0]
+    found = as_mask(pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "//")))
+    if not found.any():
+        return found
+    found &= ~matching(first, ERROR)
+    if 0 in header.numeric:
+        return found
+    # In a column of words, #12 and #ff0000 are values.
+    alone = ~reduce(np.logical_or, map(filled, body.columns[1:]), np.zeros(len(body), bool))
+    spaced = matching(first, "(#+|//)( .*)?")
+    return found & (spaced | alone & (len(body.columns) > 1))
+
+
+def _repeated_headers(body: Grid, grid: Grid, header: Header) -> Mask:
+    """Files that were joined end to end repeat their header, and its units."""
+    found = np.zeros(len(body), bool)
+    if header.line and header.numeric:
+        for row in grid.rows(int(np.searchsorted(grid.lines, header.line)), header.start):
+            if any(kind_of(row[column]) is Kind.TEXT for column in header.numeric):
+                same = (
+                    pc.equal(cells, name) for cells, name in zip(body.columns, row, strict=True)
+                )
+                found |= as_mask(reduce(pc.and_, same))
+    return found
+
+
+def _recurs(body: Grid, at: int, header: Header) -> bool:
+    """Whether a row names a category that rows above it have too."""
+    return any(
+        cell
+        and column not in header.numeric
+        and pc.index(body.columns[column][:at], cell).as_py() >= 0
+        for column, cell in enumerate(body.row(at))
+    )
+
+
+def _second_table(body: Grid, header: Header) -> int | None:
+    """A row of words after an empty row, perhaps under a title, with numbers beneath it."""
+    gaps = (
+        np.flatnonzero(np.diff(body.lines) > 1)[: _MOST_CHECKED_ROWS // len(body.columns) + 5] + 1
+    )
+    for gap in gaps.tolist():
+        for at in range(gap, min(gap + 2, len(body) - 1)):
+            row = body.row(at)
+            if any(kind_of(cell) in (Kind.NUMBER, Kind.MISSING) for cell in row):
+                break
+            is_header = sum(map(bool, row)) > 1 and any(row[column] for column in header.numeric)
+            has_numbers = Kind.NUMBER in map(kind_of, body.row(at + 1))
+            if is_header and has_numbers and not _recurs(body, at, header):
+                return at
+    return None
+
+
+def _footer_start(body: Grid, header: Header) -> int:
+    end = len(body)
+    for at in range(len(body) - 1, max(0, len(body) - _MOST_FOOTER_ROWS), -1):
+        cells = [cell for cell in body.row(at) if cell]
+        if not header.numeric or kind_of(cells[0]) is not Kind.TEXT or _recurs(body, at, header):
+            break
+        after_gap = body.lines[at] > body.lines[at - 1] + 1
+        if end == at + 1 and _is_remark(body.row(at), header):
+            end = at
+        elif len(cells) > max(1, min(2, len(header.numeric) - 1)):
+            break
+        elif after_gap:
+            end = at
+    return end
+
+
+def _is_remark(row: list[str], header: Header) -> bool:
+    cells = [cell for cell in row if cell]
+    if (
+        cells[0].endswith(":")
+        and len(cells) <= 2
+        and not re.fullmatch(f"{_TOTAL}|{_STATISTIC}", cells[0])
+    ):
+        return True
+    if any(kind_of(row[column]) in (Kind.NUMBER, Kind.MISSING) for column in header.numeric):
+        return False
+    is_prose = bool(re.search(r"^[*†©(\[]|: |\S+ \S+ \S+ \S|^(?i:source|note|end\b)", cells[0]))
+    return is_prose or (len(row) > 1 and len(cells) == 1 and 0 in header.numeric and bool(row[0]))
+
+
+def summary_rows(body: Grid, numbers: Mapping[int, Floats]) -> Mask:
+    """Totals and statistics. A word is not enough, as a category may be called Total or Average."""
+    found = np.zeros(len(body), bool)
+    if len(body) < 3 or not numbers:
+        return found
+    wordy = [
+        cells
+        for at, cells in enumerate(body.columns)
+        if at not in numbers or np.isnan(numbers[at][-_MOST_FOOTER_ROWS:]).any()
+    ][:3]
+    end = len(body)
+    while end > max(2, len(body) - _MOST_FOOTER_ROWS) and _is_titled(body, end - 1):
+        end -= 1
+    tail = range(end, len(body))
+    found[next((at for at in tail if _is_summary(body, at, end, numbers)), len(body)) :] = True
+    titled = reduce(np.logical_or, (matching(cells, _TOTAL) for cells in wordy), found & False)
+    start = 0
+    for at in np.flatnonzero(titled & ~found)[:_MOST_CHECKED_ROWS].tolist():
+        found[at] = at > start + 1 and _agrees(numbers, at, slice(start, at), np.nansum)
+        start = at + 1
+    if not found.any():
+        found[-1] = _is_bare_total(body, numbers)
+    return found
+
+
+def _title(body: Grid, at: int) -> tuple[int, str]:
+    cells = enumerate(body.row(at))
+    return next(((column, c) for column, c in cells if kind_of(c) is Kind.TEXT), (0, ""))
+
+
+def _is_titled(body: Grid, at: int) -> bool:
+    return bool(re.fullmatch(f"{_TOTAL}|{_STATISTIC}", _title(body, at)[1]))
+
+
+def _is_summary(body: Grid, at: int, end: int, numbers: Mapping[int, Floats]) -> bool:
+    """Whether a titled row at the foot sums up the rows before `end`."""
+    column, title = _title(body, at)
+    is_new = pc.index(body.columns[column][:at], title).as_py() < 0
+    is_plain = re.fullmatch(r"(?i:(grand )?totals?|mean|median|std\.? ?dev):?", title)
+    if column in numbers or (is_new and (is_plain or body.lines[at] > body.lines[at - 1] + 1)):
+        return True
+    statistics = (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax)
+    return is_new and any(_agrees(numbers, at, slice(end), measure) for measure in statistics)
+
+
+def _agrees(
+    numbers: Mapping[int, Floats], at: int, rows: slice, measure: Callable[[Floats], float]
+) -> bool:
+    """Whether most of a row's numbers are that measure of the given rows, but for rounding."""
+    checks = [
+        np.isclose(values[at], measure(values[rows]), rtol=2e-3, atol=0)
+        for values in numbers.values()
+        if not np.isnan(values[at]) and not np.isnan(values[rows]).all()
+    ]
+    return sum(checks) > len(checks) / 2
+
+
+def _is_bare_total(body: Grid, numbers: Mapping[int, Floats]) -> bool:
+    """A last row with no title whose every number is the sum of several above it."""
+    columns = [values for values in numbers.values() if not np.isnan(values[-1])]
+    return (
+        bool(columns)
+        and all(np.isclose(v[-1], np.nansum(v[:-1]), rtol=1e-9, atol=0) for v in columns)
+        and sum(
+            np.count_nonzero(v[:-1] > 0) for v in columns if v[-1] > np.nanmax(v[:-1], initial=0)
+        )
+        >= 6
+    )

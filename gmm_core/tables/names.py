@@ -1,0 +1,26 @@
+"""Unique names for columns."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from gmm_core.tables.wording import listed, quoted
+
+
+def unique_names(given: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Names on one line, with blanks numbered and repeats told apart, and a note on the repeats."""
+    tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in given]
+    reserved, taken = set(tidy), set[str]()
+    names, renamed = [], []
+    for at, name in enumerate(tidy):
+        stem = name or ("index" if at == 0 and any(tidy) else f"column {at + 1}")
+        unique, copy = stem, 1
+        while unique in taken or (unique != name and unique in reserved):
+            copy += 1
+            unique = f"{stem} ({copy})"
+        taken.add(unique)
+        names.append(unique)
+        if name and unique != name:
+            renamed.append(quoted(unique))
+    return names, [
+        f"Columns that repeat a name are now called {listed(renamed)}."
+    ] if renamed else []

@@ -1,0 +1,28 @@
+"""Pieces of the sentences in notes and refusals."""
+
+from collections.abc import Sequence
+
+from gmm_core.arrays import Ints
+
+_MOST_LISTED = 5
+_LONGEST_QUOTE = 60
+
+
+def quoted(text: str) -> str:
+    text = " ".join(text.split())
+    return f"“{text}”" if len(text) <= _LONGEST_QUOTE else f"“{text[:_LONGEST_QUOTE]}…”"
+
+
+def listed(items: Sequence[str], total: int | None = None) -> str:
+    """`a, b and c`, cut short when long. `total` counts items that were not passed too."""
+    shown = list(items[:_MOST_LISTED])
+    rest = (total or len(items)) - len(shown)
+    if rest:
+        shown.append(f"{rest:,} more")
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def rows_named(lines: Ints) -> str:
+    """`row 3`, or `rows 3, 4 and 9`."""
+    numbers = listed([str(line) for line in lines[:_MOST_LISTED]], len(lines))
+    return f"row {numbers}" if len(lines) == 1 else f"rows {numbers}"
