@@ -1,0 +1,230 @@
+"""Is this set of vectors standard normal? One verdict, with its evidence and its reasons."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from gmm_core.analysis import normality
+from gmm_core.analysis.normality import QQ, Check, Moments
+from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.density.sample import as_table, group_labels
+from gmm_core.errors import DataError
+from gmm_core.limits import MAX_FITTED_COLUMNS
+
+Verdict = Literal["standard normal", "close", "normal but not standard", "not normal"]
+
+# Between them, the five checks object to about 5% of truly standard normal tables.
+LEVEL = 0.05 / 5
+UNUSED_VARIANCE = 0.01
+SPARE_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Checks:
+    skewness: Check
+    kurtosis: Check
+    energy: Check
+    direction: Check
+    standard: Check
+
+    @property
+    def shape(self) -> tuple[Check, ...]:
+        """Those that any Gaussian passes, whatever its mean and covariance."""
+        return self.skewness, self.kurtosis, self.energy, self.direction
+
+
+@dataclass(frozen=True)
+class LatentReport:
+    """Moments and `quantiles` cover every dimension; the rest leave out the unused ones."""
+
+    verdict: Verdict
+    reasons: tuple[str, ...]  # plain text, which quotes the columns' names
+    checks: Checks
+    names: tuple[str, ...]
+    unused: Mask
+    missing: int  # rows left out for an empty or infinite cell
+    moments: Moments
+    quantiles: QQ  # each dimension against N(0, 1)
+    distances: QQ  # squared distances from the fitted Gaussian, against χ²
+    exact_distances: Floats  # where normal rows would put `distances.observed`, however few
+    rank: int  # the degrees of freedom of that χ²
+
+
+def check_latent(codes: ArrayLike, names: Sequence[str] | None = None) -> LatentReport:
+    table, names = _checked_table(codes, names)
+    return _report(table, np.arange(len(table)), names, unused=None)
+
+
+def check_each_label(
+    codes: ArrayLike, labels: ArrayLike, overall: LatentReport
+) -> dict[Hashable, LatentReport | str]:
+    """A report for each label, on the overall report's dimensions, or the reason for none."""
+    table, names = _checked_table(codes, overall.names)
+    reports: dict[Hashable, LatentReport | str] = {}
+    for label, members in group_labels(labels, np.ones(len(table), dtype=bool)).items():
+        try:
+            reports[label] = _report(table, np.flatnonzero(members), names, overall.unused)
+        except DataError as refusal:
+            reports[label] = str(refusal)
+    return reports
+
+
+def unused_dimensions(variances: Floats) -> Mask:
+    """Where the encoder's means hardly vary, beside both the prior and the widest dimension."""
+    return variances <= UNUSED_VARIANCE * min(1, variances.max())
+
+
+def is_significant(check: Check) -> bool:
+    return check.p_value <= LEVEL
+
+
+def _checked_table(codes: ArrayLike, names: Sequence[str] | None) -> tuple[Floats, tuple[str, ...]]:
+    table, names = as_table(codes, names)
+    if len(names) > MAX_FITTED_COLUMNS:
+        raise DataError(f"There are {len(names)} dimensions; the limit is {MAX_FITTED_COLUMNS}.")
+    return table, names
+
+
+def _report(
+    table: Floats, offered: Ints, names: tuple[str, ...], unused: Mask | None
+) -> LatentReport:
+    rows = _complete_rows(table, offered)
+    moments = normality.moments_of(table, rows)
+    if unused is None:
+        unused = unused_dimensions(np.diag(moments.covariance))
+    used = np.flatnonzero(~unused)
+    whiten = normality.whitening(moments.covariance * np.outer(~unused, ~unused))
+    rank = whiten.shape[1]
+    if not rank:
+        raise DataError("Every row is the same, so there is no distribution to check.")
+    _check_enough_rows(len(rows), len(used))
+
+    distances = normality.squared_distances(table, rows, moments.mean, whiten)
+    sample = _seeded_sample(table, rows, distances, used)
+    direction, worst = normality.direction_check(sample[:, used])
+    checks = Checks(
+        *normality.shape_checks(sample[: normality.PAIRED_ROWS, used], distances, rank),
+        direction,
+        normality.standard_check(moments.mean[used], moments.covariance[used][:, used], len(rows)),
+    )
+    verdict = _verdict(checks, flat=rank < len(used))
+    reasons = (
+        *_shape_reasons(checks, None if worst is None else names[used[worst]]),
+        _standard_reason(checks.standard, moments, used, names),
+        *_caveats(checks, names, unused, rank),
+    )
+    return LatentReport(
+        verdict,
+        reasons,
+        checks,
+        names,
+        unused,
+        len(offered) - len(rows),
+        moments,
+        normality.quantile_pairs(sample, stats.norm),
+        normality.quantile_pairs(distances, stats.chi2(rank)),
+        normality.quantile_pairs(distances, normality.distance_law(len(rows), rank)).expected,
+        rank,
+    )
+
+
+def _complete_rows(table: Floats, offered: Ints) -> Ints:
+    blocks = (np.abs(block).max(axis=1) for block in normality.blocks(table, offered))
+    sizes = np.concatenate(list(blocks))
+    complete = np.isfinite(sizes)
+    _check_enough_rows(int(complete.sum()), 1)
+    if not 1e-50 < (sizes[complete].max() or 1) < 1e50:
+        raise DataError("The values are too extreme to check. Look for a wild one, or rescale.")
+    return offered[complete]
+
+
+def _check_enough_rows(rows: int, dimensions: int) -> None:
+    if rows < dimensions + SPARE_ROWS:
+        raise DataError(
+            f"There are too few complete rows to check: {rows}. It takes at least {SPARE_ROWS} "
+            "more rows than dimensions."
+        )
+
+
+def _seeded_sample(table: Floats, rows: Ints, distances: Floats, used: Ints) -> Floats:
+    count = min(len(rows), normality.SORTED_ROWS)
+    sample = table[np.random.default_rng(0).choice(rows, count, replace=False)]
+    if not np.ptp(sample[: normality.PAIRED_ROWS, used], axis=0).any():
+        sample[0] = table[rows[distances.argmax()]]  # The draw missed the few rows that differ.
+    return sample
+
+
+def _matters(check: Check) -> bool:
+    return is_significant(check) and check.grade in ("moderate", "large")
+
+
+def _verdict(checks: Checks, flat: bool) -> Verdict:
+    if any(map(_matters, checks.shape)):
+        return "not normal"
+    if flat or _matters(checks.standard):
+        return "normal but not standard"
+    if any(map(is_significant, (*checks.shape, checks.standard))):
+        return "close"
+    return "standard normal"
+
+
+def _evidence(check: Check) -> str:
+    if check.p_value < 0.001:
+        p_value = "p < 0.001"
+    else:
+        p_value = f"p {'≤' if check.p_is_bound else '='} {check.p_value:.2g}"
+    return f"a {check.grade} departure ({p_value})"
+
+
+def _shape_reasons(checks: Checks, worst: str | None) -> list[str]:
+    tails = "heavier" if checks.kurtosis.effect > 0 else "lighter"
+    direction = "One slanted direction" if worst is None else f"“{worst}”"
+    findings = (
+        "The cloud of rows is lopsided",
+        f"The tails are {tails} than a Gaussian's",
+        "The distances between rows are not a Gaussian's",
+        f"{direction} is not normal by itself",
+    )
+    pairs = sorted(zip(checks.shape, findings, strict=True), key=lambda pair: not _matters(pair[0]))
+    reasons = [f"{text}: {_evidence(check)}." for check, text in pairs if is_significant(check)]
+    return reasons or ["No check finds a departure from a Gaussian's shape."]
+
+
+def _standard_reason(check: Check, moments: Moments, used: Ints, names: tuple[str, ...]) -> str:
+    if not is_significant(check):
+        return "The mean and covariance are within chance of 0 and I."
+    farthest = used[np.abs(moments.mean[used]).argmax()]
+    variances = np.linalg.eigvalsh(moments.covariance[used][:, used])
+    least, most = np.sqrt(np.maximum(variances[[0, -1]], 0))
+    spread = (
+        f"{most:.3g}" if len(used) == 1 else f"{least:.3g} to {most:.3g}, depending on direction"
+    )
+    return (
+        f"The mean and covariance are not 0 and I: {_evidence(check)}. The mean farthest from 0 "
+        f"is {moments.mean[farthest]:.3g}, in “{names[farthest]}”, and the standard deviation "
+        f"is {spread}."
+    )
+
+
+def _caveats(checks: Checks, names: tuple[str, ...], unused: Mask, rank: int) -> list[str]:
+    rows, dimensions, caveats = checks.standard.rows, int(np.sum(~unused)), []
+    if unused.any():
+        listed = ", ".join(f"“{names[column]}”" for column in np.flatnonzero(unused))
+        caveats.append(f"Left out as nearly constant, so unused by the encoder: {listed}.")
+    if rank < dimensions:
+        caveats.append(
+            f"The rows fill only {rank} of the {dimensions} dimensions: some are constant, or "
+            "fixed by the others."
+        )
+    if rows < max(50, 5 * dimensions):
+        caveats.append(f"With only {rows} rows, even a large departure can go unnoticed.")
+    if checks.energy.rows < rows:
+        caveats.append(
+            f"Skewness and the energy test use {checks.energy.rows:,} rows drawn at random, and "
+            f"single directions use {checks.direction.rows:,}."
+        )
+    return caveats

@@ -1,0 +1,170 @@
+"""Rules for the kernel's covariance."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from scipy.fft import dct
+from scipy.ndimage import median_filter
+
+from gmm_core.arrays import Floats
+from gmm_core.density.sample import Sample
+
+Rule = Literal["auto", "scott", "silverman", "plugin"]
+
+BINS = 4096
+FREQUENCIES = np.pi * np.arange(BINS) / BINS
+# The bandwidths that the default rule tries, in bins.
+LADDER = np.geomspace(1, BINS / 4, 61)
+KERNEL_ROUGHNESS = 1 / (2 * np.sqrt(np.pi))
+# A kernel of this many rounding steps leaves a ripple of 0.2%.
+STEPS_PER_BANDWIDTH = 0.6
+FEWEST_ROUNDED_VALUES = 4
+# The median log ratio of successive gaps is 0 for rounded values, and 1.1 for unrounded ones.
+UNEVEN_GAPS = 0.75
+
+
+def reference_kernel(sample: Sample, rule: Rule) -> Floats:
+    """Scott's or Silverman's multiple of the covariance, as in SciPy and seaborn."""
+    columns, rows = len(sample.values), sample.effective_rows
+    if rule == "silverman":
+        rows *= (columns + 2) / 4
+    covariance = np.atleast_2d(np.cov(sample.values, aweights=sample.weights))
+    return covariance * rows ** (-2 / (columns + 4))
+
+
+def plugin_kernel(core: Sample, rows: float, bounds: Floats, rule: Rule) -> Floats:
+    """A kernel for `rows` rows, from the curvature of `core`: a survey with no wild values."""
+    width_of = _self_consistent_width if rule == "auto" else _two_stage_width
+    shares = core.shares
+    tallies = [_tally(column, shares) for column in core.values]
+    widths = np.array([width_of(*tally, ends) for tally, ends in zip(tallies, bounds, strict=True)])
+    kernel = np.diag(widths**2)
+    if len(widths) == 2:
+        # The 45° lines of standardised columns are their principal axes. Whichever pair of
+        # directions needs the smaller kernel is the pair along which the data has its detail.
+        scales = core.values.std(axis=1)
+        turn = np.array([[1, 1], [1, -1]]) / np.sqrt(2)
+        turned = turn @ ((core.values - core.values[:, :1]) / scales[:, None])
+        unbounded = np.array([-np.inf, np.inf])
+        # Rounding restores the ties that arithmetic has split.
+        diagonals = [_tally(column, shares)[:2] for column in turned.round(10)]
+        evidence = min(tally[2] for tally in tallies)
+        slanted = np.array([width_of(*diagonal, evidence, unbounded) for diagonal in diagonals])
+        if slanted.prod() < (widths / scales).prod():
+            kernel = turn @ np.diag(slanted**2) @ turn * np.outer(scales, scales)
+        # The ratio of the best widths for a Gaussian in two dimensions and in one.
+        kernel *= (core.effective_rows ** (1 / 30) / (4 / 3) ** 0.2) ** 2
+    kernel *= min(1, core.effective_rows / rows) ** (2 / (len(widths) + 4))
+    if rule == "plugin":
+        return kernel
+    return at_least(kernel, np.array([_rounding_floor(*tally[:2]) for tally in tallies]))
+
+
+def conditional_widths(kernel: Floats) -> Floats:
+    """The kernel's standard deviation along each axis, with the other held fixed."""
+    widths = np.sqrt(np.diag(kernel))
+    correlation = kernel[0, 1] / widths.prod() if len(kernel) == 2 else 0
+    return widths * np.sqrt(max(0, 1 - correlation**2))
+
+
+def at_least(kernel: Floats, widths: Floats) -> Floats:
+    """The kernel, widened along any axis where it is thinner than `widths`."""
+    return kernel + np.diag(np.maximum(0, widths**2 - conditional_widths(kernel) ** 2))
+
+
+def _tally(column: Floats, shares: Floats) -> tuple[Floats, Floats, float]:
+    """The distinct values, their shares, and the effective number of rows, with heaps cut down.
+
+    A value shared by far more rows than its neighbours would pass for infinitely fine detail.
+    """
+    if np.ptp(shares) == 0:
+        values, counts = np.unique(column, return_counts=True)
+        masses, squares = counts.astype(float), counts.astype(float)
+    else:
+        values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        masses, squares = np.bincount(places, shares), np.bincount(places, shares**2)
+    if FEWEST_ROUNDED_VALUES <= len(values) < len(column):
+        kept = np.minimum(1, 2 * median_filter(counts, size=5, mode="mirror") / counts)
+        masses, squares = masses * kept, squares * kept
+        # Rounding spaces values evenly. Ties among uneven values are copies, and add no evidence.
+        if np.median(np.abs(np.diff(np.log(np.diff(values))))) > UNEVEN_GAPS:
+            squares = masses**2
+    return values, masses / masses.sum(), masses.sum() ** 2 / squares.sum()
+
+
+def _rounding_floor(values: Floats, shares: Floats) -> float:
+    """The narrowest kernel that hides the gaps between neighbouring values."""
+    gaps = np.diff(values)
+    if len(values) < FEWEST_ROUNDED_VALUES:
+        return gaps.min() / 6  # These are categories, and each keeps its own peak.
+    nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
+    return STEPS_PER_BANDWIDTH * _quantile(nearest, shares, 0.7)
+
+
+def _quantile(values: Floats, shares: Floats, share: float) -> float:
+    share -= 1e-9  # so that rounding does not decide an exact tie
+    if np.ptp(shares) == 0:
+        rank = int(share * len(values))
+        return np.partition(values, rank)[rank]
+    order = np.argsort(values)
+    return values[order[np.searchsorted(np.cumsum(shares[order]), share)]]
+
+
+def _deviation(values: Floats, shares: Floats) -> float:
+    return np.sqrt(np.sum(shares * (values - np.sum(shares * values)) ** 2))
+
+
+def _spectrum(values: Floats, shares: Floats, bounds: Floats) -> tuple[Floats, float]:
+    """The power at each frequency, and the bin's width. Cosines mirror the data at a bound."""
+    margin = 2 * _deviation(values, shares)
+    low, high = max(bounds[0], values[0] - margin), min(bounds[1], values[-1] + margin)
+    step = (high - low) / BINS
+    places = np.clip((values - low) / step - 0.5, 0, BINS - 1.000001)
+    left = places.astype(np.intp)
+    passed = shares * (places - left)
+    masses = np.bincount(left, shares - passed, BINS) + np.bincount(left + 1, passed, BINS)
+    return dct(masses, norm="ortho") ** 2, step
+
+
+def _roughness_weights(order: int, pilot: float | Floats) -> Floats:
+    """Times the spectrum, this is the integral of the density's squared derivative of `order`."""
+    return FREQUENCIES ** (2 * order) * np.exp(np.maximum(-((pilot * FREQUENCIES) ** 2) / 2, -200))
+
+
+@cache
+def _ladder_weights() -> Floats:
+    return _roughness_weights(2, LADDER[:, None])
+
+
+def _two_stage_width(values: Floats, shares: Floats, rows: float, bounds: Floats) -> float:
+    """Sheather and Jones's direct plug-in rule."""
+    power, step = _spectrum(values, shares, bounds)
+    quartiles = _quantile(values, shares, 0.75) - _quantile(values, shares, 0.25)
+    scale = min(_deviation(values, shares), quartiles / 1.349 or np.inf) / step
+    third = _roughness_weights(3, 1.23 * scale * rows ** (-1 / 9)) @ power
+    second = _roughness_weights(2, (2.394 / (rows * third)) ** (1 / 7)) @ power
+    return step * min((KERNEL_ROUGHNESS / (rows * second)) ** 0.2, BINS / 4)
+
+
+def _self_consistent_width(values: Floats, shares: Floats, rows: float, bounds: Floats) -> float:
+    """The narrowest bandwidth that the plug-in formula gives back when it sets the pilot.
+
+    No step assumes that the data is one Gaussian, so distant peaks do not widen the kernel.
+    """
+    floor = _rounding_floor(values, shares)
+    if len(values) < FEWEST_ROUNDED_VALUES:
+        return floor
+    power, step = _spectrum(values, shares, bounds)
+    # The pilot's ratio to the bandwidth is a Gaussian's. Below 1.6, noise passes for detail.
+    tried = step * LADDER / max(1.171 * rows ** (2 / 35), 1.6)
+    roughness = np.einsum("ij,j", _ladder_weights(), power) + 1e-300
+    excess = np.log(step * (KERNEL_ROUGHNESS / (rows * roughness)) ** 0.2 / tried)
+    widest = 1.144 * _deviation(values, shares) * rows**-0.2  # Terrell's: no density needs more.
+    floor = max(floor, tried[0])
+    for rung in np.flatnonzero((excess[:-1] > 0) & (excess[1:] <= 0)):
+        fraction = excess[rung] / (excess[rung] - excess[rung + 1])
+        width = tried[rung] + fraction * (tried[rung + 1] - tried[rung])
+        if width >= floor:
+            return max(floor, min(width, widest))
+    return max(floor, widest) if np.interp(widest, tried, excess) > 0 else floor
