@@ -1,19 +1,25 @@
 """Gaussian mixtures, kernel densities and tables, with no user interface."""
 
-from importlib import import_module
+from gmm_core.analysis.selection import select_model
+from gmm_core.density.estimate import kde
+from gmm_core.errors import DataError
+from gmm_core.estimators.bayesian import BayesianGaussianMixture
+from gmm_core.estimators.gaussian import GaussianMixture
+from gmm_core.fitting.em import e_step, em_steps, m_step
+from gmm_core.fitting.sample import prepare
+from gmm_core.mixture import Mixture
+from gmm_core.tables.reading import read_table
 
-_HOMES = {
-    "DataError": "errors",
-    "Mixture": "mixture",
-    "GaussianMixture": "estimators",
-    "BayesianGaussianMixture": "estimators",
-    "select_model": "analysis.selection",
-    "kde": "density.estimate",
-    "read_table": "tables.reading",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(name)
-    return getattr(import_module(f"gmm_core.{_HOMES[name]}"), name)
+__all__ = [
+    "BayesianGaussianMixture",
+    "DataError",
+    "GaussianMixture",
+    "Mixture",
+    "e_step",
+    "em_steps",
+    "kde",
+    "m_step",
+    "prepare",
+    "read_table",
+    "select_model",
+]

@@ -1,0 +1,137 @@
+"""Choosing the number of components and the covariance family."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from gmm_core.analysis.criteria import CRITERIA
+from gmm_core.analysis.heaps import Heap
+from gmm_core.analysis.scan import Candidate, Scan, ranked
+from gmm_core.errors import DataError
+from gmm_core.estimators.gaussian import GaussianMixture
+from gmm_core.families import Family, distinct_families, family_named
+from gmm_core.fitting.em import Likelihood
+from gmm_core.fitting.refusals import check_count, check_numeric
+from gmm_core.fitting.sample import Sample, prepare
+from gmm_core.fitting.search import MOST_STEPS, TOLERANCE, Fit, finish, search
+from gmm_core.fitting.threads import serial_blas
+
+Watcher = Callable[[Sequence[Candidate]], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Every candidate that was tried. Families hold on standardised columns, so units are moot."""
+
+    candidates: tuple[Candidate, ...]
+    sampled_rows: int | None  # on a large table, the criteria are those of this many of its rows
+    heaps: tuple[Heap, ...]  # cells that had no say in the criteria
+    seed: int | None
+
+    def leader(self, criterion: str = "bic") -> Candidate:
+        return ranked(self.candidates, criterion)[0]
+
+    def find(self, components: int, family: Family) -> Candidate | None:
+        return next((c for c in self.candidates if c.key == (components, family.code)), None)
+
+    def table(self, criterion: str = "bic") -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "n_components": candidate.n_components,
+                "family": candidate.family.code,
+                **candidate.criteria._asdict(),
+                "degenerate": not candidate.sound,
+            }
+            for candidate in ranked(self.candidates, criterion)
+        )
+
+    @serial_blas()
+    def fit(self, sample: Sample, components: int, family: Family) -> Fit:
+        """The full fit of any count and family on all the rows, no worse than its candidate."""
+        known = self.find(components, family)
+        if known and known.searched and known.sound:
+            objective = Likelihood(sample, sample.constraint(family, standardize=True))
+            return finish(objective, sample.to_batch(known.mixture), TOLERANCE, MOST_STEPS)
+        hint = known.mixture if known else None
+        return search(sample, components, family, seed=self.seed, standardize=True, hint=hint)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    best: GaussianMixture  # fitted; it takes rows in their own units
+    table: pd.DataFrame  # every candidate, best first
+    ranking: Ranking
+    _sample: Sample
+    _rows: ArrayLike
+
+    def model(self, n_components: int, covariance_type: str) -> GaussianMixture:
+        """Any other candidate as a fitted estimator."""
+        fit = self.ranking.fit(self._sample, n_components, family_named(covariance_type))
+        settings = self.best.get_params()
+        del settings["n_components"], settings["covariance_type"]
+        return GaussianMixture.from_fit(fit, self._sample, self._rows, **settings)
+
+
+@serial_blas()
+def rank_models(
+    sample: Sample,
+    criterion: str = "bic",
+    *,
+    counts: Iterable[int] | None = None,
+    families: Iterable[str | Family] | None = None,
+    seed: int | None = 0,
+    watcher: Watcher | None = None,
+) -> Ranking:
+    """Try K from 1 to 9, and beyond while the best is near the edge, unless `counts` are given."""
+    if criterion not in CRITERIA:
+        raise DataError(f"The criterion must be one of {', '.join(CRITERIA)}, not {criterion!r}.")
+    wanted = None if counts is None else sorted(set(counts))
+    for components in wanted or ():
+        check_count(components)
+    named = None if families is None else [family_named(family) for family in families]
+    scan = Scan(sample, named or distinct_families(sample.n_columns), wanted, criterion, seed)
+    for _ in scan:
+        if watcher:
+            watcher(list(scan.found.values()))
+    if not scan.found:
+        raise DataError(f"{sample.n_rows} rows are too few for any of the models asked for.")
+    return Ranking(tuple(scan.found.values()), scan.sampled_rows, scan.heaps, seed)
+
+
+def select_model(
+    rows: ArrayLike,
+    criterion: str = "bic",
+    *,
+    n_components: Iterable[int] | None = None,
+    families: Iterable[str] | None = None,
+    sample_weight: ArrayLike | None = None,
+    set_aside_outliers: bool = True,
+    random_state: int | None = 0,
+    watcher: Watcher | None = None,
+) -> Selection:
+    """The best mixture by "bic" (the best density), "icl" (distinct groups) or "aic".
+
+    `watcher` is called with the candidates so far, each time one is fitted.
+    """
+    check_numeric(rows)
+    sample = prepare(rows, sample_weight, set_aside=set_aside_outliers)
+    ranking = rank_models(
+        sample,
+        criterion,
+        counts=n_components,
+        families=families,
+        seed=random_state,
+        watcher=watcher,
+    )
+    leader = ranking.leader(criterion)
+    best = GaussianMixture.from_fit(
+        ranking.fit(sample, leader.n_components, leader.family),
+        sample,
+        rows,
+        standardize=True,
+        set_aside_outliers=set_aside_outliers,
+        random_state=random_state,
+    )
+    return Selection(best, ranking.table(criterion), ranking, sample, rows)

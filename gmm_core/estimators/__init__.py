@@ -1,0 +1,1 @@
+"""scikit-learn estimators: thin covers over the functions in `gmm_core.fitting`."""

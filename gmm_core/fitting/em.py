@@ -1,0 +1,107 @@
+"""Expectation-maximisation, as the textbook gives it.
+
+1. Start from some weights π, means μ and covariances Σ.
+2. E-step: each row's responsibilities, r_nk ∝ π_k N(x_n | μ_k, Σ_k).
+3. M-step: N_k = Σ_n r_nk; π_k = N_k / N; μ_k and Σ_k are the r-weighted mean and covariance.
+4. Repeat. The log-likelihood never falls.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gmm_core.arrays import Floats, Mask
+from gmm_core.families import FULL, Family, family_named
+from gmm_core.fitting.batch import Batch, Statistics, expected_log_joint, gaussian_terms
+from gmm_core.fitting.floor import Constraint
+from gmm_core.fitting.kernel import accumulate
+from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.soundness import sound
+from gmm_core.mixture import Mixture
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The responsibilities under `mixture`, summed into what the M-step needs."""
+
+    mixture: Mixture
+    statistics: Statistics  # in the sample's standardised units
+    log_likelihood: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """One E-step at `mixture`, and the M-step after it, which gives the next step's mixture."""
+
+    mixture: Mixture
+    counts: Floats  # N_k
+    log_likelihood: float  # of `mixture`; the E-step lifts the lower bound up to it
+    lower_bound: float  # after the M-step: at least `log_likelihood`, at most the next one
+
+
+def e_step(sample: Sample, mixture: Mixture, family: Family | str = FULL) -> Expectation:
+    """The family only saves work: a diagonal one needs no products of different columns."""
+    diagonal = family_named(family).diagonal and _is_diagonal(mixture.covariances)
+    statistics = accumulate(sample.layout, gaussian_terms(sample.to_batch(mixture), diagonal))
+    log_likelihood = float(statistics.log_likelihood[0]) - sample.log_jacobian
+    return Expectation(mixture, statistics, log_likelihood)
+
+
+def m_step(
+    sample: Sample, expectation: Expectation, family: Family | str = FULL, in_family: bool = False
+) -> Mixture:
+    """`in_family` says that the expectation's own mixture came from an M-step of this family."""
+    observed = expectation.statistics.as_batch()
+    previous = sample.to_batch(expectation.mixture).covariances
+    covariances = sample.constraint(family_named(family)).covariances(observed, previous, in_family)
+    return sample.to_mixture(observed._replace(covariances=covariances))
+
+
+def lower_bound(sample: Sample, expectation: Expectation, mixture: Mixture) -> float:
+    """Q at `mixture`, plus the entropy of the responsibilities."""
+
+    def q(model: Mixture) -> float:
+        terms = gaussian_terms(sample.to_batch(model))
+        return float(expected_log_joint(expectation.statistics, terms)[0])
+
+    # The bound is tight at the mixture that gave the responsibilities, which tells their entropy.
+    entropy = expectation.log_likelihood - q(expectation.mixture)
+    return q(mixture) + entropy
+
+
+def em_steps(sample: Sample, start: Mixture, family: Family | str = FULL) -> Iterator[Step]:
+    """Plain EM from `start`, without end."""
+    mixture = start
+    while True:
+        expectation = e_step(sample, mixture, family)
+        improved = m_step(sample, expectation, family, in_family=mixture is not start)
+        bound = lower_bound(sample, expectation, improved)
+        yield Step(mixture, expectation.statistics.counts[0], expectation.log_likelihood, bound)
+        mixture = improved
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """The same two steps for a whole batch of mixtures: what the search climbs."""
+
+    sample: Sample
+    constraint: Constraint
+
+    def step(self, batch: Batch, in_family: bool = True) -> tuple[Batch, Floats]:
+        """The improved mixtures, and the log-likelihoods of the given ones."""
+        diagonal = self.constraint.family.diagonal and (
+            in_family or _is_diagonal(batch.covariances)
+        )
+        statistics = accumulate(self.sample.layout, gaussian_terms(batch, diagonal))
+        observed = statistics.as_batch()
+        covariances = self.constraint.covariances(observed, batch.covariances, in_family)
+        return Batch(observed.weights, observed.means, covariances), statistics.log_likelihood
+
+    def sound(self, batch: Batch) -> Mask:
+        return sound(batch, self.sample, self.constraint)
+
+    def on(self, sample: Sample) -> "Likelihood":
+        return Likelihood(sample, self.constraint)
+
+
+def _is_diagonal(covariances: Floats) -> bool:
+    return (covariances != 0).sum() * covariances.shape[-1] == covariances.size

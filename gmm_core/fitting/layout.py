@@ -1,0 +1,82 @@
+"""Rows laid out for the kernel: column-major, and grouped by how many cells they miss."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows that all miss the same number of cells, sorted by which ones they miss."""
+
+    columns: Floats  # (columns, rows), NaN where missing
+    weights: Floats | None
+    positions: Ints | range  # where the rows stood before sorting
+    patterns: Ints | None = None  # (patterns, missing cells): the columns that each pattern lacks
+    pattern_of: Ints | None = None  # (rows,), ascending from 0
+
+    def __len__(self) -> int:
+        return self.columns.shape[1]
+
+    @property
+    def destination(self) -> Ints | slice:
+        """An index that puts results for these rows back in the original order."""
+        if isinstance(self.positions, range):
+            return slice(self.positions.start, self.positions.stop)
+        return self.positions
+
+    def cut(self, start: int, stop: int) -> "Block":
+        if stop - start == len(self):
+            return self
+        part = slice(start, stop)
+        weights = None if self.weights is None else self.weights[part]
+        if self.patterns is None or self.pattern_of is None:
+            return Block(self.columns[:, part], weights, self.positions[part])
+        first, last = self.pattern_of[start], self.pattern_of[stop - 1]
+        return Block(
+            self.columns[:, part],
+            weights,
+            self.positions[part],
+            self.patterns[first : last + 1],
+            self.pattern_of[part] - first,
+        )
+
+
+Layout = tuple[Block, ...]
+
+
+def sort_by_pattern(columns: Floats) -> Ints | None:
+    """An order of the rows by their missing cells, or None when no cell is missing."""
+    missing = np.isnan(columns)
+    if not missing.any():
+        return None
+    return np.lexsort((*np.packbits(missing, axis=0), missing.sum(axis=0, dtype=np.int16)))
+
+
+def lay_out(columns: Floats, weights: Floats | None, order: Ints | None) -> Layout:
+    """Group `columns`, whose rows have already been put in the `order` of `sort_by_pattern`."""
+    if order is None:
+        return (Block(columns, weights, range(columns.shape[1])),)
+    missing = np.isnan(columns)
+    counts = missing.sum(axis=0, dtype=np.int16)
+    edges = np.r_[0, np.flatnonzero(np.diff(counts)) + 1, len(counts)]
+    blocks = []
+    for part in map(slice, edges[:-1], edges[1:]):
+        patterns = pattern_of = None
+        if count := counts[part.start]:
+            gaps = missing[:, part]
+            opens = np.r_[True, (gaps[:, 1:] != gaps[:, :-1]).any(axis=0)]
+            patterns = np.nonzero(gaps[:, opens].T)[1].reshape(-1, count).astype(np.int16)
+            pattern_of = np.cumsum(opens) - 1
+        shares = None if weights is None else weights[part]
+        blocks.append(Block(columns[:, part], shares, order[part], patterns, pattern_of))
+    return tuple(blocks)
+
+
+def reorder_in_place(columns: Floats, order: Ints | None) -> None:
+    """One column at a time, so that the table is never held twice."""
+    if order is not None:
+        for column in columns:
+            column[:] = column[order]

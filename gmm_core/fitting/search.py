@@ -1,0 +1,189 @@
+"""The default fit: race many starts, improve the winner by moves, and polish it on all rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.families import Family
+from gmm_core.fitting.batch import Batch, join
+from gmm_core.fitting.climbing import Objective, Summit, polish, race, walk
+from gmm_core.fitting.em import Likelihood
+from gmm_core.fitting.floor import Constraint, lift
+from gmm_core.fitting.moves import additions, reductions
+from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.starts import varied_starts
+from gmm_core.fitting.thinning import thin
+from gmm_core.fitting.threads import serial_blas
+from gmm_core.linalg import diagonals
+from gmm_core.mixture import Mixture
+
+TOLERANCE = 1e-3
+MOST_STEPS = 3_000
+STARTS = 48
+
+_START_ROWS = 2_000
+_MOVE_ROWS = 8_000
+_BRIDGE_ROWS = 100_000
+_MOST_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Fit:
+    mixture: Mixture
+    family: Family
+    log_likelihood: float
+    steps: int  # of the final polish
+    converged: bool
+    sound: bool  # False if every fit found had a component on a heap or on too few rows
+
+
+@serial_blas()
+def search(
+    sample: Sample,
+    components: int,
+    family: Family,
+    *,
+    seed: int | None = 0,
+    standardize: bool = False,
+    starts: int = STARTS,
+    tolerance: float = TOLERANCE,
+    most_steps: int = MOST_STEPS,
+    hint: Mixture | None = None,
+) -> Fit:
+    """The best mixture that the search finds. A `hint` in the same family joins the finalists."""
+    sample.check_supports(components, family)
+    rng = np.random.default_rng(seed)
+    objective = Likelihood(sample, sample.constraint(family, standardize))
+    if components == 1:
+        best = objective.step(single_gaussian(sample), in_family=False)[0]
+    else:
+        best = _explore(objective, components, starts, rng, hint)
+    return finish(objective, best, tolerance, most_steps)
+
+
+@serial_blas()
+def fit_from(
+    sample: Sample, start: Mixture, constraint: Constraint, tolerance: float, most_steps: int
+) -> Fit:
+    """Plain EM from `start`, with no search and no leaps."""
+    objective, tolerance = Likelihood(sample, constraint), scaled_tolerance(tolerance, sample)
+    batch, height, sound, steps, converged = walk(
+        objective, sample.to_batch(start), tolerance, most_steps
+    )
+    log_likelihood = height - sample.log_jacobian
+    return Fit(sample.to_mixture(batch), constraint.family, log_likelihood, steps, converged, sound)
+
+
+def finish(objective: Likelihood, best: Batch, tolerance: float, most_steps: int) -> Fit:
+    """Polish one model on all the rows."""
+    sample = objective.sample
+    tolerance = scaled_tolerance(tolerance, sample)
+    summit = polish(objective, best, tolerance, most_steps)
+    sound = summit.sound
+    if not sound:
+        # With no sound optimum on offer, a blunt component misleads less than a spike.
+        floor = np.maximum(sample.floor, diagonals(summit.batch.pooled())[0] / 16)
+        blunted = Likelihood(sample, replace(objective.constraint, floor=floor))
+        start = summit.batch._replace(covariances=lift(summit.batch.covariances, floor))
+        summit = polish(blunted, race(blunted, start, [(1, 1)]), tolerance, most_steps)
+    return Fit(
+        in_order(sample.to_mixture(summit.batch)),
+        objective.constraint.family,
+        summit.height - sample.log_jacobian,
+        summit.steps,
+        summit.converged,
+        sound,
+    )
+
+
+def single_gaussian(sample: Sample) -> Batch:
+    size = sample.n_columns
+    return Batch(np.ones((1, 1)), np.zeros((1, 1, size)), sample.covariance[None, None])
+
+
+def scaled_tolerance(tolerance: float, sample: Sample) -> float:
+    """On many rows, the same accuracy in the parameters leaves more total likelihood to gain."""
+    return tolerance * max(1, sample.total / 10_000)
+
+
+def order_by_means(means: Floats) -> Ints:
+    return np.lexsort(means.T[::-1])
+
+
+def in_order(mixture: Mixture) -> Mixture:
+    """Sorted by their means, so that colours hold still from one fit to the next."""
+    return mixture.take(order_by_means(mixture.means))
+
+
+def affordable(wanted: int, sample: Sample, components: int, diagonal: bool = False) -> int:
+    """`wanted` models at once on ordinary tables; fewer where each step is dear."""
+    size = sample.n_columns
+    cost = 1 + (2 * size if diagonal else size**2 / 2) / 60
+    if sample.layout[-1].patterns is not None:
+        cost += size * (1 - len(sample.layout[0]) / sample.n_rows) * 2
+    return int(np.clip(3e6 / (sample.n_rows * components * cost), min(wanted, 6), wanted))
+
+
+def _explore(
+    objective: Likelihood,
+    components: int,
+    starts: int,
+    rng: np.random.Generator,
+    hint: Mixture | None,
+) -> Batch:
+    sample, constraint = objective.sample, objective.constraint
+    enough = 10 * components * sample.n_columns
+    sizes = [max(size, enough) for size in (_START_ROWS, _MOVE_ROWS, _BRIDGE_ROWS)]
+    small, medium, large = (objective.on(rows) for rows in thin(sample, sizes, rng))
+    count = affordable(starts, small.sample, components, constraint.family.diagonal)
+    opening = varied_starts(small.sample, components, count, rng, constraint.units)
+    finalists = race(small, opening, [(8, max(count // 4, 2)), (12, 4)])
+    if hint is not None:
+        finalists = join([finalists, sample.to_batch(hint)])
+    summit = polish(medium, finalists, rough_tolerance(medium), 90)
+    summit = improve(medium, summit, rng, constraint.family, _MOST_ROUNDS + components)
+    if large.sample is sample or large.sample.n_rows * 3 > sample.n_rows:
+        return summit.batch
+    return polish(large, summit.batch, rough_tolerance(large), 200).batch
+
+
+def rough_tolerance(objective: Objective) -> float:
+    """A tolerance good enough to rank models by."""
+    return 0.03 * objective.sample.total / objective.sample.n_rows
+
+
+def improve(
+    objective: Objective, summit: Summit, rng: np.random.Generator, family: Family, rounds: int
+) -> Summit:
+    """Move one component at a time, for as long as that leads higher.
+
+    Rounds alternate: add a component and take away the least useful, or the other way round.
+    """
+    components = summit.batch.n_components
+    breadth = affordable(2 * components + 12, objective.sample, components, family.diagonal)
+
+    def grown(models: Batch, count: int) -> Batch:
+        each = (models.pick([n]) for n in range(models.n_models))
+        return join([additions(model, objective.sample, count, rng) for model in each])
+
+    def shrunk(models: Batch, count: int) -> Batch:
+        each = (models.pick([n]) for n in range(models.n_models))
+        return join([reductions(model, count, family.diagonal) for model in each])
+
+    failures = 0
+    for round_ in range(rounds):
+        if round_ % 2 == 0:
+            larger = race(objective, grown(summit.batch, breadth), [(4, 6), (8, 3)])
+            neighbours = shrunk(larger, max(breadth // 3, 2))
+        else:
+            smaller = race(objective, shrunk(summit.batch, breadth // 2), [(3, 3)])
+            neighbours = grown(smaller, max(breadth // 2, 3))
+        finalists = race(objective, neighbours, [(4, 8), (8, 3)])
+        challenger = polish(objective, finalists, rough_tolerance(objective), 60)
+        failures = 0 if challenger.beats(summit, 3 * rough_tolerance(objective)) else failures + 1
+        if challenger.beats(summit):
+            summit = challenger
+        if failures == 2:
+            break
+    return summit

@@ -1,0 +1,38 @@
+"""Telling an optimum from a spike: the likelihood rewards a component that collapses."""
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Mask
+from gmm_core.fitting.batch import Batch
+from gmm_core.fitting.floor import Constraint, in_floors, spectra_in_floors
+from gmm_core.fitting.sample import Sample
+from gmm_core.linalg import diagonals, invert
+
+_THIN = 100  # times less variance, in some direction, than components have on average
+_FINELY_MEASURED = 64  # floors of variance within components: four rounding steps of spread
+
+
+def sound(batch: Batch, sample: Sample, constraint: Constraint) -> Mask:
+    """The models in which no component rests on too few rows or sits on a heap of equal values."""
+    counts = batch.weights * sample.total
+    needed = constraint.family.rows_needed(sample.n_columns)
+    faulty = counts < needed - 0.5
+    if needed > 1:
+        precisions = invert(batch.covariances)[0]
+        thinness = (precisions * batch.pooled()[:, None]).sum(axis=(-2, -1)) - sample.n_columns
+        # Some handful of rows always lies close to a plane by chance.
+        faulty |= (thinness > _THIN) & (counts < (2 * needed + 1) * sample.row_worth)
+        faulty |= on_heap(batch, constraint.floor, thinness > _FINELY_MEASURED / 2)
+    return ~faulty.any(axis=1)
+
+
+def on_heap(batch: Batch, floor: Floats, suspects: Mask) -> Mask:
+    """Of the suspects, those held up by the floor in a direction that is finely measured."""
+    heaped = np.zeros_like(suspects)
+    if suspects.any():
+        covariances = batch.covariances[suspects]
+        spectra, axes = spectra_in_floors(covariances, floor)
+        usual = in_floors(batch.pooled()[np.nonzero(suspects)[0]], covariances, floor)
+        fine = diagonals(axes.mT @ usual @ axes) > _FINELY_MEASURED
+        heaped[suspects] = ((spectra < 1.5) & fine).any(axis=1)
+    return heaped

@@ -1,0 +1,109 @@
+"""Where the search begins: seeds among the rows, spread out under several notions of distance."""
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.fitting.batch import Batch, Terms
+from gmm_core.fitting.floor import lift
+from gmm_core.fitting.kernel import accumulate
+from gmm_core.fitting.sample import Sample
+from gmm_core.linalg import diagonals, from_diagonals
+from gmm_core.mixture import Mixture
+
+_CRISPNESS = 30.0  # how nearly a row goes to its nearest seed alone
+
+
+def varied_starts(
+    sample: Sample, components: int, count: int, rng: np.random.Generator, units: Floats | None
+) -> Batch:
+    """Partitions around seeds, each as a mixture. `units` adds the data's own sense of distance."""
+    views = _views(sample, units)
+    kinds = np.arange(count) % len(views)
+    seeds = np.empty((count, components), dtype=np.intp)
+    for kind, view in enumerate(views[:count]):
+        seeds[kinds == kind] = _spread_seeds(
+            view @ sample.filled, sample.weights, components, np.count_nonzero(kinds == kind), rng
+        )
+    # Spread seeds favour the outskirts, so some starts take any rows at all.
+    plain = np.arange(count) % 5 == 4
+    seeds[plain] = _draw(
+        _row_weights(sample.weights, sample.n_rows), (plain.sum(), components), rng
+    )
+    metrics = np.array([view.T @ view + 1e-3 * np.eye(sample.n_columns) for view in views])
+    precisions = metrics[kinds, None].repeat(components, axis=1) * _CRISPNESS * components
+    terms = Terms(np.zeros(seeds.shape), sample.filled.T[seeds], precisions)
+    cells = accumulate(sample.layout, terms).as_batch()
+    # A cell with few rows borrows its shape from the others.
+    counts = cells.weights[..., None, None] * sample.n_rows
+    own = counts / (counts + sample.n_columns + 1)
+    covariances = own * cells.covariances + (1 - own) * cells.pooled()[:, None]
+    return cells._replace(covariances=lift(covariances, sample.floor))
+
+
+def simple_start(sample: Sample, components: int, method: str, rng: np.random.Generator) -> Mixture:
+    """One textbook start: equal weights, equal upright ellipses, and means on rows.
+
+    The rows are drawn at "random", or spread out by "k-means++".
+    """
+    rows = np.sort(rng.choice(sample.n_rows, min(sample.n_rows, 20_000), replace=False))
+    points = np.nan_to_num(sample.columns[:, rows])
+    if method == "random":
+        points = np.unique(points, axis=1)
+        seeds = rng.choice(points.shape[1], components, replace=points.shape[1] < components)
+    else:
+        weights = None if sample.weights is None else sample.weights[rows]
+        seeds = _spread_seeds(points, weights, components, 1, rng)[0]
+    covariances = from_diagonals(np.maximum(sample.floor, 1 / components))[None].repeat(
+        components, 0
+    )
+    weights = np.full((1, components), 1 / components)
+    return sample.to_mixture(Batch(weights, points.T[seeds][None], covariances[None]))
+
+
+def _views(sample: Sample, units: Floats | None) -> list[Floats]:
+    """Linear maps of the rows, under each of which other groups stand out."""
+    size = sample.n_columns
+    views = [np.eye(size)]
+    if units is not None:
+        views.insert(0, np.diag(units / units.max()))
+    if size > 1:
+        spectrum, axes = np.linalg.eigh(sample.covariance)
+        whitening = (axes / np.sqrt(np.maximum(spectrum, 1e-3))) @ axes.T
+        # Groups that lie side by side flatten the tails in that direction, however long they are.
+        white = whitening @ sample.filled
+        emphasis = (white**2).sum(axis=0) * _row_weights(sample.weights, sample.n_rows)
+        flattest = np.linalg.eigh((white * emphasis) @ white.T)[1][:, :1]
+        views += [whitening, np.eye(size), flattest.T @ whitening]
+    return [view / np.sqrt(diagonals(view @ sample.covariance @ view.T).mean()) for view in views]
+
+
+def _row_weights(weights: Floats | None, rows: int) -> Floats:
+    return np.ones(rows) if weights is None else weights
+
+
+def _draw(chances: Floats, shape: tuple[int, int], rng: np.random.Generator) -> Ints:
+    """Row numbers; `chances` is one list for all, or one list for each line of the result."""
+    totals = np.broadcast_to(chances.cumsum(axis=-1), (shape[0], chances.shape[-1]))
+    marks = rng.random(shape) * totals[:, -1:]
+    return (totals[:, None, :] < marks[:, :, None]).sum(axis=-1)
+
+
+def _spread_seeds(
+    points: Floats, weights: Floats | None, components: int, count: int, rng: np.random.Generator
+) -> Ints:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007), for `count` starts at once."""
+    weights = _row_weights(weights, points.shape[1])
+    norms = (points**2).sum(axis=0)
+    trials = 1 + int(np.log(components))
+    starts = np.arange(count)
+    seeds = np.empty((count, components), dtype=np.intp)
+    nearest = np.full((count, points.shape[1]), np.inf)
+    for k in range(components):
+        tried = (
+            _draw(nearest * weights, (count, trials), rng) if k else _draw(weights, (count, 1), rng)
+        )
+        distances = norms[tried][..., None] + norms - 2 * points.T[tried] @ points
+        distances = np.minimum(np.maximum(distances, 0), nearest[:, None])
+        best = (distances @ weights).argmin(axis=1)
+        seeds[:, k], nearest = tried[starts, best], distances[starts, best]
+    return seeds

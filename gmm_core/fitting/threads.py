@@ -1,0 +1,81 @@
+"""One pool of threads for every fit in the process, and scratch memory for each thread."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from gmm_core.arrays import Floats
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+CORES = min(cpu_count(), 8)
+
+_pool = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="gmm")
+_scratch = threading.local()
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_holders = 0
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS to one thread, so that it does not compete with the pool.
+
+    The setting is process-wide, so the first fit to arrive sets it and the last to leave undoes it.
+    """
+    global _blas_holders
+    with _blas_lock:
+        if not _blas_holders:
+            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if not _blas_holders:
+                _blas_limit.close()
+
+
+def share_out(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """The result of each task, in order.
+
+    The caller works too, and calls off helpers that never started, so a fit never queues behind
+    another visitor's.
+    """
+    if len(tasks) == 1:
+        return [work(tasks[0])]
+    results: dict[int, Result] = {}
+    unclaimed = iter(list(enumerate(tasks)))
+
+    def drain() -> None:
+        for position, task in unclaimed:
+            results[position] = work(task)
+
+    with serial_blas():
+        helpers = [_pool.submit(drain) for _ in range(min(CORES, len(tasks)) - 1)]
+        drain()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [results[position] for position in range(len(tasks))]
+
+
+def scratch(name: str, *shape: int) -> Floats:
+    """This thread's reusable array of that name: fresh memory would cost a page fault per block."""
+    size = math.prod(shape)
+    buffer = getattr(_scratch, name, None)
+    if buffer is None or buffer.size < size:
+        buffer = np.empty(size)
+        setattr(_scratch, name, buffer)
+    return buffer[:size].reshape(shape)

@@ -1,0 +1,196 @@
+"""The one value that carries every model: hand-built, fitted, Bayesian or conditioned."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import chi2
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.errors import DataError
+from gmm_core.fitting import scoring
+from gmm_core.fitting.batch import Batch, Terms, gaussian_terms
+from gmm_core.fitting.layout import Layout, lay_out, reorder_in_place, sort_by_pattern
+from gmm_core.linalg import diagonals, outer, positive_definite
+
+_FARTHEST = 1e100  # in standard deviations; squares of anything larger could overflow
+
+
+class Ellipse(NamedTuple):
+    centre: Floats
+    radii: Floats  # the long one first
+    angle: float  # of the long axis, in radians from the first column's axis
+
+    def outline(self, points: int = 73) -> Floats:
+        turn = np.linspace(0, 2 * np.pi, points)
+        cos, sin = np.cos(self.angle), np.sin(self.angle)
+        upright = np.c_[np.cos(turn), np.sin(turn)] * self.radii
+        return self.centre + upright @ np.array([[cos, sin], [-sin, cos]])
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """p(x) = Σ_k π_k N(x | μ_k, Σ_k).
+
+    Wherever rows are given, their shape is (rows, columns), and a NaN cell is marginalised out.
+    """
+
+    weights: Floats  # (components,)
+    means: Floats  # (components, columns)
+    covariances: Floats  # (components, columns, columns)
+
+    def __post_init__(self) -> None:
+        parts = [np.array(p, dtype=float) for p in (self.weights, self.means, self.covariances)]
+        _check_parameters(*parts)
+        for name, part in zip(("weights", "means", "covariances"), parts, strict=True):
+            part.flags.writeable = False
+            object.__setattr__(self, name, part)
+
+    @property
+    def n_components(self) -> int:
+        return self.means.shape[0]
+
+    @property
+    def n_columns(self) -> int:
+        return self.means.shape[1]
+
+    @property
+    def deviations(self) -> Floats:
+        """Standard deviations, shape (components, columns)."""
+        return np.sqrt(diagonals(self.covariances))
+
+    @property
+    def mean(self) -> Floats:
+        return self.weights @ self.means
+
+    @property
+    def covariance(self) -> Floats:
+        """Of the whole mixture: the spread within components plus that between them."""
+        return np.tensordot(self.weights, self.covariances + outer(self.means - self.mean), 1)
+
+    def log_density(self, rows: ArrayLike) -> Floats:
+        layout, terms, log_jacobians = self._standardise(rows)
+        result = scoring.log_densities(layout, terms)
+        result -= log_jacobians
+        return result
+
+    def log_responsibilities(self, rows: ArrayLike) -> Floats:
+        return scoring.log_responsibilities(*self._standardise(rows)[:2])
+
+    def responsibilities(self, rows: ArrayLike) -> Floats:
+        """The posterior p(z = k | x), shape (rows, components)."""
+        result = self.log_responsibilities(rows)
+        return np.exp(result, out=result)
+
+    def scores(self, rows: ArrayLike) -> scoring.Scores:
+        """Each row's log density, likeliest component and its responsibility, in one pass."""
+        layout, terms, log_jacobians = self._standardise(rows)
+        result = scoring.scores(layout, terms)
+        result.log_density[:] -= log_jacobians
+        return result
+
+    def sample(self, n: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
+        """Draw each row's component from the weights, then the row from that component."""
+        components = rng.choice(self.n_components, size=n, p=self.weights / self.weights.sum())
+        rows = rng.standard_normal((n, self.n_columns))
+        for k, root in enumerate(np.linalg.cholesky(self.covariances)):
+            drawn = components == k
+            rows[drawn] = self.means[k] + rows[drawn] @ root.T
+        return rows, components
+
+    def marginal(self, columns: Sequence[int] | Ints) -> "Mixture":
+        kept = np.asarray(columns, dtype=np.intp)
+        return Mixture(self.weights, self.means[:, kept], self.covariances[:, kept[:, None], kept])
+
+    def condition(self, observed: Mapping[int, float]) -> "Mixture":
+        """The mixture over the other columns, in their order, given these columns' values."""
+        if not observed:
+            return self
+        given = np.fromiter(observed, dtype=np.intp)
+        values = np.fromiter(observed.values(), dtype=float)
+        rest = np.setdiff1d(np.arange(self.n_columns), given)
+        if len(given) + len(rest) != self.n_columns or not len(rest):
+            raise DataError(
+                f"Give values for some of the columns 0 to {self.n_columns - 1}, but not for all."
+            )
+        if not np.isfinite(values).all():
+            raise DataError("The given values must be finite numbers.")
+        seen = self.marginal(given)
+        across = self.covariances[:, given[:, None], rest]
+        slopes = np.linalg.solve(seen.covariances, across)
+        covariances = self.covariances[:, rest[:, None], rest] - across.mT @ slopes
+        return Mixture(
+            seen.responsibilities(values[None])[0],
+            self.means[:, rest] + np.einsum("kg,kgr->kr", values - seen.means, slopes),
+            (covariances + covariances.mT) / 2,
+        )
+
+    def transformed(self, matrix: Floats, shift: Floats) -> "Mixture":
+        """The mixture of `matrix @ x + shift`."""
+        covariances = matrix @ self.covariances @ matrix.T
+        means = self.means @ matrix.T + shift
+        return Mixture(self.weights, means, (covariances + covariances.mT) / 2)
+
+    def take(self, components: Sequence[int] | Ints) -> "Mixture":
+        """These components, in this order, with their weights scaled to sum to one."""
+        kept = np.asarray(components, dtype=np.intp)
+        weights = self.weights[kept]
+        return Mixture(weights / weights.sum(), self.means[kept], self.covariances[kept])
+
+    def ellipses(self, coverage: float = 0.95) -> list[Ellipse]:
+        """For two columns: the ellipse that holds this share of each component."""
+        if self.n_columns != 2:
+            raise ValueError("Ellipses need two columns; take a marginal first.")
+        variances, axes = np.linalg.eigh(self.covariances)
+        radii = np.sqrt(chi2.ppf(coverage, df=2) * np.abs(variances[:, ::-1]))
+        angles = np.arctan2(axes[:, 1, 1], axes[:, 0, 1])
+        return [Ellipse(*parts) for parts in zip(self.means, radii, angles, strict=True)]
+
+    def _standardise(self, rows: ArrayLike) -> tuple[Layout, Terms, Floats | float]:
+        """Rows and parameters in units of the mixture's own spread, and each row's log Jacobian."""
+        table = np.asarray(rows, dtype=float)
+        if table.ndim != 2 or table.shape[1] != self.n_columns or not len(table):
+            raise DataError(
+                f"The model needs rows of {self.n_columns} columns, but got shape {table.shape}."
+            )
+        centre, scale = self.mean, np.sqrt(diagonals(self.covariance))
+        columns = np.subtract(table.T, centre[:, None], order="C")
+        columns /= scale[:, None]
+        columns.clip(-_FARTHEST, _FARTHEST, out=columns)
+        order = sort_by_pattern(columns)
+        log_jacobians = np.log(scale).sum()
+        if order is not None:
+            log_jacobians = sum(
+                ~np.isnan(column) * np.log(unit)
+                for column, unit in zip(columns, scale, strict=True)
+            )
+        reorder_in_place(columns, order)
+        means, covariances = (self.means - centre) / scale, self.covariances / outer(scale)
+        terms = gaussian_terms(Batch(self.weights[None], means[None], covariances[None]))
+        terms.offsets[0, self.weights == 0] = -1e300
+        return lay_out(columns, None, order), terms, log_jacobians
+
+
+def _check_parameters(weights: Floats, means: Floats, covariances: Floats) -> None:
+    if (
+        means.ndim != 2
+        or not means.size
+        or weights.shape != means.shape[:1]
+        or covariances.shape != (*means.shape, means.shape[1])
+    ):
+        raise DataError(
+            "A mixture needs K weights, K × D means and K × D × D covariances, but got shapes "
+            f"{weights.shape}, {means.shape} and {covariances.shape}."
+        )
+    if not all(np.isfinite(part).all() for part in (weights, means, covariances)):
+        raise DataError("A mixture's parameters must be finite numbers.")
+    if weights.min() < 0 or abs(weights.sum() - 1) > 1e-6:
+        raise DataError("A mixture's weights must not be negative, and must sum to 1.")
+    tolerance = 1e-6 * outer(np.sqrt(np.abs(diagonals(covariances))))
+    symmetric = (np.abs(covariances - covariances.mT) <= tolerance).all(axis=(1, 2))
+    if not (valid := symmetric & positive_definite(covariances)).all():
+        raise DataError(
+            f"The covariance of component {valid.argmin() + 1} is not symmetric positive definite."
+        )
