@@ -1,6 +1,7 @@
 """Text whose columns are set apart by blanks, as programs print it."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -98,13 +99,9 @@ def _ragged_rows(grid: Grid, first: int) -> np.ndarray:
 
 def _is_mostly_numbers(row: list[str]) -> bool:
     kinds = [kind_of(cell) for cell in row if cell]
-    is_remark = row[0].startswith("[") or row[0].lower() in ("total", "sum", "mean")
-    return (
-        Kind.NUMBER in kinds
-        and kinds[-1] is not Kind.TEXT
-        and not is_remark
-        or (kinds.count(Kind.NUMBER) > 1 and not is_remark)
-    )
+    if row[0].startswith("[") or Kind.NUMBER not in kinds:
+        return False
+    return kinds[-1] is not Kind.TEXT or kinds.count(Kind.TEXT) <= kinds.count(Kind.NUMBER)
 
 
 def _split_at_gutters(
@@ -118,7 +115,7 @@ def _split_at_gutters(
     spans = list(zip(starts, [*starts[1:], length], strict=True))
     # A stretch with no values is the first word of a name; one with no name, the last of a cell.
     cuts = [0]
-    for (before, start), (_, stop) in zip(spans, spans[1:], strict=False):
+    for (before, start), (_, stop) in pairwise(spans):
         if in_data[cuts[-1] : start].any() and in_data[start:].any():
             unnamed = names and not in_names[start:stop].any() and inked[max(before, start - 2)]
             cuts += [] if unnamed else [start]

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from gmm_core.errors import DataError
-from gmm_core.tables.body import data_rows, summary_rows, without_blank_rows
+from gmm_core.tables.body import blank_rows, data_rows, summary_rows
 from gmm_core.tables.columns import Column, read_columns
 from gmm_core.tables.grid import Grid, filled
 from gmm_core.tables.header import Header, find_header
@@ -22,7 +22,8 @@ from gmm_core.tables.wording import quoted, rows_named
 
 def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
     """`layout` comes with the user's decimal mark and header row, or None for each."""
-    grid = without_blank_rows(grid)
+    blank = blank_rows(grid)
+    blank_lines, grid = grid.lines[blank], grid.keep(~blank)
     if not len(grid):
         raise DataError("The file is empty.")
     header = find_header(grid, layout.header_row)
@@ -30,7 +31,9 @@ def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
     if not len(body):
         raise DataError("The file has no rows of data under its header.")
     notes = notes + header.notes + body_notes
-    if layout.kind == "text":
+    if len(gaps := blank_lines[(blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])]):
+        notes.append(f"Left out {rows_named(gaps)} as empty.")
+    if body.stored_numbers is None:
         header, width_notes = _check_widths(grid, body, header, layout.separator)
         notes += width_notes
     places = [
@@ -106,7 +109,7 @@ def _check_widths(
             )
     if (short := body.widths < min(width, usual)).any():
         notes.append(
-            f"Too few cells in {rows_named(body.lines[short])}: the last columns count as missing there."
+            f"Too few cells in {rows_named(body.lines[short])}; the last ones count as missing."
         )
     return header, notes
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gmm_core.arrays import Floats, Mask
 from gmm_core.tables.grid import Grid, as_mask, filled, matching
 from gmm_core.tables.header import Header
-from gmm_core.tables.spellings import ERROR, Kind, kind_of
+from gmm_core.tables.spellings import ERROR, Kind, kind_of, shape_of
 from gmm_core.tables.wording import quoted, rows_named
 
 _RULE = r"[-=_+|: ─━]*(?:[-=_─━]{3}|:-|-:)[-=_+|: ─━]*"
@@ -22,38 +22,42 @@ _STATISTIC = (
     r"(?i:mean|average|avg|median|min|minimum|max|maximum|sd|s\.d\.|std|std\.? ?dev|stdev|se|sem"
     r"|standard deviation|variance|count|n|all|overall|mittelwert|moyenne|media|promedio)[.:]?"
 )
+_MEASURES: dict[str, Callable[[Floats], float]] = {
+    _TOTAL: np.nansum,
+    "(?i:av.*|mean.*|mit.*|moy.*|media|pro.*|all|overall)": np.nanmean,
+    "(?i:min.*)": np.nanmin,
+    "(?i:max.*)": np.nanmax,
+}
+_LEAST_TERMS = 6  # fewer numbers could add up by chance
 _MOST_FOOTER_ROWS = 30
 _MOST_CHECKED_ROWS = 2_000
 
 
-def without_blank_rows(grid: Grid) -> Grid:
-    """The grid less its empty rows, and the lines of dashes that are drawn across tables."""
-    keep = reduce(np.logical_or, map(filled, grid.columns))
-    suspects = np.zeros(len(grid), bool)
+def blank_rows(grid: Grid) -> Mask:
+    """Empty rows, and the lines of dashes that are drawn across tables."""
+    blank = ~reduce(np.logical_or, map(filled, grid.columns))
+    suspects = np.zeros_like(blank)
     for cells in grid.columns[:2]:
         for start in ("--", "==", "__", "+-", "+=", ":-", "─", "━"):
             suspects |= as_mask(pc.starts_with(cells, start))
+    if len(grid.columns) == 1:
+        # Further down a lone column, dashes stand for a missing value.
+        suspects[2:] = False
     if suspects.any():
         rows = grid.keep(suspects)
-        ruled = reduce(np.logical_and, (matching(cells, f"{_RULE}|") for cells in rows.columns))
-        keep[np.flatnonzero(suspects)[ruled]] = False
-    return grid.keep(keep)
+        rules = (matching(cells, f"{_RULE}|") for cells in rows.columns)
+        blank[suspects] = reduce(np.logical_and, rules)
+    return blank
 
 
 def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[str]]:
     """The rows under the header, less comments, repeats of the header and whatever follows."""
     body, notes = grid.between(header.start), []
-    for found, reason in (
-        (_comments(body, header), "as a comment"),
-        (_repeated_headers(body, grid, header), "as a repeat of the header"),
-    ):
+    comments, repeats = _comments(body, header), _repeated_headers(body, grid, header)
+    for found, reason in ((comments, "as a comment"), (repeats, "as a repeat of the header")):
         if found.any():
             notes.append(f"Left out {rows_named(body.lines[found])} {reason}.")
-    body = (
-        body.keep(~(_comments(body, header) | _repeated_headers(body, grid, header)))
-        if notes
-        else body
-    )
+    body = body.keep(~comments & ~repeats)
     if (second := _second_table(body, header)) is not None:
         notes.append(
             f"Another table seems to start at row {body.lines[second]}; it and all below it were "
@@ -66,18 +70,7 @@ def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[str]]:
             f"Left out {rows_named(body.lines[end:])}, below the table, starting with {first}."
         )
         body = body.between(0, end)
-    skipped = (
-        np.setdiff1d(np.arange(body.lines[0], body.lines[-1]), grid.lines, True)
-        if _has_gaps(body)
-        else []
-    )
-    if len(skipped):
-        notes.append(f"No data starts in {rows_named(np.asarray(skipped))}.")
     return body, notes
-
-
-def _has_gaps(body: Grid) -> bool:
-    return len(body) > 1 and body.lines[-1] - body.lines[0] >= len(body)
 
 
 def _comments(body: Grid, header: Header) -> Mask:
@@ -108,12 +101,12 @@ def _repeated_headers(body: Grid, grid: Grid, header: Header) -> Mask:
 
 
 def _recurs(body: Grid, at: int, header: Header) -> bool:
-    """Whether a row names a category that rows above it have too."""
+    """Whether a row names a category that rows above it have too, or an id of the same form."""
     return any(
-        cell
-        and column not in header.numeric
-        and pc.index(body.columns[column][:at], cell).as_py() >= 0
+        shape_of(cell) == shape_of(body.columns[column][at - 1].as_py())
+        or pc.index(body.columns[column][:at], cell).as_py() >= 0
         for column, cell in enumerate(body.row(at))
+        if cell and column not in header.numeric
     )
 
 
@@ -143,7 +136,7 @@ def _footer_start(body: Grid, header: Header) -> int:
         after_gap = body.lines[at] > body.lines[at - 1] + 1
         if end == at + 1 and _is_remark(body.row(at), header):
             end = at
-        elif len(cells) > max(1, min(2, len(header.numeric) - 1)):
+        elif len(cells) > (2 if len(header.numeric) > 2 or body.widths[at] < body.widths[0] else 1):
             break
         elif after_gap:
             end = at
@@ -178,14 +171,18 @@ def summary_rows(body: Grid, numbers: Mapping[int, Floats]) -> Mask:
     while end > max(2, len(body) - _MOST_FOOTER_ROWS) and _is_titled(body, end - 1):
         end -= 1
     tail = range(end, len(body))
-    found[next((at for at in tail if _is_summary(body, at, end, numbers)), len(body)) :] = True
+    first = next((at for at in tail if _is_summary(body, at, end, numbers)), len(body))
+    # One proven summary vouches for the titled rows around it, if they are no category.
+    while end < first < len(body) and _is_new(body, first - 1):
+        first -= 1
+    found[first:] = True
     titled = reduce(np.logical_or, (matching(cells, _TOTAL) for cells in wordy), found & False)
     start = 0
     for at in np.flatnonzero(titled & ~found)[:_MOST_CHECKED_ROWS].tolist():
         found[at] = at > start + 1 and _agrees(numbers, at, slice(start, at), np.nansum)
         start = at + 1
     if not found.any():
-        found[-1] = _is_bare_total(body, numbers)
+        found[-1] = _is_bare_total(numbers)
     return found
 
 
@@ -198,15 +195,20 @@ def _is_titled(body: Grid, at: int) -> bool:
     return bool(re.fullmatch(f"{_TOTAL}|{_STATISTIC}", _title(body, at)[1]))
 
 
+def _is_new(body: Grid, at: int) -> bool:
+    column, title = _title(body, at)
+    return pc.index(body.columns[column][:at], title).as_py() < 0
+
+
 def _is_summary(body: Grid, at: int, end: int, numbers: Mapping[int, Floats]) -> bool:
     """Whether a titled row at the foot sums up the rows before `end`."""
     column, title = _title(body, at)
-    is_new = pc.index(body.columns[column][:at], title).as_py() < 0
+    is_new = _is_new(body, at)
     is_plain = re.fullmatch(r"(?i:(grand )?totals?|mean|median|std\.? ?dev):?", title)
     if column in numbers or (is_new and (is_plain or body.lines[at] > body.lines[at - 1] + 1)):
         return True
-    statistics = (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax)
-    return is_new and any(_agrees(numbers, at, slice(end), measure) for measure in statistics)
+    measures = (measure for word, measure in _MEASURES.items() if re.fullmatch(word, title))
+    return is_new and any(_agrees(numbers, at, slice(end), measure) for measure in measures)
 
 
 def _agrees(
@@ -221,14 +223,10 @@ def _agrees(
     return sum(checks) > len(checks) / 2
 
 
-def _is_bare_total(body: Grid, numbers: Mapping[int, Floats]) -> bool:
+def _is_bare_total(numbers: Mapping[int, Floats]) -> bool:
     """A last row with no title whose every number is the sum of several above it."""
-    columns = [values for values in numbers.values() if not np.isnan(values[-1])]
-    return (
-        bool(columns)
-        and all(np.isclose(v[-1], np.nansum(v[:-1]), rtol=1e-9, atol=0) for v in columns)
-        and sum(
-            np.count_nonzero(v[:-1] > 0) for v in columns if v[-1] > np.nanmax(v[:-1], initial=0)
-        )
-        >= 6
-    )
+    columns = [(v[:-1], v[-1]) for v in numbers.values() if not np.isnan(v[-1])]
+    if not all(np.isclose(last, np.nansum(above), rtol=1e-9, atol=0) for above, last in columns):
+        return False
+    terms = sum(int((above > 0).sum()) for above, last in columns if not (above >= last).any())
+    return terms >= _LEAST_TERMS

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,7 +19,6 @@ from gmm_core.tables.wording import listed, quoted, rows_named
 
 _LARGEST_EXACT = 2**53
 _CODES_FOR_MISSING = (-99999, -9999, -999.99, -999.9, -999.25, -999, -99.99, -99.9, -99)
-_MARK_NAMES = {".": "point", ",": "comma"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,8 @@ def read_columns(
     separator: str | None = None,
 ) -> list[Column]:
     """`decimal` is the user's choice of mark; without it, the columns settle it between them."""
-    scans = [
-        scan_numbers(cells, stored[at] if stored else None) for at, cells in enumerate(columns)
-    ]
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        scans = list(pool.map(scan_numbers, columns, stored or [None] * len(columns)))
     marks = frozenset().union(*(scan.marks for scan in scans if _share_of_numbers(scan) > 0.5))
     read = []
     for name, cells, scan in zip(names, columns, scans, strict=True):
@@ -62,7 +61,8 @@ def read_columns(
 
 
 def _share_of_numbers(scan: Scan) -> float:
-    return np.count_nonzero(scan.is_number) / max(1, np.count_nonzero(~scan.missing))
+    written = int(np.count_nonzero(~scan.missing & ~scan.errors))
+    return int(np.count_nonzero(scan.is_number)) / max(1, written)
 
 
 def _first(cells: pa.Array, where: Mask) -> str:
@@ -101,9 +101,7 @@ def _near_duplicates(name: str, cells: pa.Array) -> list[str]:
     for word in cells.unique().to_pylist():
         earlier = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
         if earlier != word and len(word) > 2:
-            return [
-                f"{quoted(name)} has both {quoted(earlier)} and {quoted(word)}, which count as different."
-            ]
+            return [f"In {quoted(name)}, {quoted(earlier)} and {quoted(word)} count as different."]
     return []
 
 
@@ -148,9 +146,7 @@ def _choose_mark(
         (mark,) = in_file
         if mark == written:
             return mark, []
-        return mark, [
-            f"In {quoted(name)}, the {_MARK_NAMES[written]} in {quoted(example)} was read as a thousands mark."
-        ]
+        return mark, [f"In {quoted(name)}, {quoted(example)} was read as having a thousands mark."]
     mark = other if grouped or (written == "," and separator != ";") else written
     value, alternative = (
         scan.values(m)[ambiguous.argmax()] for m in (mark, ".,".replace(mark, ""))
@@ -173,9 +169,7 @@ def _numbers(
             return _words(
                 name,
                 cells,
-                [
-                    f"{quoted(name)} was kept as text, as its cells are not all in one unit: {example}."
-                ],
+                [f"{quoted(name)} was kept as text, as it is not in one unit: {example}."],
             )
         values[strays] = np.nan
         notes = notes + [

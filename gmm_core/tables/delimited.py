@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,7 @@ from gmm_core.tables.separators import (
     usual_width,
 )
 from gmm_core.tables.sizes import check_shape
+from gmm_core.tables.spellings import Kind, kind_of
 
 # In order of preference. Offered more code pages, the library takes "año" for Chinese.
 _ENCODINGS = {
@@ -90,6 +92,23 @@ def split_text(
     if any(f'{separator} "' in line for line in sample) and f'{separator}"' not in "".join(sample):
         text = re.sub(re.escape(separator.encode()) + b' +"', lambda m: m[0][:1] + b'"', text)
     return _split_quoted(text, separator, width, line_count), separator, notes
+
+
+def unwrapped(grid: Grid) -> Grid:
+    """A spreadsheet that opens a CSV with the wrong separator leaves each row whole in one cell."""
+    if len(grid.columns) != 1:
+        return grid
+    cells = grid.columns[0]
+    head = [cell for cell in cells[:_SPARE_LINES].to_pylist() if cell]
+    is_wrapped = [
+        kind_of(cell) is Kind.TEXT and bool(re.search(r"[,;\t] ?-?\d|\d[,;\t]", cell))
+        for cell in head
+    ]
+    if sum(is_wrapped) <= len(head) / 2 or not re.search(r"[,;\t]", head[0]):
+        return grid
+    rows = pa.ListArray.from_arrays([0, len(cells)], cells)
+    inner, _, _ = split_text(pc.binary_join(rows, "\n")[0].as_py().encode(), None, None)
+    return replace(inner, lines=inner.lines + grid.lines[0] - 1)
 
 
 def _one_column(lines: pa.Array) -> Grid:

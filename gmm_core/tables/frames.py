@@ -27,7 +27,7 @@ def typed_table(frame: pd.DataFrame, layout: Layout | None, notes: list[str]) ->
     names, name_notes = unique_names(given)
     series = [values.reset_index(drop=True) for values in series]
     texts = {name: _as_text(v) for name, v in zip(names, series, strict=True) if _is_text(v)}
-    lines, decimal = np.arange(1, len(frame) + 1), layout and layout.decimal
+    lines, decimal = np.arange(1, len(frame) + 1), layout.decimal if layout else None
     read = read_columns(list(texts), list(texts.values()), lines, decimal=decimal, separator=",")
     from_text = dict(zip(texts, read, strict=True))
     columns = {

@@ -11,11 +11,12 @@ import numpy as np
 
 from gmm_core.errors import DataError
 from gmm_core.tables.grid import Grid
-from gmm_core.tables.spellings import Kind, is_unit, kind_of
+from gmm_core.tables.spellings import Kind, is_unit, kind_of, shape_of
 from gmm_core.tables.wording import quoted, rows_named
 
 _SAMPLE_CELLS = 30_000
 _MOST_DETAIL_ROWS = 60
+_ROWS_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,12 @@ class _Sample:
         return at > 0 and self.lines[at] == self.lines[at - 1] + 1
 
     def recurs(self, at: int) -> bool:
-        """Whether a word of this row is found again beneath it, as a category is."""
-        others = [row for row in self.rows[at + 1 :] if row != self.rows[at]]
+        """Whether a word of this row is found again beneath it, as a category or `P01` is."""
+        others = [row for row in self.rows[at + 1 : at + _ROWS_COMPARED] if row != self.rows[at]]
         return any(
             kind is Kind.TEXT
             and column not in self.numeric
-            and any(row[column] == self.rows[at][column] for row in others)
+            and shape_of(self.rows[at][column]) in {shape_of(row[column]) for row in others}
             for column, kind in enumerate(self.kinds[at])
         )
 
@@ -89,7 +90,8 @@ def _take_sample(grid: Grid, start: int) -> _Sample:
     rows = grid.rows(start, stop)
     kinds = [[kind_of(cell) for cell in row] for row in rows]
     # The top of the sample may be titles, and the very end totals or remarks.
-    lower = kinds[max(1, len(rows) // 4) :] or kinds
+    tabular = [row for cells, row in zip(rows, kinds, strict=True) if not _is_lone_text(cells)]
+    lower = tabular[max(1, len(tabular) // 4) :] or tabular or kinds
     columns = list(zip(*lower, strict=True))
     numeric = [
         at
@@ -98,6 +100,13 @@ def _take_sample(grid: Grid, start: int) -> _Sample:
     ]
     used = [at for at, column in enumerate(columns) if column.count(Kind.EMPTY) <= len(column) / 2]
     return _Sample(rows, kinds, grid.lines[start:stop].tolist(), numeric, used)
+
+
+def _is_lone_text(row: list[str]) -> bool:
+    cells = list(filter(None, row))
+    return (len(cells) == 1 < len(row) and kind_of(cells[0]) is Kind.TEXT) or row[0].startswith(
+        "# "
+    )
 
 
 def _above(grid: Grid, count: int) -> list[str]:
@@ -133,6 +142,22 @@ def _names_row(sample: _Sample) -> int | None:
     if not sample.numeric:
         at = next((at for at in range(len(sample.rows)) if _is_wide(sample, at)), 0)
         return None if sample.recurs(at) else at
+    found = _row_of_words(sample)
+    first = _first_data_row(sample, 0 if found is None else found + 1)
+    if first >= len(sample.rows):
+        return found
+    could_be_title = found is None or not sample.follows(found + 1)
+    if could_be_title and _has_numbers_for_names(sample, first):
+        return first
+    if found is None and sample.follows(first) and sample.fill(first - 1) > 1:
+        # Too few names for the columns. As a header the gap shows; as a title it would not.
+        is_names = _is_words(sample, first - 1) and Kind.NUMBER not in sample.kinds[first - 1]
+        return first - 1 if is_names and not sample.rows[first - 1][0].startswith("#") else None
+    return found
+
+
+def _row_of_words(sample: _Sample) -> int | None:
+    """The last row above the data that has words across the columns of numbers."""
     found, details = None, 0
     for at in range(len(sample.rows)):
         if _is_data(sample, at):
@@ -140,20 +165,13 @@ def _names_row(sample: _Sample) -> int | None:
                 break
             details += 1
         elif _is_words(sample, at) and _is_wide(sample, at):
-            if details and not _ends_details(sample, at, found):
-                continue
-            if found is None or details or not _belongs_to(sample, at, found):
+            if details:
+                is_better = _ends_details(sample, at, found)
+            else:
+                is_better = found is None or not _belongs_to(sample, at, found)
+            if is_better:
                 found, details = at, 0
-    first = _first_data_row(sample, 0 if found is None else found + 1)
-    if found is not None and not _is_title(sample, found, first):
-        return found
-    return first if first < len(sample.rows) and _has_numbers_for_names(sample, first) else found
-
-
-def _is_title(sample: _Sample, at: int, first: int) -> bool:
-    return first < len(sample.rows) and (
-        not sample.follows(at + 1) or sample.fill(at) == 1 < sample.fill(first)
-    )
+    return found
 
 
 def _ends_details(sample: _Sample, at: int, found: int | None) -> bool:
@@ -171,11 +189,18 @@ def _ends_details(sample: _Sample, at: int, found: int | None) -> bool:
 
 
 def _belongs_to(sample: _Sample, at: int, header: int) -> bool:
-    """Whether a row of words under a header is its units or its first data, and no better header."""
+    """Whether words under a header are its units, a remark or data, and no better header."""
     if sample.recurs(at) or sample.rows[at] == sample.rows[header]:
         return True
-    complete = sample.fill(header) >= len(sample.used) - (not sample.rows[header][0])
-    return at == header + 1 and complete and _is_units_row(sample, at)
+    if sample.rows[at][0].startswith("#") and not sample.rows[header][0].startswith("#"):
+        return True
+    is_complete = sample.fill(header) >= len(sample.used) - (not sample.rows[header][0])
+    if at != header + 1 or not is_complete:
+        return False
+    # With one column of numbers, a slip in its first cell makes the whole row words.
+    is_slip = len(sample.numeric) == 1 < len(sample.used) and sample.follows(at)
+    is_plain = not sample.follows(header) and not re.match("#|.*:$", sample.rows[header][0])
+    return _is_units_row(sample, at) or (is_slip and is_plain)
 
 
 def _is_units_row(sample: _Sample, at: int) -> bool:
@@ -238,7 +263,7 @@ def _has_numbers_for_names(sample: _Sample, at: int) -> bool:
     if names[0] == 0 and steps == {1} and not row[0]:
         return True
     are_years = names[0] >= 1900 and names[-1] <= 2100
-    is_series = len(steps) == 1 and (len(names) > 2 or names[0] == 0 and steps == {1})
+    is_series = len(steps) == 1 and (len(names) > 2 or (names[0] == 0 and steps == {1}))
     return stands_out and (are_years or is_series)
 
 

@@ -11,18 +11,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.arrays import Floats, Mask
-from gmm_core.tables.grid import as_mask, filled, matching
+from gmm_core.tables.grid import filled, matching
 from gmm_core.tables.spellings import (
     DECORATED_NUMBER,
+    ERROR,
     GROUP_GAP,
     MISSING_NUMBER,
     WITH_COMMA,
     WITH_POINT,
 )
 
-_PLAIN = r"[-+]?(?:[0-9]+(?:[.,][0-9]+)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+_PLAIN = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _TWO_READINGS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _PROBE = 200
+# One odd cell sends only its own piece of a column down the slower way.
+_PIECE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Scan:
     with_point: Floats
     with_comma: Floats
     missing: Mask
+    errors: Mask  # #DIV/0! and its kin, which only a column of numbers has
     units: pa.Array | None  # None if no cell has one
     marks: frozenset[str]  # the decimal marks that some typed cell cannot do without
 
@@ -52,45 +56,50 @@ class Scan:
 
 def scan_numbers(cells: pa.Array, stored: Mask | None = None) -> Scan:
     """`stored` marks cells that a workbook holds as numbers, about which there is no doubt."""
-    point, comma = np.full(len(cells), np.nan), np.full(len(cells), np.nan)
-    plain, values = _plain_numbers(cells)
-    has_point = as_mask(pc.match_substring(cells, ".")) & plain
-    has_comma = as_mask(pc.match_substring(cells, ",")) & plain
-    point[plain], comma[plain] = values, values
-    point[has_comma], comma[has_point] = np.nan, np.nan
-    size = np.abs(np.where(has_comma, comma, point))
-    doubtful = (has_point | has_comma) & (size >= 1) & (size < 1000)
-    doubtful &= pc.binary_length(cells).to_numpy() <= len("-123.456")
-    doubtful[doubtful] = matching(cells.filter(doubtful), _TWO_READINGS)
-    comma[doubtful & has_point] = np.rint(point[doubtful & has_point] * 1000)
-    point[doubtful & has_comma] = np.rint(comma[doubtful & has_comma] * 1000)
-
-    missing, units = np.zeros(len(cells), bool), None
-    if not plain.all():
-        missing[~plain] = matching(cells.filter(~plain), MISSING_NUMBER)
-        rest = ~plain & ~missing
-        if rest.any():
-            point[rest], comma[rest], found = _decorated_numbers(cells.filter(rest))
-            if filled(found).any():
-                units = pc.replace_with_mask(pa.repeat("", len(cells)), pa.array(rest), found)
+    point, comma = _plain_numbers(cells)
+    other = np.isnan(point) & np.isnan(comma)
+    missing, errors, units = np.zeros_like(other), np.zeros_like(other), None
+    if other.any():
+        missing[other] = matching(cells.filter(other), MISSING_NUMBER)
+    if (rest := other & ~missing).any():
+        errors[rest] = matching(cells.filter(rest), ERROR)
+        point[rest], comma[rest], found = _decorated_numbers(cells.filter(rest))
+        if filled(found).any():
+            units = pc.replace_with_mask(pa.repeat("", len(cells)), pa.array(rest), found)
     if stored is not None:
         comma[stored] = point[stored]
     point[np.isinf(point)], comma[np.isinf(comma)] = np.nan, np.nan
     needs = {".": np.isnan(comma) > np.isnan(point), ",": np.isnan(point) > np.isnan(comma)}
-    return Scan(point, comma, missing, units, frozenset(m for m in needs if needs[m].any()))
+    marks = frozenset(mark for mark, where in needs.items() if where.any())
+    return Scan(point, comma, missing, errors, units, marks)
 
 
-def _plain_numbers(cells: pa.Array) -> tuple[Mask, Floats]:
-    """Which cells are bare numbers, and their values with any mark taken for the decimal one."""
+def _plain_numbers(cells: pa.Array) -> tuple[Floats, Floats]:
+    """Both readings of the cells that are bare numbers with one mark at most: the quick case."""
+    point_at, comma_at = (pc.find_substring(cells, mark).to_numpy() for mark in ".,")
+    pointed = pc.replace_substring(cells, ",", ".") if (comma_at >= 0).any() else cells
+    pieces = (pointed[start : start + _PIECE] for start in range(0, len(cells), _PIECE))
+    values = np.concatenate([_floats_where_plain(piece) for piece in pieces])
+    values[np.isinf(values)] = np.nan
+    point, comma = np.where(comma_at < 0, values, np.nan), np.where(point_at < 0, values, np.nan)
+    mark_at = np.maximum(point_at, comma_at)
+    doubtful = (mark_at > 0) & (pc.binary_length(cells).to_numpy() - mark_at == len(".234"))
+    doubtful[doubtful] = matching(cells.filter(doubtful), _TWO_READINGS)
+    for reading in (point, comma):
+        grouped = doubtful & np.isnan(reading)
+        reading[grouped] = np.rint(values[grouped] * 1000)
+    return point, comma
+
+
+def _floats_where_plain(cells: pa.Array) -> Floats:
     try:
-        # Arrow is slow to fail on a long column, so a short piece goes first.
+        # Arrow is slow to fail on many cells, so a few go first.
         _to_floats(cells[:_PROBE])
-        values = _to_floats(cells)
+        return _to_floats(cells)
     except pa.ArrowInvalid:
-        plain = matching(cells, _PLAIN)
-        return plain, _to_floats(pc.replace_substring(cells.filter(plain), ",", "."))
-    plain = np.isfinite(values)
-    return plain, values[plain]
+        plain, values = matching(cells, _PLAIN), np.full(len(cells), np.nan)
+        values[plain] = _to_floats(cells.filter(plain))
+        return values
 
 
 def _decorated_numbers(cells: pa.Array) -> tuple[Floats, Floats, pa.Array]:

@@ -8,7 +8,7 @@ from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FILE_BYTES
 from gmm_core.tables.assembly import table_from_grid
 from gmm_core.tables.binary import read_npy, read_parquet
-from gmm_core.tables.delimited import decode, split_text
+from gmm_core.tables.delimited import decode, split_text, unwrapped
 from gmm_core.tables.frames import typed_table
 from gmm_core.tables.labels import attach_labels
 from gmm_core.tables.sizes import check_file_size
@@ -55,7 +55,9 @@ def read_table(
     if content.startswith(_WORKBOOKS):
         grid, sheet, sheets, notes = read_sheet(content, sheet)
         return table_from_grid(
-            grid, Layout("workbook", None, None, decimal, header_row, sheet, sheets), notes
+            unwrapped(grid),
+            Layout("workbook", None, None, decimal, header_row, sheet, sheets),
+            notes,
         )
     for start, kind in _OTHER_KINDS.items():
         if content.startswith(start):
@@ -64,7 +66,9 @@ def read_table(
     grid, separator, notes = split_text(text, separator, decimal)
     if not encoding.startswith("UTF"):
         notes.append(f"The text was read as {encoding}. If names look garbled, save it as UTF-8.")
-    return table_from_grid(grid, Layout("text", encoding, separator, decimal, header_row), notes)
+    return table_from_grid(
+        unwrapped(grid), Layout("text", encoding, separator, decimal, header_row), notes
+    )
 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:

@@ -13,7 +13,7 @@ from gmm_core.tables.wording import quoted
 _ENOUGH_VALUES = 10
 _MOST_CATEGORIES = 50
 
-_ROW_NUMBER_NAME = re.compile(r"(unnamed \d+|level \d+|row ?names?|rows?|index|idx|obs|no|nr|#)")
+_ROW_NUMBER_NAME = re.compile(r"unnamed \d+|level \d+|row ?names?|rows?|index|idx|obs|no|nr|#")
 _ID_NAME = re.compile(
     r"(.* )?(id|uid|uuid|zip|zip ?code|post ?code|postal code|phone|barcode|isbn|ean|sku)( \d+)?"
     r"|id .*|.*(sample|serial|case|row|record|patient|subject|order|invoice|account|customer"
@@ -37,6 +37,7 @@ _CALENDAR_PARTS = (
     (re.compile(r"quarter"), 4),
 )
 _DATE_TEXT = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
+_QUANTITY_NAME = re.compile(r"\b(counts?|number|num|n|score|rating|total|age)\b")
 _FREE_TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
 
 _Verdict = tuple[Role, str]
@@ -127,7 +128,10 @@ def _by_name(values: Floats, distinct: int, words: str) -> _Verdict | None:
         return Role.LABEL, "holds codes for categories"
     if _POSSIBLE_LABEL_NAME.fullmatch(words) and distinct <= min(20, len(values) / 2):
         return Role.LABEL, "holds codes for categories"
-    if _ID_NAME.fullmatch(words) or _UNIT_OF_STUDY_NAME.fullmatch(words) or words.endswith(" code"):
+    is_dense = high - low < 2 * distinct
+    if _UNIT_OF_STUDY_NAME.fullmatch(words) and is_dense:
+        return Role.IDENTIFIER, "holds identifiers"
+    if _ID_NAME.fullmatch(words) or words.split()[-1:] == ["code"]:
         return Role.IDENTIFIER, "holds identifiers"
     if _ROW_NUMBER_NAME.fullmatch(words) and distinct == len(values):
         return Role.IDENTIFIER, "numbers the rows"
@@ -153,7 +157,7 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
         return Role.IDENTIFIER, "looks like dates written as year, month and day"
     if distinct == 2:
         return Role.LABEL, "looks like a flag, with only two values"
-    if re.search(r"\b(count|counts|number|num|n|score|rating|total|age)\b", words):
+    if _QUANTITY_NAME.search(words):
         return None
     if low >= 1950 and high <= 2050 and high - low < 12 and distinct <= len(values) / 4:
         return Role.LABEL, "looks like years"
@@ -161,7 +165,8 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
         in_blocks = np.count_nonzero(steps) == distinct - 1 and _evenly_filled(values, 3)
         if (distinct <= 3 and low == 1) or (in_blocks and not is_first):
             return Role.LABEL, "looks like codes for categories"
-        if distinct <= 10 and _evenly_filled(values, 1.25):
+        are_digits = (low, high) == (0, 9)
+        if distinct <= 10 and _evenly_filled(values, 2 if are_digits else 1.25):
             return Role.LABEL, "looks like codes for categories"
     return None
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from gmm_core.tables.spellings import Kind, kind_of, unit_of
+from gmm_core.tables.wording import quoted
 
 BLANKS = " "
 NONE = ""
@@ -33,14 +34,29 @@ def choose_separator(lines: list[str], decimal: str | None) -> tuple[str, list[s
     present = [mark for mark in _CANDIDATES if any(mark in line for line in lines)]
     scores = {mark: _score(lines, mark) for mark in present}
     best = max(scores, key=lambda mark: scores[mark])
-    if best not in (",", BLANKS) or any(unit_of(line.strip()) is None for line in lines):
+    if best == "\t" and _is_padded_with_tabs(split_lines(lines, best)):
+        return BLANKS, []
+    cells = [line.strip() for line in lines]
+    if best not in (",", BLANKS) or any(kind_of(cell) is Kind.TEXT for cell in cells):
         return best, []
-    if best == "," and decimal == ",":
+    # Two columns would have a comma in every row, and no second number such as 05.
+    if best == "," and (decimal == "," or any(re.search(r"^[^,]*$|,0\d", c) for c in cells)):
         return NONE, []
     return best, [
-        f"A row such as “{lines[0].strip()}” could be one number or several. It was read as "
+        f"A row such as {quoted(cells[0])} could be one number or several. It was read as "
         "several columns; if that is wrong, set the separator to none."
     ]
+
+
+def _is_padded_with_tabs(rows: _Rows) -> bool:
+    """Typists add tabs until columns line up, so rows differ in tabs but not in values."""
+    cells = [row for row in rows if sum(map(bool, row)) > 1]
+    places = {tuple(at for at, cell in enumerate(row) if cell) for row in cells}
+    return (
+        len({len(row) for row in places}) == 1
+        and len({row[-1] for row in places}) > 1
+        and len(set(map(len, cells))) > 1
+    )
 
 
 def split_lines(lines: list[str], separator: str) -> _Rows:
@@ -66,7 +82,7 @@ def _score(lines: list[str], separator: str) -> float:
     rows = split_lines(lines, separator)
     in_numbers = [_in_numbers(row) for row in rows]
     data = [at for at, size in enumerate(in_numbers) if size and not lines[at].startswith("#")]
-    if len(data) < len(rows) / 4:
+    if not data or len(data) < (len(rows) - data[0]) / 4 or len(data) == 1 < len(rows) / 4:
         return _score_of_words(rows, separator)
     width = usual_width([rows[at] for at in data])
     if separator != NONE and width == 1:

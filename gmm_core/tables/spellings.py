@@ -30,7 +30,7 @@ DECORATED_NUMBER = (
 )
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:{0}[0-9]{{3}})+|[1-9][0-9]?(?:{0}[0-9]{{2}})+{0}[0-9]{{3}}"
 WITH_POINT = rf"(?:[0-9]*|{_GROUPED.format(',')})(?:\.[0-9]*)?"
-WITH_COMMA = rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+)(?:,[0-9]+)?"
+WITH_COMMA = r"(?:[0-9]*|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?"
 
 _NUMBER = re.compile(DECORATED_NUMBER)
 _VALID_DIGITS = re.compile(f"{WITH_POINT}|{WITH_COMMA}")
@@ -65,6 +65,11 @@ def unit_of(cell: str) -> str | None:
     if not match or not _VALID_DIGITS.fullmatch(re.sub(GROUP_GAP, "", match["digits"])):
         return None
     return match["currency"] + match["unit"]
+
+
+def shape_of(cell: str) -> str:
+    """What `P01` and `P117` have in common."""
+    return re.sub("[0-9]+", "0", cell)
 
 
 def is_unit(cell: str) -> bool:

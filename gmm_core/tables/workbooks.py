@@ -2,9 +2,11 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +18,11 @@ from gmm_core.tables.sizes import MAX_SHEET_CELLS, check_shape, check_unpacked_s
 from gmm_core.tables.wording import listed, quoted
 
 _SECONDS = 180
+# A formula whose result is empty text has the type "str".
+_NO_RESULT = rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*</f>(<v ?/>|<v></v>)?</c>'
 _DAMAGED = (
-    "The file is not a workbook that can be read: it is damaged, incomplete, or an archive or "
-    "document of another kind."
+    "The file cannot be opened as a workbook. It is damaged, an archive or document of another "
+    f"kind, or far past the limit of {MAX_SHEET_CELLS:,} cells in a sheet."
 )
 _ADVICE = (
     f"the limit is {MAX_SHEET_CELLS:,} cells. If the table is smaller, delete the stray cells "
@@ -28,8 +32,7 @@ _ADVICE = (
 
 def read_sheet(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[str, ...], list[str]]:
     """The cells of one sheet, its name, the names of all the sheets, and notes."""
-    if content.startswith(b"PK"):
-        _check_archive(content)
+    notes = _check_archive(content) if content.startswith(b"PK") else []
     messages, ran_out = _unpack(content, wanted)
     if not messages:
         raise DataError(f"The workbook is too large to open: {_ADVICE}" if ran_out else _DAMAGED)
@@ -46,20 +49,29 @@ def read_sheet(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[str
         raise DataError("The sheet is empty." if len(messages) > 1 else _DAMAGED)
     # The first sheet that has a fair share of numbers: a cover sheet has a date or two at most.
     sheet = next(sheet for sheet in sheets if sheet["numbers"] >= most / 3)
-    notes = []
     if wanted is None and len(names) > 1:
         others = listed([quoted(name) for name in names if name != sheet["name"]])
         notes.append(f"Read the sheet {quoted(sheet['name'])}; the workbook also has {others}.")
     return _grid(sheet), sheet["name"], names, notes
 
 
-def _check_archive(content: bytes) -> None:
+def _check_archive(content: bytes) -> list[str]:
+    """Refuses an archive that is too large, and notes formulas that were saved with no result."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+            sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+            tops = (archive.open(name).read(100_000) for name in sheets)
+            unworked = any(re.search(_NO_RESULT, top) for top in tops)
+    except DataError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError) as error:
         raise DataError(_DAMAGED) from error
-    check_unpacked_size(size)
+    note = (
+        "Some formulas were saved without their results, and count as missing. "
+        "Open the workbook in a spreadsheet program and save it again."
+    )
+    return [note] if unworked else []
 
 
 def _unpack(content: bytes, wanted: str | None) -> tuple[list[dict], bool]:
