@@ -158,7 +158,7 @@ def _self_consistent_width(values: Floats, shares: Floats, rows: float, bounds: 
     power, step = _spectrum(values, shares, bounds)
     # The pilot's ratio to the bandwidth is a Gaussian's. Below 1.6, noise passes for detail.
     tried = step * LADDER / max(1.171 * rows ** (2 / 35), 1.6)
-    roughness = np.einsum("ij,j", _ladder_weights(), power) + 1e-300
+    roughness = np.vecdot(_ladder_weights(), power) + 1e-300
     excess = np.log(step * (KERNEL_ROUGHNESS / (rows * roughness)) ** 0.2 / tried)
     widest = 1.144 * _deviation(values, shares) * rows**-0.2  # Terrell's: no density needs more.
     floor = max(floor, tried[0])

@@ -36,7 +36,7 @@ def density_on(axes: Axes, sample: Sample, kernel: Floats, bounds: Floats) -> Fl
     if len(axes) == 2:
         # A narrow kernel needs a huge lattice, but touches few points of a coarse grid.
         reach = REACH * np.sqrt(np.diag(kernel))
-        touched = np.prod(2 * reach / [axis[1] - axis[0] for axis in axes] + 1)
+        touched = np.prod(2 * reach / [np.ptp(axis) / (len(axis) - 1) for axis in axes] + 1)
         if touched * near.values.shape[1] < VALUES_PER_NODE * node_count(near, kernel):
             images = mirror_images(axes, bounds, reach)
             return mass * np.sum([_stamp(image, near, kernel) for image in images], axis=0)

@@ -66,7 +66,10 @@ def smooth(sample: Sample, kernel: Floats, mass: float) -> Lattice:
     corner = extent[:, 0] - padding * steps
     spans = (extent[:, 1] - corner) / steps
     shape = tuple(fft.next_fast_len(int(span) + padding + 2, real=True) for span in spans)
-    masses = _bin(sheared, sample.weights, corner, steps, shape)
+    if len(shape) == 1 and sample.weights is None:
+        masses = _bin_plain_column(sheared[0], corner[0], steps[0], shape[0])
+    else:
+        masses = _bin(sheared, sample.weights, corner, steps, shape)
     masses *= mass / masses.sum()
     density = _convolve(masses, NODES_PER_BANDWIDTH[len(kernel)])
     return Lattice(kernel, sample.values[:, 0], corner, density)
@@ -124,6 +127,23 @@ def _bin(
         passed = moments - node * sums
         sums += np.roll(passed, 1, axis + 1) - passed
     return sums[0]
+
+
+def _bin_plain_column(column: Floats, first: float, step: float, size: int) -> Floats:
+    """`_bin` for one unweighted column, with one sum a cell in place of two.
+
+    Each row adds its place plus a number larger than any count. Dividing the sum then gives the
+    cell's count as the quotient, and the mass owed to the next node as the remainder.
+    """
+    large, sums = len(column) + 1, np.zeros(size)
+    for start in range(0, len(column), BLOCK_ROWS):
+        place = column[start : start + BLOCK_ROWS] - first
+        place *= 1 / step
+        cells = place.astype(np.intp)
+        place += large
+        np.add.at(sums, cells, place)
+    counts, passed = np.divmod(sums, large + np.arange(size))
+    return counts - passed + np.roll(passed, 1)
 
 
 def _convolve(masses: Floats, width: float) -> np.ndarray:

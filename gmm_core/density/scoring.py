@@ -54,12 +54,13 @@ def _direct_sum(estimate: Estimate, values: Floats) -> Floats:
     lower = np.linalg.cholesky(estimate.kernel_covariance)
     whiten = np.linalg.inv(lower).T
     origin = window_of(estimate.axes).mean(axis=1)
-    centres = (estimate.sample.values.T - origin) @ whiten
+    farthest = 1e50 * estimate.bandwidths  # Clipping there keeps squared distances finite.
+    centres = np.clip(estimate.sample.values.T - origin, -farthest, farthest) @ whiten
     log_shares = np.log(estimate.sample.shares)
     tree = KDTree(centres, balanced_tree=False)
     images = mirror_images(list(values), estimate.bounds, REACH * estimate.bandwidths)
-    # The clip keeps squared distances finite.
-    places = np.clip([(np.column_stack(image) - origin) @ whiten for image in images], -1e99, 1e99)
+    offsets = np.array([np.column_stack(image) for image in images]) - origin
+    places = np.clip(offsets, -farthest, farthest) @ whiten
     distances, nearest = tree.query(places)
     largest_term = (log_shares[nearest] - distances**2 / 2).max(axis=0)
     radii = np.sqrt(-2 * (largest_term + np.log(NEGLECTED_SHARE))) * (1 + 1e-12)

@@ -60,6 +60,12 @@ def test_more_rows_than_one_block_all_count():
     np.testing.assert_allclose(estimate.density[::16], direct, atol=1e-4)
 
 
+def test_a_huge_heap_is_binned_as_its_weighted_twin_is():
+    rows = np.r_[np.random.default_rng(0).normal(size=1000), np.full(1_000_000, 0.3)]
+    plain, weighted = kde(rows, "scott"), kde(rows, "scott", weights=np.ones(len(rows)))
+    np.testing.assert_allclose(plain.density, weighted.density, atol=1e-5 * plain.density.max())
+
+
 def test_a_kernel_too_narrow_to_compute_is_widened_and_says_so():
     rows = pair(30, 0)
     estimate = kde(rows, "scott", factor=0.001, points=48)
@@ -88,6 +94,13 @@ def test_log_density_is_right_far_into_the_tails(columns):
     expected = direct_log_density(estimate, rows, new)
     assert expected.min() < -1000
     np.testing.assert_allclose(log_density(estimate, new), expected, atol=0.04, rtol=1e-9)
+
+
+def test_an_absurd_row_changes_other_scores_only_by_its_share():
+    rows, new = pair(99, 0)[:, :1], np.array([[0.0], [20.0]])
+    estimate = kde(np.r_[rows, [[1e300]]])
+    expected = direct_log_density(estimate, rows, new) + np.log(0.99)
+    np.testing.assert_allclose(log_density(estimate, new), expected, atol=0.002)
 
 
 def test_log_density_folds_at_a_bound_and_marks_impossible_rows():
