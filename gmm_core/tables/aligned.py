@@ -26,6 +26,11 @@ def split_aligned(lines: pa.Array) -> Grid:
     if not data:
         return _split_at(lines, r"\s+")
     header = next((at for at in reversed(range(data[0])) if re.search(r"\w", sample[at])), None)
+    if header and len(sample[header].split()) == 1 and sample[header - 1].startswith("  "):
+        # pandas prints the name of its index on a line of its own, under the other names.
+        rows = [sample[at] for at in data]
+        if fixed := _split_at_gutters(lines, rows, sample[header - 1 : header + 1], data[0]):
+            return fixed
     usable = []
     for gap in (r"\s+", r"\s*\t\s*|\s{2,}"):
         grid = _split_at(lines, gap)
@@ -98,7 +103,7 @@ def _ragged_rows(grid: Grid, first: int) -> np.ndarray:
 
 
 def _is_mostly_numbers(row: list[str]) -> bool:
-    kinds = [kind_of(cell) for cell in row if cell]
+    kinds = [kind_of(word) for cell in row for word in cell.split()]
     if row[0].startswith("[") or Kind.NUMBER not in kinds:
         return False
     return kinds[-1] is not Kind.TEXT or kinds.count(Kind.TEXT) <= kinds.count(Kind.NUMBER)

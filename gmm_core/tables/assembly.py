@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.errors import DataError
-from gmm_core.tables.body import blank_rows, data_rows, summary_rows
+from gmm_core.tables.body import blank_rows, data_rows
 from gmm_core.tables.columns import Column, read_columns
 from gmm_core.tables.grid import Grid, filled
 from gmm_core.tables.header import Header, find_header
@@ -16,26 +17,16 @@ from gmm_core.tables.names import unique_names
 from gmm_core.tables.roles import assign_roles
 from gmm_core.tables.separators import BLANKS
 from gmm_core.tables.sizes import check_shape
+from gmm_core.tables.spellings import Kind, kind_of
+from gmm_core.tables.summaries import summary_rows
 from gmm_core.tables.table import Layout, Table
 from gmm_core.tables.wording import quoted, rows_named
 
 
 def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
     """`layout` comes with the user's decimal mark and header row, or None for each."""
-    blank = blank_rows(grid)
-    blank_lines, grid = grid.lines[blank], grid.keep(~blank)
-    if not len(grid):
-        raise DataError("The file is empty.")
-    header = find_header(grid, layout.header_row)
-    body, body_notes = data_rows(grid, header)
-    if not len(body):
-        raise DataError("The file has no rows of data under its header.")
-    notes = notes + header.notes + body_notes
-    if len(gaps := blank_lines[(blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])]):
-        notes.append(f"Left out {rows_named(gaps)} as empty.")
-    if body.stored_numbers is None:
-        header, width_notes = _check_widths(grid, body, header, layout.separator)
-        notes += width_notes
+    header, body, found = _find_table(grid, layout)
+    notes = notes + found
     places = [
         at for at, cells in enumerate(body.columns) if header.names[at] or filled(cells).any()
     ]
@@ -75,6 +66,32 @@ def table_from_columns(
         {name: column.unit for name, column in columns.items() if column.unit},
         {name: column.unreadable for name, column in columns.items() if column.unreadable},
     )
+
+
+def _find_table(grid: Grid, layout: Layout) -> tuple[Header, Grid, list[str]]:
+    blank = blank_rows(grid)
+    blank_lines, grid = grid.lines[blank], grid.keep(~blank)
+    notes = []
+    if not len(grid):
+        raise DataError("The file is empty.")
+    if (
+        len(grid) == 1
+        and len(cells := list(filter(None, grid.row(0)))) > 2
+        and all(kind_of(cell) is Kind.NUMBER for cell in cells)
+    ):
+        grid = Grid((pa.array(cells),), np.arange(1, len(cells) + 1), np.ones(len(cells), np.int64))
+        notes = ["The single row of numbers was read as one column."]
+    header = find_header(grid, layout.header_row)
+    body, body_notes = data_rows(grid, header)
+    if not len(body):
+        raise DataError("The file has no rows of data under its header.")
+    notes = notes + header.notes + body_notes
+    if len(gaps := blank_lines[(blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])]):
+        notes.append(f"Left out {rows_named(gaps)} as empty.")
+    if body.stored_numbers is None:
+        header, width_notes = _check_widths(grid, body, header, layout.separator)
+        notes += width_notes
+    return header, body, notes
 
 
 def _read(body: Grid, places: list[int], names: list[str], layout: Layout) -> list[Column]:

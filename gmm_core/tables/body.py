@@ -1,34 +1,21 @@
-"""Which rows under the header are data, and which are remarks, totals or another table."""
+"""Which rows under the header are data, and which are remarks or another table."""
 
 import re
-from collections.abc import Callable, Mapping
 from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from gmm_core.arrays import Floats, Mask
+from gmm_core.arrays import Mask
 from gmm_core.tables.grid import Grid, as_mask, filled, matching
 from gmm_core.tables.header import Header
 from gmm_core.tables.spellings import ERROR, Kind, kind_of, shape_of
+from gmm_core.tables.summaries import SUMMARY_TITLE
 from gmm_core.tables.wording import quoted, rows_named
 
 _RULE = r"[-=_+|: ─━]*(?:[-=_─━]{3}|:-|-:)[-=_+|: ─━]*"
-_TOTAL = (
-    r"(?i:(?:grand |sub-? ?)?totals?(?:[ :(].*)?|.* total|sums?:?|summe:?|gesamt\w*:?|insgesamt"
-    r"|totale|totaal|totaux|somme|suma|soma|итого|合计|合計|Σ)"
-)
-_STATISTIC = (
-    r"(?i:mean|average|avg|median|min|minimum|max|maximum|sd|s\.d\.|std|std\.? ?dev|stdev|se|sem"
-    r"|standard deviation|variance|count|n|all|overall|mittelwert|moyenne|media|promedio)[.:]?"
-)
-_MEASURES: dict[str, Callable[[Floats], float]] = {
-    _TOTAL: np.nansum,
-    "(?i:av.*|mean.*|mit.*|moy.*|media|pro.*|all|overall)": np.nanmean,
-    "(?i:min.*)": np.nanmin,
-    "(?i:max.*)": np.nanmax,
-}
-_LEAST_TERMS = 6  # fewer numbers could add up by chance
+_ROW_COUNT = r"[(\[]\d+ rows?\b.*"
 _MOST_FOOTER_ROWS = 30
 _MOST_CHECKED_ROWS = 2_000
 
@@ -112,6 +99,8 @@ def _recurs(body: Grid, at: int, header: Header) -> bool:
 
 def _second_table(body: Grid, header: Header) -> int | None:
     """A row of words after an empty row, perhaps under a title, with numbers beneath it."""
+    if (reordered := _reordered_header(body, header)) is not None:
+        return reordered
     gaps = (
         np.flatnonzero(np.diff(body.lines) > 1)[: _MOST_CHECKED_ROWS // len(body.columns) + 5] + 1
     )
@@ -127,10 +116,23 @@ def _second_table(body: Grid, header: Header) -> int | None:
     return None
 
 
+def _reordered_header(body: Grid, header: Header) -> int | None:
+    """The same names in another order, under which the values would land in the wrong columns."""
+    names = [name for name in header.names if kind_of(name) is Kind.TEXT]
+    if len(names) < 2 or not header.numeric:
+        return None
+    named = as_mask(pc.is_in(body.columns[header.numeric[0]], pa.array(names)))
+    rows = np.flatnonzero(named)[:_MOST_FOOTER_ROWS].tolist()
+    return next((at for at in rows if at and sorted(body.row(at)) == sorted(header.names)), None)
+
+
 def _footer_start(body: Grid, header: Header) -> int:
     end = len(body)
     for at in range(len(body) - 1, max(0, len(body) - _MOST_FOOTER_ROWS), -1):
         cells = [cell for cell in body.row(at) if cell]
+        if len(cells) == 1 and re.fullmatch(_ROW_COUNT, cells[0]) and end == at + 1:
+            end = at
+            continue
         if not header.numeric or kind_of(cells[0]) is not Kind.TEXT or _recurs(body, at, header):
             break
         after_gap = body.lines[at] > body.lines[at - 1] + 1
@@ -145,88 +147,9 @@ def _footer_start(body: Grid, header: Header) -> int:
 
 def _is_remark(row: list[str], header: Header) -> bool:
     cells = [cell for cell in row if cell]
-    if (
-        cells[0].endswith(":")
-        and len(cells) <= 2
-        and not re.fullmatch(f"{_TOTAL}|{_STATISTIC}", cells[0])
-    ):
+    if cells[0].endswith(":") and len(cells) <= 2 and not re.fullmatch(SUMMARY_TITLE, cells[0]):
         return True
     if any(kind_of(row[column]) in (Kind.NUMBER, Kind.MISSING) for column in header.numeric):
         return False
     is_prose = bool(re.search(r"^[*†©(\[]|: |\S+ \S+ \S+ \S|^(?i:source|note|end\b)", cells[0]))
     return is_prose or (len(row) > 1 and len(cells) == 1 and 0 in header.numeric and bool(row[0]))
-
-
-def summary_rows(body: Grid, numbers: Mapping[int, Floats]) -> Mask:
-    """Totals and statistics. A word is not enough, as a category may be called Total or Average."""
-    found = np.zeros(len(body), bool)
-    if len(body) < 3 or not numbers:
-        return found
-    wordy = [
-        cells
-        for at, cells in enumerate(body.columns)
-        if at not in numbers or np.isnan(numbers[at][-_MOST_FOOTER_ROWS:]).any()
-    ][:3]
-    end = len(body)
-    while end > max(2, len(body) - _MOST_FOOTER_ROWS) and _is_titled(body, end - 1):
-        end -= 1
-    tail = range(end, len(body))
-    first = next((at for at in tail if _is_summary(body, at, end, numbers)), len(body))
-    # One proven summary vouches for the titled rows around it, if they are no category.
-    while end < first < len(body) and _is_new(body, first - 1):
-        first -= 1
-    found[first:] = True
-    titled = reduce(np.logical_or, (matching(cells, _TOTAL) for cells in wordy), found & False)
-    start = 0
-    for at in np.flatnonzero(titled & ~found)[:_MOST_CHECKED_ROWS].tolist():
-        found[at] = at > start + 1 and _agrees(numbers, at, slice(start, at), np.nansum)
-        start = at + 1
-    if not found.any():
-        found[-1] = _is_bare_total(numbers)
-    return found
-
-
-def _title(body: Grid, at: int) -> tuple[int, str]:
-    cells = enumerate(body.row(at))
-    return next(((column, c) for column, c in cells if kind_of(c) is Kind.TEXT), (0, ""))
-
-
-def _is_titled(body: Grid, at: int) -> bool:
-    return bool(re.fullmatch(f"{_TOTAL}|{_STATISTIC}", _title(body, at)[1]))
-
-
-def _is_new(body: Grid, at: int) -> bool:
-    column, title = _title(body, at)
-    return pc.index(body.columns[column][:at], title).as_py() < 0
-
-
-def _is_summary(body: Grid, at: int, end: int, numbers: Mapping[int, Floats]) -> bool:
-    """Whether a titled row at the foot sums up the rows before `end`."""
-    column, title = _title(body, at)
-    is_new = _is_new(body, at)
-    is_plain = re.fullmatch(r"(?i:(grand )?totals?|mean|median|std\.? ?dev):?", title)
-    if column in numbers or (is_new and (is_plain or body.lines[at] > body.lines[at - 1] + 1)):
-        return True
-    measures = (measure for word, measure in _MEASURES.items() if re.fullmatch(word, title))
-    return is_new and any(_agrees(numbers, at, slice(end), measure) for measure in measures)
-
-
-def _agrees(
-    numbers: Mapping[int, Floats], at: int, rows: slice, measure: Callable[[Floats], float]
-) -> bool:
-    """Whether most of a row's numbers are that measure of the given rows, but for rounding."""
-    checks = [
-        np.isclose(values[at], measure(values[rows]), rtol=2e-3, atol=0)
-        for values in numbers.values()
-        if not np.isnan(values[at]) and not np.isnan(values[rows]).all()
-    ]
-    return sum(checks) > len(checks) / 2
-
-
-def _is_bare_total(numbers: Mapping[int, Floats]) -> bool:
-    """A last row with no title whose every number is the sum of several above it."""
-    columns = [(v[:-1], v[-1]) for v in numbers.values() if not np.isnan(v[-1])]
-    if not all(np.isclose(last, np.nansum(above), rtol=1e-9, atol=0) for above, last in columns):
-        return False
-    terms = sum(int((above > 0).sum()) for above, last in columns if not (above >= last).any())
-    return terms >= _LEAST_TERMS

@@ -45,7 +45,7 @@ def read_columns(
     read = []
     for name, cells, scan in zip(names, columns, scans, strict=True):
         share = _share_of_numbers(scan)
-        if share <= 0.5 or (share < 1 and names_codes(name)):
+        if share <= 0.5 or (names_codes(name) and (share < 1 or scan.units is not None)):
             notes = (
                 _mixed_note(name, cells, scan, lines)
                 if share >= 0.25 and not names_codes(name)
@@ -139,14 +139,15 @@ def _choose_mark(
     written, other = (".", ",") if "." in example else (",", ".")
     if separator == "," and written == "." and "," not in in_file:
         return ".", []
-    # Beside 987, a column's 1.234 is more likely to be near a thousand than near one.
-    bare = np.abs(scan.with_point[scan.is_number & ~ambiguous])
-    grouped = bool(len(bare)) and 100 <= np.median(bare) < 1000
-    if len(in_file) == 1 and not (grouped and written in in_file):
+    if len(in_file) == 1:
         (mark,) = in_file
         if mark == written:
             return mark, []
         return mark, [f"In {quoted(name)}, {quoted(example)} was read as having a thousands mark."]
+    # Beside 987, a column's 1.234 is more likely to be near a thousand than near one.
+    bare = np.abs(scan.with_point[scan.is_number & ~ambiguous])
+    small = np.median(np.abs(scan.values(written)[ambiguous]))
+    grouped = bool(len(bare)) and max(100, 20 * small) <= np.median(bare) < 1000
     mark = other if grouped or (written == "," and separator != ";") else written
     value, alternative = (
         scan.values(m)[ambiguous.argmax()] for m in (mark, ".,".replace(mark, ""))

@@ -11,12 +11,11 @@ import numpy as np
 
 from gmm_core.errors import DataError
 from gmm_core.tables.grid import Grid
-from gmm_core.tables.spellings import Kind, is_unit, kind_of, shape_of
+from gmm_core.tables.spellings import Kind, is_unit, kind_of
+from gmm_core.tables.top_rows import Sample, is_data, is_detail, is_wide, is_words, take_sample
 from gmm_core.tables.wording import quoted, rows_named
 
-_SAMPLE_CELLS = 30_000
 _MOST_DETAIL_ROWS = 60
-_ROWS_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -31,42 +30,10 @@ class Header:
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class _Sample:
-    rows: list[list[str]]
-    kinds: list[list[Kind]]
-    lines: list[int]
-    numeric: list[int]
-    used: list[int]
-
-    def count(self, at: int, kind: Kind) -> int:
-        return sum(self.kinds[at][column] is kind for column in self.numeric)
-
-    def fill(self, at: int) -> int:
-        return sum(map(bool, self.rows[at]))
-
-    def first_cell(self, at: int) -> str:
-        return next(filter(None, self.rows[at]))
-
-    def follows(self, at: int) -> bool:
-        """Whether a row stands directly under another."""
-        return at > 0 and self.lines[at] == self.lines[at - 1] + 1
-
-    def recurs(self, at: int) -> bool:
-        """Whether a word of this row is found again beneath it, as a category or `P01` is."""
-        others = [row for row in self.rows[at + 1 : at + _ROWS_COMPARED] if row != self.rows[at]]
-        return any(
-            kind is Kind.TEXT
-            and column not in self.numeric
-            and shape_of(self.rows[at][column]) in {shape_of(row[column]) for row in others}
-            for column, kind in enumerate(self.kinds[at])
-        )
-
-
 def find_header(grid: Grid, header_row: int | None) -> Header:
     """The grid has no empty rows. `header_row` is the user's choice, if they made one."""
     skipped = max(0, int(np.searchsorted(grid.lines, header_row or 0)) - 1)
-    sample = _take_sample(grid, skipped)
+    sample = take_sample(grid, skipped)
     if header_row and header_row not in sample.lines:
         raise DataError(f"Row {header_row} is empty or past the end, so it cannot be the header.")
     at = sample.lines.index(header_row) if header_row else _names_row(sample)
@@ -77,36 +44,15 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
         return Header(0, start, blank, blank, sample.numeric, _above(grid, start) + notes)
     names, top, notes = _names(sample, at)
     units, start = blank, at + 1
-    if _is_units_row(sample, start):
+    if not names[0] and _names_the_index(sample, start):
+        names[0] = sample.rows[start][0]
+        start += 1
+    elif _is_units_row(sample, start):
         units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in sample.rows[start]]
         notes.append(f"Row {sample.lines[start]} was read as the columns' units.")
         start += 1
     notes = _above(grid, skipped + top) + notes
     return Header(sample.lines[at], skipped + start, names, units, sample.numeric, notes)
-
-
-def _take_sample(grid: Grid, start: int) -> _Sample:
-    stop = start + int(np.clip(_SAMPLE_CELLS // len(grid.columns), 20, 2_000))
-    rows = grid.rows(start, stop)
-    kinds = [[kind_of(cell) for cell in row] for row in rows]
-    # The top of the sample may be titles, and the very end totals or remarks.
-    tabular = [row for cells, row in zip(rows, kinds, strict=True) if not _is_lone_text(cells)]
-    lower = tabular[max(1, len(tabular) // 4) :] or tabular or kinds
-    columns = list(zip(*lower, strict=True))
-    numeric = [
-        at
-        for at, column in enumerate(columns)
-        if column.count(Kind.NUMBER) >= max(1, column.count(Kind.TEXT))
-    ]
-    used = [at for at, column in enumerate(columns) if column.count(Kind.EMPTY) <= len(column) / 2]
-    return _Sample(rows, kinds, grid.lines[start:stop].tolist(), numeric, used)
-
-
-def _is_lone_text(row: list[str]) -> bool:
-    cells = list(filter(None, row))
-    return (len(cells) == 1 < len(row) and kind_of(cells[0]) is Kind.TEXT) or row[0].startswith(
-        "# "
-    )
 
 
 def _above(grid: Grid, count: int) -> list[str]:
@@ -116,31 +62,9 @@ def _above(grid: Grid, count: int) -> list[str]:
     return [f"Left out {rows_named(grid.lines[:count])}, above the table, starting with {first}."]
 
 
-def _is_wide(sample: _Sample, at: int) -> bool:
-    """Whether a row spans the table, as a title does not. A first column may have no name."""
-    named = sum(bool(sample.rows[at][column]) for column in sample.used)
-    return named > len(sample.used) / 2 or (named > 0 and not sample.rows[at][sample.used[0]])
-
-
-def _is_words(sample: _Sample, at: int) -> bool:
-    texts = sample.count(at, Kind.TEXT)
-    return texts > sample.count(at, Kind.NUMBER) and texts >= sample.count(at, Kind.MISSING)
-
-
-def _is_data(sample: _Sample, at: int) -> bool:
-    is_comment = re.match(r"#(?![A-Z/0]+[!?]?$|\w+$)|//|% ", sample.rows[at][0])
-    return sample.count(at, Kind.NUMBER) > 0 and not _is_words(sample, at) and not is_comment
-
-
-def _is_detail(sample: _Sample, at: int) -> bool:
-    """A row such as `Samples, 40`, as instruments write above their tables."""
-    key = sample.first_cell(at)
-    return kind_of(key) is Kind.TEXT and (sample.fill(at) <= 3 or key.endswith((":", "=")))
-
-
-def _names_row(sample: _Sample) -> int | None:
+def _names_row(sample: Sample) -> int | None:
     if not sample.numeric:
-        at = next((at for at in range(len(sample.rows)) if _is_wide(sample, at)), 0)
+        at = next((at for at in range(len(sample.rows)) if is_wide(sample, at)), 0)
         return None if sample.recurs(at) else at
     found = _row_of_words(sample)
     first = _first_data_row(sample, 0 if found is None else found + 1)
@@ -151,20 +75,20 @@ def _names_row(sample: _Sample) -> int | None:
         return first
     if found is None and sample.follows(first) and sample.fill(first - 1) > 1:
         # Too few names for the columns. As a header the gap shows; as a title it would not.
-        is_names = _is_words(sample, first - 1) and Kind.NUMBER not in sample.kinds[first - 1]
+        is_names = is_words(sample, first - 1) and Kind.NUMBER not in sample.kinds[first - 1]
         return first - 1 if is_names and not sample.rows[first - 1][0].startswith("#") else None
     return found
 
 
-def _row_of_words(sample: _Sample) -> int | None:
+def _row_of_words(sample: Sample) -> int | None:
     """The last row above the data that has words across the columns of numbers."""
     found, details = None, 0
     for at in range(len(sample.rows)):
-        if _is_data(sample, at):
-            if not _is_detail(sample, at) or details > _MOST_DETAIL_ROWS:
+        if is_data(sample, at):
+            if not is_detail(sample, at) or details > _MOST_DETAIL_ROWS:
                 break
             details += 1
-        elif _is_words(sample, at) and _is_wide(sample, at):
+        elif is_words(sample, at) and is_wide(sample, at):
             if details:
                 is_better = _ends_details(sample, at, found)
             else:
@@ -174,21 +98,25 @@ def _row_of_words(sample: _Sample) -> int | None:
     return found
 
 
-def _ends_details(sample: _Sample, at: int, found: int | None) -> bool:
+def _ends_details(sample: Sample, at: int, found: int | None) -> bool:
     """Whether words under rows like `Samples, 40` are the real header, and not a bad row."""
-    above = [row for row in range(0 if found is None else found, at) if _is_data(sample, row)]
-    below = sum(_is_data(sample, row) for row in range(at, len(sample.rows)))
+    above = [row for row in range(0 if found is None else found, at) if is_data(sample, row)]
+    below = sum(is_data(sample, row) for row in range(at, len(sample.rows)))
     if below <= len(above) or sample.recurs(at) or any(sample.recurs(row) for row in above):
         return False
     if found is not None and sample.rows[at] == sample.rows[found]:
         return False
-    keyed = all(sample.first_cell(row).endswith((":", "=")) for row in above)
+    keyed = all(
+        sample.first_cell(row).endswith((":", "="))
+        or (found is None and sample.count(row, Kind.TEXT))
+        for row in above
+    )
     return (
         keyed or not sample.follows(at) or all(sample.fill(row) < sample.fill(at) for row in above)
     )
 
 
-def _belongs_to(sample: _Sample, at: int, header: int) -> bool:
+def _belongs_to(sample: Sample, at: int, header: int) -> bool:
     """Whether words under a header are its units, a remark or data, and no better header."""
     if sample.recurs(at) or sample.rows[at] == sample.rows[header]:
         return True
@@ -203,7 +131,13 @@ def _belongs_to(sample: _Sample, at: int, header: int) -> bool:
     return _is_units_row(sample, at) or (is_slip and is_plain)
 
 
-def _is_units_row(sample: _Sample, at: int) -> bool:
+def _names_the_index(sample: Sample, at: int) -> bool:
+    """pandas can put the name of its index on a row of its own, under the other names."""
+    is_alone = at < len(sample.rows) and sample.fill(at) == 1 and sample.kinds[at][0] is Kind.TEXT
+    return is_alone and not sample.recurs(at) and len(sample.numeric) > 1
+
+
+def _is_units_row(sample: Sample, at: int) -> bool:
     if at >= len(sample.rows) - 1 or not sample.follows(at) or sample.recurs(at):
         return False
     cells = [sample.rows[at][column] for column in sample.numeric if sample.rows[at][column]]
@@ -221,12 +155,12 @@ def _is_units_row(sample: _Sample, at: int) -> bool:
     )
 
 
-def _first_data_row(sample: _Sample, start: int = 0) -> int:
+def _first_data_row(sample: Sample, start: int = 0) -> int:
     rows = range(start, len(sample.rows))
-    data = [at for at in rows if _is_data(sample, at)]
+    data = [at for at in rows if is_data(sample, at)]
     first = data[0] if data else start
     for at in data[:_MOST_DETAIL_ROWS]:
-        if not _is_detail(sample, at) or _is_wide(sample, at) or sample.recurs(at):
+        if not is_detail(sample, at) or is_wide(sample, at) or sample.recurs(at):
             first = at
             break
     while (
@@ -238,13 +172,13 @@ def _first_data_row(sample: _Sample, start: int = 0) -> int:
     return first
 
 
-def _block_start(sample: _Sample, at: int) -> int:
-    while sample.follows(at) and _is_wide(sample, at - 1):
+def _block_start(sample: Sample, at: int) -> int:
+    while sample.follows(at) and is_wide(sample, at - 1):
         at -= 1
     return at
 
 
-def _has_numbers_for_names(sample: _Sample, at: int) -> bool:
+def _has_numbers_for_names(sample: Sample, at: int) -> bool:
     """Years, wavelengths or 0, 1, 2 can head columns, unlike the values beneath them."""
     row, below = sample.rows[at], sample.rows[at + 1 :]
     if not below or sample.recurs(at):
@@ -277,7 +211,7 @@ def _stands_out(name: str, cells: list[str]) -> bool:
     return len(whole) > 2 and not min(whole) - spread <= int(name) <= max(whole) + spread
 
 
-def _names(sample: _Sample, at: int) -> tuple[list[str], int, list[str]]:
+def _names(sample: Sample, at: int) -> tuple[list[str], int, list[str]]:
     """The names, the first row that they were taken from, and a note if they took two."""
     names = list(sample.rows[at])
     names[0] = re.sub(r"^(#+|//) *(?! |of )(?=.)", "", names[0])

@@ -97,6 +97,9 @@ def _score(lines: list[str], separator: str) -> float:
     header = lines[first - 1].strip() if first else ""
     score = sum(in_numbers[at] for at in regular)
     if separator == NONE:
+        # A title can be a number, so the names may come after the first one.
+        names = (line for line in lines[first:_LEAST_LINES] if re.fullmatch(r"\D+,\D+", line))
+        header = next(names, header)
         return score * _fit_of_one_column(header, [lines[at].strip() for at in data])
     named = not header or len(split_lines([header], separator)[0]) > 1
     if separator == BLANKS:

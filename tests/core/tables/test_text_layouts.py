@@ -1,6 +1,7 @@
 """Text files as people save and type them give the clean table, or a refusal with the cause."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from gmm_core.errors import DataError
@@ -53,6 +54,11 @@ SAME_TABLE = {
     "bare total": CLEAN + ",12,190\n",
     "statistics": CLEAN + "\nAverage,3,47.5\nSD,1.43,14.7\n",
     "subtotals": CLEAN.replace("fox,3", "owl Total,3.75,71\nfox,3") + "fox Total,8.25,119\n",
+    "count of rows": CLEAN + "(4 rows)\n",
+    "number for a title": "2024\n\n" + CLEAN,
+    "title above its totals": CLEAN + "Total\n,12,190\n",
+    "overall mean": CLEAN + "Overall mean,3,47.5\n",
+    "same names in another order": CLEAN + "kind,mass,length\nelk,70,5.5\n",
     "footnote": CLEAN + "Source: our survey\n",
     "total and footnote": CLEAN + "Total,12,190\n\nChecked\nRows,4\n",
     "second table": CLEAN + "\nMeans\nsite,rain,sun\nA,1,2\nB,3,4\n",
@@ -117,6 +123,10 @@ def test_one_accent_in_a_short_file_survives(word, code):
         ("velocity\n91\n93\n", {"velocity": [91, 93]}),
         ("91\n93\n", {"column 1": [91, 93]}),
         ("x\n5\n", {"x": [5]}),
+        ("1.5, 2.5, 9", {"column 1": [1.5, 2.5, 9]}),
+        ("2024\n\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("Survey 2024\nx y\n1 2\n3 4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("id,x\n1A,1\n2A,5\n", {"id": ["1A", "2A"], "x": [1, 5]}),
         ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
         ("1,5\n2\n3,25\n", {"column 1": [1.5, 2, 3.25]}),
         ("mass, g\n1,5\n2,25\n", {"mass, g": [1.5, 2.25]}),
@@ -200,6 +210,16 @@ def test_a_row_that_could_be_one_number_or_two_says_so_and_can_be_settled():
     text = "1,5\n2,25\n"
     assert "one number or several" in read(text).notes[0]
     assert cells(text, separator="") == cells(text, decimal=",") == {"column 1": [1.5, 2.25]}
+
+
+@pytest.mark.parametrize("form", ["numbered", "no index", "named index"])
+def test_a_frame_as_pandas_prints_it_reads_back(form):
+    frame = pd.DataFrame(
+        {"kind": ["red fox", "owl", "elk"], "body mass": [1.5, np.nan, 30.25], "n": [1, 20, 3]}
+    )
+    printed = frame.set_index("kind") if form == "named index" else frame
+    table = read(printed.to_string(index=form != "no index"))
+    pd.testing.assert_frame_equal(table.frame.drop(columns="index", errors="ignore"), frame)
 
 
 def test_the_user_can_choose_the_header_row():
