@@ -38,21 +38,25 @@ class Step:
     lower_bound: float  # after the M-step: at least `log_likelihood`, at most the next one
 
 
-def e_step(sample: Sample, mixture: Mixture, family: Family | str = FULL) -> Expectation:
-    """The family only saves work: a diagonal one needs no products of different columns."""
-    diagonal = family_named(family).diagonal and _is_diagonal(mixture.covariances)
-    statistics = accumulate(sample.layout, gaussian_terms(sample.to_batch(mixture), diagonal))
+def e_step(sample: Sample, mixture: Mixture) -> Expectation:
+    statistics = accumulate(sample.layout, gaussian_terms(sample.to_batch(mixture)))
     log_likelihood = float(statistics.log_likelihood[0]) - sample.log_jacobian
     return Expectation(mixture, statistics, log_likelihood)
 
 
 def m_step(
-    sample: Sample, expectation: Expectation, family: Family | str = FULL, in_family: bool = False
+    sample: Sample,
+    expectation: Expectation,
+    family: Family | str = FULL,
+    *,
+    standardize: bool = False,
+    in_family: bool = False,
 ) -> Mixture:
     """`in_family` says that the expectation's own mixture came from an M-step of this family."""
     observed = expectation.statistics.as_batch()
     previous = sample.to_batch(expectation.mixture).covariances
-    covariances = sample.constraint(family_named(family)).covariances(observed, previous, in_family)
+    constraint = sample.constraint(family_named(family), standardize)
+    covariances = constraint.covariances(observed, previous, in_family)
     return sample.to_mixture(observed._replace(covariances=covariances))
 
 
@@ -68,12 +72,16 @@ def lower_bound(sample: Sample, expectation: Expectation, mixture: Mixture) -> f
     return q(mixture) + entropy
 
 
-def em_steps(sample: Sample, start: Mixture, family: Family | str = FULL) -> Iterator[Step]:
+def em_steps(
+    sample: Sample, start: Mixture, family: Family | str = FULL, *, standardize: bool = False
+) -> Iterator[Step]:
     """Plain EM from `start`, without end."""
     mixture = start
     while True:
-        expectation = e_step(sample, mixture, family)
-        improved = m_step(sample, expectation, family, in_family=mixture is not start)
+        expectation = e_step(sample, mixture)
+        improved = m_step(
+            sample, expectation, family, standardize=standardize, in_family=mixture is not start
+        )
         bound = lower_bound(sample, expectation, improved)
         yield Step(mixture, expectation.statistics.counts[0], expectation.log_likelihood, bound)
         mixture = improved

@@ -1,0 +1,109 @@
+"""The app on a loopback port, and a browser tab on it: for benchmarks and browser tests alike."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Browser, Playwright, Route
+
+from gmm_ui.locations import APP
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+_IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+_PATIENCE_MS = 120_000
+
+
+class Server(NamedTuple):
+    address: str
+    pid: int
+
+
+@contextmanager
+def serve(command: Sequence[str] = (), folder: Path | None = None) -> Iterator[Server]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = command or [sys.executable, "-m", "streamlit", "run", str(APP)]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    process = subprocess.Popen(
+        [*command, f"--server.port={port}", "--server.headless=true"],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        _wait_until_listening(port, process)
+        yield Server(f"http://localhost:{port}", process.pid)
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _wait_until_listening(port: int, process: subprocess.Popen) -> None:
+    deadline = time.monotonic() + 60
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if not probe.connect_ex(("127.0.0.1", port)):
+                return
+        time.sleep(0.1)
+    raise RuntimeError("The server did not start.")
+
+
+def launch_chromium(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+class Tab:
+    """`problems` gathers script errors, and requests for other hosts, which are also blocked."""
+
+    def __init__(self, browser: Browser, address: str, **settings: Any) -> None:
+        self.address = address
+        self.problems: list[str] = []
+        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | settings)
+        context.set_default_timeout(_PATIENCE_MS / 4)
+        context.route(_is_outside, self._block)
+        self.page = context.new_page()
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+
+    def open(self, path: str) -> "Tab":
+        self.page.goto(f"{self.address}/{path}")
+        self.page.locator('[data-testid="stWidgetLabel"]').first.wait_for(
+            state="attached", timeout=_PATIENCE_MS
+        )
+        return self.settle()
+
+    def go_to(self, title: str) -> "Tab":
+        self.page.get_by_test_id("stTopNavLink").get_by_text(title, exact=True).first.click()
+        return self.settle()
+
+    def upload(self, path: Path) -> "Tab":
+        self.page.locator('input[type="file"]').first.set_input_files(path)
+        self.page.locator("h4", has_text=path.name).wait_for(timeout=_PATIENCE_MS)
+        return self.settle()
+
+    def settle(self) -> "Tab":
+        """Wait until the server has nothing more to say, and fail if it showed a traceback."""
+        for _ in range(2):
+            self.page.wait_for_timeout(300)
+            self.page.wait_for_selector(_IDLE, timeout=_PATIENCE_MS)
+        if (tracebacks := self.page.get_by_test_id("stException")).count():
+            raise RuntimeError(tracebacks.first.inner_text())
+        return self
+
+    def _block(self, route: Route) -> None:
+        self.problems.append(f"asked for {route.request.url}")
+        route.abort()
+
+
+def _is_outside(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.scheme.startswith("http") and parts.hostname not in {"localhost", "127.0.0.1"}

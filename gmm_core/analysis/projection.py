@@ -1,0 +1,52 @@
+"""Flat views of a fit: one column, a pair of them, or the first two principal components."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmm_core.analysis.imputation import impute
+from gmm_core.arrays import Floats
+from gmm_core.fitting.sample import Sample
+from gmm_core.mixture import Mixture
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Shows a row x at `matrix @ x + shift`."""
+
+    names: tuple[str, ...]
+    matrix: Floats
+    shift: Floats
+    columns: tuple[int, ...] | None  # None for principal components
+
+    def of_mixture(self, mixture: Mixture) -> Mixture:
+        return mixture.transformed(self.matrix, self.shift)
+
+    def of_rows(self, rows: Floats, mixture: Mixture | None = None) -> Floats:
+        """A row that lacks a shown column is NaN. Principal components fill gaps from `mixture`."""
+        if self.columns is not None:
+            return rows[:, self.columns]
+        filled = rows if mixture is None else impute(mixture, rows).rows
+        return filled @ self.matrix.T + self.shift
+
+    def moved(self, point: Floats, shown_at: Floats, scale: Floats) -> Floats:
+        """The nearest point, in columns of this `scale`, that is shown at the given place."""
+        gap = shown_at - self.matrix @ point - self.shift
+        return point + scale * (np.linalg.pinv(self.matrix * scale, rtol=0) @ gap)
+
+
+def column_view(names: Sequence[str], columns: Sequence[int]) -> View:
+    matrix = np.eye(len(names))[list(columns)]
+    return View(tuple(names[j] for j in columns), matrix, np.zeros(len(columns)), tuple(columns))
+
+
+def principal_view(sample: Sample) -> View:
+    """Of the standardised columns, so that their units do not matter."""
+    variances, axes = np.linalg.eigh(sample.covariance)
+    leading = axes[:, :-3:-1].T
+    leading *= np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])[:, None]
+    shares = variances[:-3:-1] / variances.sum()
+    names = tuple(f"PC{n + 1} ({share:.0%} of the variance)" for n, share in enumerate(shares))
+    matrix = leading / sample.scale
+    return View(names, matrix, -matrix @ sample.centre, None)

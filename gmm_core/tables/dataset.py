@@ -1,0 +1,154 @@
+"""A table with its columns chosen and made ready to fit: what every page and command works on."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.errors import DataError
+from gmm_core.fitting.refusals import check_numeric, check_shape, checked_weights
+from gmm_core.fitting.sample import Sample, prepare
+from gmm_core.limits import MAX_FITTED_COLUMNS
+from gmm_core.mixture import Mixture
+from gmm_core.tables.features import Features, choose_features
+from gmm_core.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table and where it came from."""
+
+    title: str
+    table: Table
+    digest: str  # differs whenever the content does
+    public: bool = False  # bundled or generated, so it may be shared between visitors
+    about: str = ""
+    truth: Mixture | None = None  # over the table's measurements, if it was drawn from a mixture
+    options: Mapping[str, Any] = field(default_factory=dict)  # given to `read_table`
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The user's choices about a table."""
+
+    columns: tuple[str, ...]
+    labels: tuple[str, ...] = ()
+    logs: tuple[str, ...] = ()
+    weight: str | None = None
+    principal: int = 0  # fit this many principal components in place of the columns
+    keep_wild: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    source: Source
+    recipe: Recipe
+    features: Features  # without the columns that were left out
+    rows: Floats  # one for each row of the table, NaN where a cell is missing
+    weights: Floats | None
+    sample: Sample
+    left_out: tuple[str, ...]  # why each column that could not be fitted was dropped
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.source.table.frame
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies what is fitted. Labels play no part in that."""
+        recipe = self.recipe
+        choices = (recipe.columns, recipe.logs, recipe.weight, recipe.principal, recipe.keep_wild)
+        return hashlib.sha256(repr((self.source.digest, choices)).encode()).hexdigest()
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of the fitted columns, with their units where the file gave them."""
+        units = self.source.table.units
+        return tuple(
+            f"{name} ({units[name]})" if name in units and units[name] not in name else name
+            for name in self.features.names
+        )
+
+    @cached_property
+    def fitted(self) -> Ints:
+        """The positions of the rows that a fit uses."""
+        used = ~self.sample.outliers & ~np.isnan(self.rows).all(axis=1)
+        return np.flatnonzero(used if self.weights is None else used & (self.weights > 0))
+
+    @cached_property
+    def truth(self) -> Mixture | None:
+        truth, measurements = self.source.truth, self.source.table.measurements
+        if truth is None or not set(self.features.names) <= set(measurements):
+            return None
+        return truth.marginal([measurements.index(name) for name in self.features.names])
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the rows and columns between reading and fitting."""
+        notes = [f"{reason} It is left out." for reason in self.left_out]
+        if len(wild := np.flatnonzero(self.sample.outliers)):
+            listed = ", ".join(map(str, wild[:8] + 1)) + (", …" if len(wild) > 8 else "")
+            notes.append(f"{_rows(len(wild))} far from all the others, set aside: row {listed}.")
+        if empty := int(np.isnan(self.rows).all(axis=1).sum()):
+            notes.append(f"{_rows(empty)} with no value in any fitted column, left out of the fit.")
+        if gappy := sum(len(block) for block in self.sample.layout if block.patterns is not None):
+            notes.append(f"{_rows(gappy)} with missing cells, fitted on the cells that are there.")
+        if self.features.loadings is not None:
+            notes.append(
+                f"The fit uses {len(self.names)} principal components of "
+                f"{len(self.features.columns)} standardised columns; a missing cell counts as its "
+                "column's mean."
+            )
+        return tuple(notes)
+
+    def some(self, most: int) -> Ints:
+        """The positions of the fitted rows, or of an even, repeatable sample of them."""
+        if len(self.fitted) <= most:
+            return self.fitted
+        return np.sort(np.random.default_rng(0).choice(self.fitted, most, replace=False))
+
+
+def default_recipe(table: Table) -> Recipe:
+    return Recipe(table.measurements, table.labels)
+
+
+def build_dataset(source: Source, recipe: Recipe) -> Dataset:
+    """A column that carries no information is left out, with a note. Other faults are raised."""
+    frame = source.table.frame
+    if not recipe.columns:
+        raise DataError("There is no column of measurements to fit.")
+    check_shape((len(frame), recipe.principal or len(recipe.columns)))
+    weights = _weights(frame, recipe.weight)
+    columns, left_out = list(recipe.columns), []
+    while True:
+        principal = min(recipe.principal, MAX_FITTED_COLUMNS)
+        features = choose_features(frame, columns, recipe.logs, principal)
+        rows = features.apply(frame)
+        try:
+            sample = prepare(rows, weights, names=features.names, set_aside=not recipe.keep_wild)
+        except DataError as error:
+            if error.column is None or principal or len(columns) == 1:
+                raise
+            del columns[error.column]
+            left_out.append(str(error))
+        else:
+            rows.flags.writeable = False
+            return Dataset(source, recipe, features, rows, weights, sample, tuple(left_out))
+
+
+def _weights(frame: pd.DataFrame, column: str | None) -> Floats | None:
+    if column is None:
+        return None
+    if column not in frame.columns:
+        raise DataError(f"The table has no column “{column}” to take weights from.")
+    check_numeric(frame[[column]])
+    return checked_weights(frame[column].to_numpy(float, na_value=np.nan), len(frame))
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"

@@ -1,0 +1,1 @@
+"""Values in, Plotly figure out. Nothing here imports Streamlit."""

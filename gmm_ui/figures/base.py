@@ -1,0 +1,95 @@
+"""What every chart shares. Traces are plain dicts: Plotly's objects cost more than the fit does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gmm_ui.escaping import plotly_text, shortened
+
+Trace = dict[str, Any]
+
+MAIN_HEIGHT = 460
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+}
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}}
+
+
+def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) -> go.Figure:
+    """Unvalidated, for speed; the tests validate every figure that a page draws."""
+    defaults = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": LEGEND_ABOVE,
+        "hovermode": "closest",
+        "font": {"size": 14},
+    }
+    return go.Figure({"data": list(traces), "layout": defaults | layout}, _validate=False)
+
+
+def axis(name: str = "", **extra: Any) -> dict[str, Any]:
+    """`name` may be the user's text."""
+    title = {"text": plotly_text(name), "standoff": 8, "font": {"size": 14}}
+    return {"title": title, "zeroline": False, "automargin": True, "tickfont": {"size": 13}} | extra
+
+
+def named_ticks(names: Sequence[str], most: int = 24) -> dict[str, Any]:
+    """An axis of the user's names at 0, 1, 2…; as categories, Plotly would merge or retype some."""
+    texts = [plotly_text(shortened(name, most)) for name in names]
+    return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": texts}
+
+
+def line(x: Any, y: Any, colour: str, width: float = 2, dash: str = "solid", **extra: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": np.asarray(x),
+        "y": np.asarray(y),
+        "line": {"color": colour, "width": width, "dash": dash},
+        "hoverinfo": "skip",
+        "showlegend": "name" in extra,
+    } | extra
+
+
+def dots(x: Any, y: Any, marker: dict[str, Any], **extra: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": np.asarray(x),
+        "y": np.asarray(y),
+        "marker": marker,
+        "showlegend": "name" in extra,
+    } | extra
+
+
+def panels(rows: int, columns: int, gap: tuple[float, float] = (0.04, 0.12)) -> list["Panel"]:
+    """A grid of subplots, row by row from the top. `gap` is a share of the whole figure."""
+    width, height = ((1 - g * (n - 1)) / n for g, n in zip(gap, (columns, rows), strict=True))
+    cells = []
+    for number in range(rows * columns):
+        row, column = divmod(number, columns)
+        left, top = column * (width + gap[0]), 1 - row * (height + gap[1])
+        cells.append(Panel(number, (left, min(left + width, 1)), (max(top - height, 0), top)))
+    return cells
+
+
+class Panel:
+    def __init__(self, number: int, across: tuple[float, float], up: tuple[float, float]) -> None:
+        self.suffix = str(number + 1) if number else ""
+        self.across, self.up = across, up
+
+    def place(self, traces: Sequence[Trace]) -> list[Trace]:
+        return [
+            trace | {"xaxis": f"x{self.suffix}", "yaxis": f"y{self.suffix}"} for trace in traces
+        ]
+
+    def axes(self, x: dict[str, Any], y: dict[str, Any]) -> dict[str, Any]:
+        """The layout entries of this panel."""
+        return {
+            f"xaxis{self.suffix}": x | {"domain": self.across, "anchor": f"y{self.suffix}"},
+            f"yaxis{self.suffix}": y | {"domain": self.up, "anchor": f"x{self.suffix}"},
+        }

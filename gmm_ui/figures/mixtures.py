@@ -1,0 +1,176 @@
+"""A mixture over its rows: ellipses on a scatter plot, or curves over a histogram."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gmm_core import Mixture
+from gmm_core.analysis.predictive import covering_grid
+from gmm_core.analysis.projection import View
+from gmm_core.arrays import Floats, Ints
+from gmm_core.tables.dataset import Dataset
+from gmm_ui import palette
+from gmm_ui.figures.base import MAIN_HEIGHT, Trace, axis, dots, figure, line, panels
+from gmm_ui.formatting import percent
+
+MOST_DOTS = 3_000
+MOST_PAIRED = 6
+
+_HISTOGRAM_ROWS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A mixture with the colour and number that each of its components goes by."""
+
+    mixture: Mixture
+    slots: Sequence[int]
+
+    @classmethod
+    def of(cls, mixture: Mixture) -> "Shown":
+        return cls(mixture, range(mixture.n_components))
+
+    def seen_in(self, view: View) -> "Shown":
+        return Shown(view.of_mixture(self.mixture), self.slots)
+
+    def label(self, k: int) -> str:
+        return f"{self.slots[k] + 1}: {percent(self.mixture.weights[k])}"
+
+
+def sample_note(dataset: Dataset, most: int = MOST_DOTS) -> str:
+    total = len(dataset.fitted)
+    return f"The picture shows {most:,} of the {total:,} rows." if total > most else ""
+
+
+def dot_size(count: int) -> float:
+    return float(np.clip(11 - 2 * np.log10(max(count, 1)) + 1.5, 4, 9))
+
+
+def ellipses(shown: Shown, legend: bool = True) -> list[Trace]:
+    traces = []
+    for k, ellipse in enumerate(shown.mixture.ellipses()):
+        slot = shown.slots[k]
+        naming = {"name": shown.label(k), "legendgroup": str(slot), "showlegend": legend}
+        fill = {"fill": "toself", "fillcolor": palette.translucent(slot, 0.08)}
+        traces.append(line(*ellipse.outline(49).T, palette.colour(slot), **naming, **fill))
+    return traces
+
+
+def centres(shown: Shown) -> Trace:
+    colours = [palette.colour(slot) for slot in shown.slots]
+    marker = {"color": colours, "size": 19, "line": {"color": "white", "width": 1.5}}
+    text = {
+        "text": [str(slot + 1) for slot in shown.slots],
+        "textfont": {"color": "white", "size": 12},
+    }
+    return dots(*shown.mixture.means.T, marker, mode="markers+text", hoverinfo="x+y", **text)
+
+
+def outlines(truth: Mixture) -> list[Trace]:
+    """The mixture that the rows were really drawn from, dashed."""
+    if truth.n_columns == 1:
+        grid = covering_grid(truth, 61)
+        paths = [np.c_[grid, np.exp(truth.log_density(grid[:, None]))]]
+    else:
+        paths = [ellipse.outline(49) for ellipse in truth.ellipses()]
+    naming = {"name": "truth", "legendgroup": "truth"}
+    return [
+        line(*path.T, palette.NEUTRAL, 2, "dot", **naming, showlegend=not number)
+        for number, path in enumerate(paths)
+    ]
+
+
+def curves(shown: Shown, legend: bool = True) -> list[Trace]:
+    """For one column: each weighted component, and their sum."""
+    mixture = shown.mixture
+    grid = covering_grid(mixture, int(np.clip(400 / mixture.n_components, 25, 121)))
+    traces = []
+    for k in np.flatnonzero(mixture.weights > 1e-6):
+        own = covering_grid(mixture.take([k]), 61)
+        heights = mixture.weights[k] * np.exp(mixture.take([k]).log_density(own[:, None]))
+        slot = shown.slots[k]
+        naming = {"name": shown.label(k), "legendgroup": str(slot), "showlegend": legend}
+        fill = {"fill": "tozeroy", "fillcolor": palette.translucent(slot, 0.16)}
+        traces.append(line(own, heights, palette.colour(slot), **naming, **fill))
+    total = np.exp(mixture.log_density(grid[:, None]))
+    naming = {"name": "mixture", "legendgroup": "mixture", "showlegend": legend}
+    return [*traces, line(grid, total, palette.NEUTRAL, 3, **naming)]
+
+
+def histogram(values: Floats, weights: Floats | None = None, **extra: Any) -> Trace:
+    """As a density. On rounded values every bar holds as many of them, so that no comb appears."""
+    present = ~np.isnan(values)
+    values, weights = values[present], None if weights is None else weights[present]
+    distinct = np.unique(values)
+    span = float(np.ptp(distinct)) if len(distinct) > 1 else 1.0
+    total = len(values) if weights is None else weights.sum()
+    width = span / np.clip(2 * np.sqrt(total), 8, 80)
+    step = float(np.diff(distinct).min()) if len(distinct) > 1 else span
+    if step > width / 20:
+        width = step * max(round(width / step), 1)
+    first = distinct[0] - min(step, width) / 2 if len(distinct) else 0.0
+    counts = np.bincount(((values - first) / width).astype(int), weights)
+    return {
+        "type": "bar",
+        "x": first + width * (np.arange(len(counts)) + 0.5),
+        "y": counts / (max(total, 1) * width),
+        "width": width,
+        "marker": {"color": palette.FAINT, "line": {"width": 0}},
+        "hoverinfo": "skip",
+        "showlegend": "name" in extra,
+    } | extra
+
+
+def column_histogram(dataset: Dataset, column: int, **extra: Any) -> Trace:
+    positions = dataset.fitted[:: len(dataset.fitted) // _HISTOGRAM_ROWS + 1]
+    weights = None if dataset.weights is None else dataset.weights[positions]
+    return histogram(dataset.rows[positions, column], weights, **extra)
+
+
+def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -> Trace:
+    rows = dataset.rows[positions]
+    responsibilities = shown.mixture.responsibilities(rows)
+    size: Any = dot_size(len(rows))
+    if dataset.weights is not None:
+        weights = dataset.weights[positions]
+        size = (size * np.sqrt(weights / weights.mean())).clip(3, 24)
+    colours = palette.blended(responsibilities, list(shown.slots))
+    likeliest = np.asarray(shown.slots)[responsibilities.argmax(axis=1)]
+    return dots(
+        *view.of_rows(rows, shown.mixture).T,
+        {"color": colours, "size": size, "opacity": 0.85, "line": {"width": 0}},
+        customdata=np.c_[positions + 1, likeliest + 1, responsibilities.max(axis=1)],
+        hovertemplate="row %{customdata[0]:,}<br>component %{customdata[1]}, "
+        "probability %{customdata[2]:.2f}<br>%{x:.4~g}, %{y:.4~g}<extra></extra>",
+    )
+
+
+def fit_figure(dataset: Dataset, shown: Shown, view: View, height: int = MAIN_HEIGHT) -> go.Figure:
+    """Rows are coloured by their responsibilities in all the fitted columns, not just those seen."""
+    seen = shown.seen_in(view)
+    truth = [] if dataset.truth is None else outlines(view.of_mixture(dataset.truth))
+    legend = len(shown.slots) <= 12
+    if len(view.names) == 1:
+        traces = [column_histogram(dataset, 0), *curves(seen, legend), *truth]
+        return figure(traces, height, xaxis=axis(view.names[0]), yaxis=axis("density"))
+    rows = coloured_rows(dataset, shown, view, dataset.some(MOST_DOTS))
+    traces = [rows, *ellipses(seen, legend), *truth, centres(seen)]
+    return figure(traces, height, xaxis=axis(view.names[0]), yaxis=axis(view.names[1]))
+
+
+def marginals_figure(dataset: Dataset, shown: Shown, columns: Sequence[int]) -> go.Figure:
+    across = min(len(columns), 2 if len(columns) == 4 else 3)
+    down = -(-len(columns) // across)
+    height = max(MAIN_HEIGHT, 210 * down)
+    traces, layout = [], {}
+    for panel, column in zip(panels(down, across, (0.04, 70 / height)), columns, strict=False):
+        marginal = Shown(shown.mixture.marginal([column]), shown.slots)
+        legend = column == columns[0] and len(shown.slots) <= 12
+        traces += panel.place([column_histogram(dataset, column), *curves(marginal, legend)])
+        layout |= panel.axes(
+            axis(dataset.names[column]), axis(showticklabels=False, showgrid=False)
+        )
+    return figure(traces, height, **layout)

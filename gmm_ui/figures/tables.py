@@ -1,0 +1,43 @@
+"""The rows as they are, before any model."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gmm_core.analysis.agreement import label_text
+from gmm_core.tables.dataset import Dataset
+from gmm_ui import palette
+from gmm_ui.escaping import plotly_text
+from gmm_ui.figures.base import axis, dots, figure
+from gmm_ui.figures.mixtures import MOST_DOTS, column_histogram, dot_size
+
+_MOST_COLOURS = 10
+
+
+def first_look(dataset: Dataset, height: int) -> go.Figure:
+    """The first two fitted columns, coloured by the first label if it has few values."""
+    names = dataset.names
+    if len(names) == 1:
+        bars = column_histogram(dataset, 0, marker={"color": palette.translucent(0, 0.7)})
+        return figure([bars], height, xaxis=axis(names[0]), yaxis=axis("density"))
+    positions = dataset.some(MOST_DOTS)
+    points = dataset.rows[positions, :2]
+    groups = {"": (np.arange(len(points)), palette.ACCENT)}
+    if dataset.recipe.labels:
+        codes, values = pd.factorize(
+            dataset.frame[dataset.recipe.labels[0]].iloc[positions], sort=True
+        )
+        if len(values) <= _MOST_COLOURS:
+            groups = {"": (np.flatnonzero(codes < 0), palette.NEUTRAL)} | {
+                plotly_text(label_text(value)): (
+                    np.flatnonzero(codes == code),
+                    palette.colour(code),
+                )
+                for code, value in enumerate(values)
+            }
+    traces = [
+        dots(*points[rows].T, {"color": colour, "size": dot_size(len(points)) - 1, "opacity": 0.8})
+        | {"name": name, "showlegend": bool(name), "hoverinfo": "x+y"}
+        for name, (rows, colour) in groups.items()
+    ]
+    return figure(traces, height, xaxis=axis(names[0]), yaxis=axis(names[1]))

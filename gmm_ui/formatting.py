@@ -1,0 +1,23 @@
+"""Numbers with sensible digits."""
+
+import math
+
+
+def digits(value: float, spread: float | None = None) -> str:
+    """Three significant digits or, for a location, as many as its `spread` makes meaningful."""
+    scale = abs(value if spread is None else spread)
+    if not math.isfinite(value) or not scale or not math.isfinite(scale):
+        return f"{value:g}"
+    places = 2 - math.floor(math.log10(scale))
+    if places > 6 or abs(value) >= 1e13:
+        significant = places + math.floor(math.log10(abs(value) or scale)) + 1
+        return f"{value:.{min(max(significant, 1), 15)}g}".replace("-", "−")
+    return f"{value:z,.{max(places, 0)}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.095 or 0.995 < share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,157 @@
+"""The Fit page's closer looks at one model."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gmm_core import Mixture
+from gmm_core.analysis.agreement import match_components
+from gmm_core.analysis.projection import View
+from gmm_core.analysis.verdict import Findings
+from gmm_core.arrays import Floats, Ints
+from gmm_core.fitting.posterior import Intervals
+from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.names import unique_names
+from gmm_ui import controls, models, palette, settings
+from gmm_ui.figures.diagnostics import doubt_figure, pairs_figure, profiles_figure
+from gmm_ui.figures.mixtures import MOST_DOTS, MOST_PAIRED, Shown, marginals_figure, sample_note
+from gmm_ui.formatting import counted, digits, percent
+
+_UNSURE = 0.8
+_LISTED_ROWS = 25
+_LISTED_COLUMNS = 40
+
+
+def parameter_table(
+    shown: Shown, names: tuple[str, ...], intervals: Intervals | None = None
+) -> None:
+    """One column for each component, headed by its number over a stripe of its colour."""
+    mixture = shown.mixture
+
+    def cell(kind: str, values: Floats, at: tuple[int, ...], spread: float) -> str:
+        text = digits(values[at], spread)
+        if intervals is None:
+            return text
+        low, high = (digits(ends[at], spread) for ends in getattr(intervals, kind))
+        return f"{text}  ({low} to {high})"
+
+    table = {"": ["weight", *(f"{name}: {kind}" for name in names for kind in ("mean", "sd"))]}
+    for k, slot in enumerate(shown.slots):
+        cells = [cell("weights", mixture.weights, (k,), min(mixture.weights[k], 0.5))]
+        for j, spread in enumerate(mixture.deviations[k]):
+            cells.append(cell("means", mixture.means, (k, j), spread))
+            cells.append(cell("deviations", mixture.deviations, (k, j), spread))
+        table[f"Component {slot + 1}"] = cells
+    tints = ["", *(f"background-color: {palette.translucent(slot, 0.14)}" for slot in shown.slots)]
+    styled = pd.DataFrame(table).style.apply(lambda _: tints, axis=1)
+    st.dataframe(styled, hide_index=True, height="content" if len(names) < 7 else 460)
+
+
+def parameters(findings: Findings) -> None:
+    dataset, fit = findings.dataset, findings.fit
+    parameter_table(Shown.of(fit.mixture), dataset.names)
+    controls.note(
+        f"In the data's units; sd is the standard deviation. Log-likelihood {fit.log_likelihood:,.1f}, "
+        f"with {fit.family.n_parameters(fit.mixture.n_components, len(dataset.names))} free parameters."
+    )
+    if dataset.truth is not None:
+        st.markdown("**The truth that the rows were drawn from**")
+        slots = match_components(fit.mixture, dataset.truth)
+        order = np.argsort(slots)
+        parameter_table(Shown(dataset.truth.take(order), slots[order].tolist()), dataset.names)
+    if len(dataset.names) > 1:
+        _covariance(dataset, fit.mixture)
+
+
+def profiles(findings: Findings) -> None:
+    dataset, mixture = findings.dataset, findings.fit.mixture
+    controls.chart(profiles_figure(dataset, mixture), "profiles")
+    between = mixture.weights @ (mixture.means - mixture.mean) ** 2 / np.diag(mixture.covariance)
+    leader = f"The components differ most in “{dataset.names[between.argmax()]}”, where they explain {percent(between.max())} of the variance."
+    controls.note("Bars are one standard deviation.", leader if mixture.n_components > 1 else "")
+
+
+def marginals(findings: Findings) -> None:
+    columns = _some_columns(findings.dataset, 12)
+    controls.chart(
+        marginals_figure(findings.dataset, Shown.of(findings.fit.mixture), columns), "marginals"
+    )
+    st.caption("Where the grey curve misses the bars, the model misses the data.")
+
+
+def pairs(findings: Findings) -> None:
+    columns = _some_columns(findings.dataset, MOST_PAIRED)
+    if len(columns) < 2:
+        st.info("Pairs need at least two columns.")
+        return
+    controls.chart(pairs_figure(findings.dataset, findings.fit.mixture, columns), "pairs")
+    if len(findings.dataset.fitted) > 400:
+        st.caption("On a large table each panel shows the same even sample of the rows.")
+
+
+def doubtful_rows(findings: Findings, view: View) -> None:
+    dataset, mixture = findings.dataset, findings.fit.mixture
+    scores, fitted = models.row_scores(findings), dataset.fitted
+    left, right = st.columns([3, 2])
+    with left:
+        shown = dataset.some(MOST_DOTS)
+        doubt = 1 - scores.confidence[shown]
+        controls.chart(doubt_figure(dataset, mixture, view, shown, doubt, "uncertainty"), "doubt")
+        unsure = int((scores.confidence[fitted] < _UNSURE).sum())
+        controls.note(
+            f"Uncertainty is the probability of the other components. It is above {1 - _UNSURE:.0%} "
+            f"for {counted(unsure, 'row')} ({percent(unsure / len(fitted))}).",
+            sample_note(dataset),
+        )
+    with right:
+        st.markdown("**The least likely rows**")
+        # A density over fewer cells is in other units, so only complete rows can be ranked.
+        complete = fitted[~np.isnan(dataset.rows).any(axis=1)[fitted]]
+        rare = complete[np.argsort(scores.log_density[complete])[:_LISTED_ROWS]]
+        extra = {
+            "log density": scores.log_density[rare].round(2),
+            "component": scores.component[rare] + 1,
+        }
+        rows_table(dataset, rare, extra)
+        if len(complete) < len(fitted):
+            st.caption("Among the rows with no missing cell.")
+
+
+def rows_table(dataset: Dataset, positions: Ints, extra: dict[str, np.ndarray]) -> None:
+    """Some of the user's rows, numbered from 1, after the `extra` columns."""
+    rows = dataset.frame.iloc[positions, :_LISTED_COLUMNS].reset_index(drop=True)
+    table = pd.concat([pd.DataFrame({"row": positions + 1} | extra), rows], axis=1)
+    table.columns = unique_names(list(table.columns))[0]
+    st.dataframe(table, hide_index=True, height=min(420, 36 * len(table) + 40))
+
+
+def _some_columns(dataset: Dataset, most: int) -> list[int]:
+    count = len(dataset.names)
+    if count <= most:
+        return list(range(count))
+    chosen = settings.positions("view.columns", count, tuple(range(most)))[:most]
+    wiring = controls.wired(
+        "view.columns",
+        list(chosen),
+        lambda new: settings.put("view.columns", settings.join_positions(new)),
+    )
+    st.multiselect(
+        "Columns",
+        range(count),
+        format_func=dataset.names.__getitem__,
+        max_selections=most,
+        **wiring,
+    )
+    return list(chosen) or [0]
+
+
+def _covariance(dataset: Dataset, mixture: Mixture) -> None:
+    options = {str(k): f"Component {k + 1}" for k in range(mixture.n_components)}
+    k = int(
+        controls.select(
+            "Covariance matrix (variances on the diagonal)", "view.component", options, width=320
+        )
+    )
+    names = unique_names(dataset.names)[0]
+    matrix = pd.DataFrame(mixture.covariances[k], index=names, columns=names).map(digits)
+    st.dataframe(matrix)

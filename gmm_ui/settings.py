@@ -1,0 +1,144 @@
+"""The visitor's settings. They outlive page switches, and those that a page reads make its link.
+
+Values are kept as the text that a link holds, and are checked each time they are read, since
+what is valid depends on the data. Streamlit's own binding would write display labels.
+"""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import streamlit as st
+
+Value = TypeVar("Value")
+
+_LONGEST_VALUE = 20_000
+
+
+@dataclass
+class _Store:
+    values: dict[str, str] = field(default_factory=dict)
+    link: dict[str, str] = field(default_factory=dict)  # as last written to the address bar
+    unchecked: set[str] = field(default_factory=set)  # from a link, and not yet read
+    in_use: dict[str, str] = field(default_factory=dict)  # read in this run
+    refused: list[str] = field(default_factory=list)
+
+
+def _store() -> _Store:
+    return st.session_state.setdefault("settings", _Store())
+
+
+def read_link() -> None:
+    """Take over whatever in the address is not of this session's own writing."""
+    store = _store()
+    store.in_use = {}
+    for key, text in st.query_params.to_dict().items():
+        if store.link.get(key) != text:
+            store.values[key] = store.link[key] = text[:_LONGEST_VALUE]
+            store.unchecked.add(key)
+
+
+def write_link(shareable: bool) -> None:
+    store = _store()
+    if store.refused:
+        st.toast(
+            f"Part of this link could not be used ({', '.join(store.refused)}), so it fell back "
+            "to the default.",
+            duration="long",
+        )
+        store.refused = []
+    store.link = dict(store.in_use) if shareable else {}
+    if store.link != st.query_params.to_dict():
+        st.query_params.from_dict(store.link)
+
+
+def put(key: str, value: object) -> None:
+    """None restores the default."""
+    store = _store()
+    store.unchecked.discard(key)
+    if value is None:
+        store.values.pop(key, None)
+    else:
+        store.values[key] = str(int(value) if isinstance(value, bool) else value)
+
+
+def update(values: Mapping[str, object]) -> None:
+    for key, value in values.items():
+        put(key, value)
+
+
+def is_set(key: str) -> bool:
+    return key in _store().values
+
+
+def take(wanted: Callable[[str], bool]) -> dict[str, str]:
+    """Remove the settings whose keys are wanted, and give them."""
+    values = _store().values
+    return {key: values.pop(key) for key in list(values) if wanted(key)}
+
+
+def refuse(keys: Collection[str]) -> None:
+    """Drop settings that came from a link, and tell the visitor."""
+    store = _store()
+    for key in keys:
+        store.refused.append(key)
+        store.in_use.pop(key, None)
+        put(key, None)
+
+
+def parsed(key: str, parse: Callable[[str], Value], default: Value) -> Value:
+    """The setting, or the default if it is unset or `parse` raises `ValueError`."""
+    store = _store()
+    if key not in store.values:
+        return default
+    try:
+        value = parse(store.values[key])
+    except ValueError:
+        if key in store.unchecked:
+            refuse([key])
+        return default
+    store.unchecked.discard(key)
+    store.in_use[key] = store.values[key]
+    return value
+
+
+def choice(key: str, options: Collection[str], default: str) -> str:
+    def parse(text: str) -> str:
+        if text not in options:
+            raise ValueError(text)
+        return text
+
+    return parsed(key, parse, default)
+
+
+def integer(key: str, low: int, high: int, default: int) -> int:
+    return parsed(key, lambda text: int(within(int(text), low, high)), default)
+
+
+def number(key: str, low: float, high: float, default: float) -> float:
+    return parsed(key, lambda text: within(float(text), low, high), default)
+
+
+def flag(key: str, default: bool = False) -> bool:
+    return bool(integer(key, 0, 1, default))
+
+
+def positions(key: str, count: int, default: tuple[int, ...]) -> tuple[int, ...]:
+    """Distinct positions below `count`, written as `join_positions` writes them."""
+
+    def parse(text: str) -> tuple[int, ...]:
+        parts = text.split(".") if text != "none" else []
+        return tuple(dict.fromkeys(int(within(int(part), 0, count - 1)) for part in parts))
+
+    return parsed(key, parse, default)
+
+
+def join_positions(values: Collection[int]) -> str:
+    return ".".join(map(str, values)) or "none"
+
+
+def within(value: float, low: float = -1e150, high: float = 1e150) -> float:
+    if not (low <= value <= high and math.isfinite(value)):
+        raise ValueError(value)
+    return value

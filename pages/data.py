@@ -1,0 +1,39 @@
+"""Choose or upload a table, and say which of its columns to fit."""
+
+import streamlit as st
+
+from gmm_ui import controls, shell, state
+from gmm_ui.figures.mixtures import sample_note
+from gmm_ui.figures.tables import first_look
+from gmm_ui.panels import columns, upload
+
+shell.enter()
+
+st.markdown(
+    "**GMM Explorer** finds the groups in a table by fitting a mixture of Gaussians, "
+    "and shows how that works, step by step."
+)
+with st.container():
+    upload.read_offered_file()
+
+choose, bring = st.columns([3, 2], gap="medium")
+with choose:
+    columns.examples()
+with bring:
+    upload.uploader()
+upload.refusal()
+
+dataset = state.current_dataset()
+table, picture = st.columns([3, 2], gap="medium")
+with table:
+    columns.summary(dataset)
+    columns.roles(dataset)
+    upload.how_it_was_read()
+    columns.preview(dataset)
+with picture:
+    controls.chart(first_look(dataset, 330), "first look")
+    controls.note(sample_note(dataset))
+    columns.notes(dataset)
+    st.page_link(
+        shell.page("fit"), label="Fit a mixture to these columns", icon=":material/arrow_forward:"
+    )

@@ -1,0 +1,3 @@
+from gmm_ui import shell
+
+shell.enter()
