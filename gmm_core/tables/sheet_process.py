@@ -23,19 +23,16 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-_MEMORY_BYTES = 3 * 1024**3
+# A small file gets little, so that it fails quickly if it asks for much.
+_LEAST_MEMORY = 768 * 1024**2
+_MOST_MEMORY = 3 * 1024**3
 # A sheet with this many numbers is taken for the data, and later sheets are not opened.
 _PLENTY_OF_NUMBERS = 200
 
 
 def main(most_cells: int, wanted: list[str]) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(ValueError):
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     content = sys.stdin.buffer.read()
+    _limit_memory(min(_MOST_MEMORY, _LEAST_MEMORY + 200 * len(content)))
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
@@ -54,6 +51,16 @@ def main(most_cells: int, wanted: list[str]) -> None:
         if numbers >= _PLENTY_OF_NUMBERS:
             break
     return None
+
+
+def _limit_memory(size: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        # A lower limit that is already in force cannot be raised, and need not be.
+        with contextlib.suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_AS, (size, size))
 
 
 def _cells(sheet: CalamineSheet, has_merges: bool) -> dict:
