@@ -8,18 +8,24 @@ from gmm_core.estimators.gaussian import GaussianMixture
 from gmm_core.fitting.em import e_step, em_steps, m_step
 from gmm_core.fitting.sample import prepare
 from gmm_core.mixture import Mixture
+from gmm_core.saving import Model, load_model, save_model
 from gmm_core.tables.reading import read_table
+from gmm_core.tables.results import results_table
 
 __all__ = [
     "BayesianGaussianMixture",
     "DataError",
     "GaussianMixture",
     "Mixture",
+    "Model",
     "e_step",
     "em_steps",
     "kde",
+    "load_model",
     "m_step",
     "prepare",
     "read_table",
+    "results_table",
+    "save_model",
     "select_model",
 ]

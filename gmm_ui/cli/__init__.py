@@ -1,0 +1,36 @@
+"""The `gmm-explorer` command: it starts the app, fits a file, or scores one."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from gmm_core import DataError
+from gmm_ui.cli import commands, launching
+from gmm_ui.cli.arguments import CommandError, parse
+from gmm_ui.cli.terminal import one_line
+
+_COMMANDS = {"app": launching.launch, "fit": commands.fit, "score": commands.score}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """The exit status: 0, or 1 for refused data, or 2 for a command that cannot be carried out."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every name
+    try:
+        command, options = parse(sys.argv[1:] if arguments is None else arguments)
+        _COMMANDS[command](options)
+        sys.stdout.flush()
+    except (DataError, CommandError) as error:
+        print(f"gmm-explorer: {one_line(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, CommandError) else 1
+    except MemoryError:
+        print("gmm-explorer: There is not enough memory for this table.", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python's own last flush must not complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return 0

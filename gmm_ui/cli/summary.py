@@ -1,0 +1,52 @@
+"""A fit as text. The same file and options always give the same summary."""
+
+from gmm_core.analysis.scan import ranked
+from gmm_core.analysis.verdict import Findings, components_text, skew_advice
+from gmm_core.tables.wording import listed, quoted
+from gmm_ui.cli.terminal import aligned, one_line
+from gmm_ui.export import prose
+from gmm_ui.formatting import counted
+
+_RIVALS = 3
+
+
+def fit_summary(findings: Findings) -> str:
+    dataset = findings.dataset
+    opening = [
+        f"Fitted {dataset.sample.n_rows:,} of {counted(len(dataset.frame), 'row')}, on "
+        f"{counted(len(dataset.features.columns), 'column')}.",
+        prose.conclusion(findings),
+        f"Model: {findings.model}.",
+        prose.goodness(findings),
+        *_rivals(findings),
+    ]
+    lines = [*map(one_line, opening), "", *aligned(prose.parameter_rows(findings))]
+    lines.append("(mean ± standard deviation)")
+    notes = [*findings.cautions, *_skew(findings), *dataset.notes, *dataset.source.table.notes]
+    if notes:
+        lines += ["", "Notes:", *(f"- {one_line(note)}" for note in notes)]
+    return "\n".join(lines)
+
+
+def _rivals(findings: Findings) -> list[str]:
+    criterion = findings.criterion
+    best, *others = ranked(findings.ranking.candidates, criterion)
+    value = getattr(best.criteria, criterion)
+    text = f"{criterion.upper()} {value:,.1f}"
+    if not (others := [candidate for candidate in others if candidate.sound]):
+        return [f"{text}."]
+    rivals = [
+        f"{components_text(rival.n_components)} {rival.family.code} "
+        f"({getattr(rival.criteria, criterion) - value:+z,.1f})"
+        for rival in others[:_RIVALS]
+    ]
+    return [f"{text}, the lowest of {len(others) + 1} models. Next: {', '.join(rivals)}."]
+
+
+def _skew(findings: Findings) -> list[str]:
+    """Only where the number of components was chosen from the data."""
+    if len({candidate.n_components for candidate in findings.ranking.candidates}) == 1:
+        return []
+    if (advice := skew_advice(findings.dataset, findings.ranking)) is None:
+        return []
+    return [f"{advice.sentence} Try --log on {listed([*map(quoted, advice.columns)])}."]

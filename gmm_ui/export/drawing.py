@@ -1,0 +1,144 @@
+"""The figures for papers, drawn with seaborn. `paper.figure_bytes` styles and saves them."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from gmm_core.analysis.predictive import covering_grid
+from gmm_core.analysis.projection import View, column_view
+from gmm_core.analysis.scan import ranked
+from gmm_core.analysis.verdict import Findings
+from gmm_ui import palette
+from gmm_ui.escaping import shortened
+from gmm_ui.export.prose import printable
+from gmm_ui.figures.mixtures import MOST_DOTS, MOST_PAIRED, Shown, column_histogram, dot_size
+
+MOST_MARGINALS = 12
+
+_WIDTH = 6.5  # inches: the text of a journal's page
+_INK = "#1D2733"
+_MOST_VECTOR_DOTS = 1_000
+_MOST_FAMILIES_NAMED = 5
+
+
+def fit(figure: Figure, findings: Findings, view: View) -> None:
+    figure.set_size_inches(_WIDTH, 4.2)
+    axes = figure.subplots()
+    if len(view.names) == 1:
+        _curves(axes, findings, 0)
+        axes.set_ylabel("density")
+    else:
+        _scatter(axes, findings, view, scale=1)
+        for k, centre in enumerate(view.of_mixture(findings.fit.mixture).means):
+            badge = {"boxstyle": "circle,pad=0.25", "fc": palette.colour(k), "ec": "white"}
+            axes.annotate(str(k + 1), centre, color="white", ha="center", va="center", bbox=badge)
+        axes.set_ylabel(_label(view.names[1], 50))
+    axes.set_xlabel(_label(view.names[0], 60))
+    _component_legend(figure, findings)
+
+
+def marginals(figure: Figure, findings: Findings, view: View) -> None:
+    names = findings.dataset.names[:MOST_MARGINALS]
+    across = min(len(names), 2 if len(names) == 4 else 3)
+    down = -(-len(names) // across)
+    figure.set_size_inches(_WIDTH, max(1.9 * down + 0.4, 3))
+    for column, name in enumerate(names):
+        axes = figure.add_subplot(down, across, column + 1)
+        _curves(axes, findings, column)
+        axes.set(xlabel=_label(name, 84 // across), yticks=[])
+        axes.set_ylabel("" if column % across else "density")
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    _component_legend(figure, findings)
+
+
+def pairs(figure: Figure, findings: Findings, view: View) -> None:
+    names = findings.dataset.names
+    size = min(len(names), MOST_PAIRED) - 1
+    figure.set_size_inches(_WIDTH, _WIDTH * (0.65 if size == 1 else 0.95))
+    grid = figure.subplots(size, size, sharex="col", sharey="row", squeeze=False)
+    for (row, column), axes in np.ndenumerate(grid):
+        if column > row:
+            axes.remove()
+            continue
+        _scatter(axes, findings, column_view(names, [column, row + 1]), scale=1 / size)
+        axes.locator_params(nbins=3 if size > 3 else 4)
+        if row == size - 1:
+            axes.set_xlabel(_label(names[column], 80 // size))
+        if column == 0:
+            axes.set_ylabel(_label(names[row + 1], 75 // size if size > 1 else 50))
+    _component_legend(figure, findings)
+
+
+def criteria(figure: Figure, findings: Findings, view: View) -> None:
+    figure.set_size_inches(_WIDTH, 3.6)
+    axes, criterion = figure.subplots(), findings.criterion
+    ordered = ranked(findings.ranking.candidates, criterion)
+    ordered = [candidate for candidate in ordered if candidate.sound] or ordered
+    for place, family in enumerate(dict.fromkeys(candidate.family for candidate in ordered)):
+        own = [candidate for candidate in ordered if candidate.family == family]
+        style = {"color": "#C5CAD1", "zorder": 1, "markersize": 3}
+        if place < _MOST_FAMILIES_NAMED:
+            style = {"color": palette.colour(place), "zorder": 20 - place, "label": family.code}
+        x, y = [c.n_components for c in own], [getattr(c.criteria, criterion) for c in own]
+        marker = "os^Dv"[place] if place < _MOST_FAMILIES_NAMED else "o"
+        sns.lineplot(x=x, y=y, marker=marker, errorbar=None, legend=False, ax=axes, **style)
+    shown = findings.ranking.find(findings.fit.mixture.n_components, findings.fit.family)
+    if shown:
+        place = shown.n_components, getattr(shown.criteria, criterion)
+        axes.plot(*place, "o", ms=12, mfc="none", mec=_INK, zorder=21, label="this model")
+    axes.set(xlabel="number of components", ylabel=f"{criterion.upper()} (lower is better)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    figure.legend(loc="outside upper center", ncols=6, frameon=False)
+
+
+def _label(name: str, most: int) -> str:
+    return printable(shortened(name, most))
+
+
+def _scatter(axes: Axes, findings: Findings, view: View, scale: float) -> None:
+    dataset, mixture = findings.dataset, findings.fit.mixture
+    positions = dataset.some(MOST_DOTS)
+    rows = dataset.rows[positions]
+    points = view.of_rows(rows, mixture)
+    areas = np.full(len(rows), scale * dot_size(len(rows)) ** 2 / 3)
+    if dataset.weights is not None:
+        areas *= (dataset.weights[positions] / dataset.weights[positions].mean()).clip(0.2, 10)
+    colours = np.array(palette.blended(mixture.responsibilities(rows)))
+    if (seen := ~np.isnan(points).any(axis=1)).any():
+        sns.scatterplot(
+            x=points[seen, 0],
+            y=points[seen, 1],
+            c=colours[seen].tolist(),
+            s=areas[seen],
+            linewidth=0,
+            alpha=0.8,
+            rasterized=len(rows) > _MOST_VECTOR_DOTS,
+            ax=axes,
+        )
+    for k, ellipse in enumerate(view.of_mixture(mixture).ellipses()):
+        axes.plot(*ellipse.outline(145).T, color=palette.colour(k), linewidth=0.7 + 0.6 * scale)
+
+
+def _curves(axes: Axes, findings: Findings, column: int) -> None:
+    bars = column_histogram(findings.dataset, column)
+    edges = [*(bars["x"] - bars["width"] / 2), bars["x"][-1] + bars["width"] / 2]
+    sns.histplot(
+        x=bars["x"], weights=bars["y"], bins=edges, element="step", color="#D5D9DE", lw=0, ax=axes
+    )
+    marginal = findings.fit.mixture.marginal([column])
+    grid = covering_grid(marginal, 121)
+    total = np.exp(marginal.log_density(grid[:, None]))
+    axes.plot(grid, total, color=_INK, linewidth=1.5)
+    for k, shares in enumerate(marginal.responsibilities(grid[:, None]).T):
+        axes.plot(grid, total * shares, color=palette.colour(k), linewidth=1.1)
+
+
+def _component_legend(figure: Figure, findings: Findings) -> None:
+    shown = Shown.of(findings.fit.mixture)
+    keys = [Line2D([], [], color=palette.colour(k), label=shown.label(k)) for k in shown.slots]
+    figure.legend(
+        handles=keys, loc="outside upper center", ncols=6, frameon=False, title="component: weight"
+    )

@@ -1,0 +1,150 @@
+"""The sentences and the table of parameters that the exports and the command line share."""
+
+import re
+from importlib import metadata
+
+import pandas as pd
+
+from gmm_core.analysis.verdict import Findings, components_text
+from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.table import Table
+from gmm_core.tables.wording import listed, quoted
+from gmm_ui.formatting import counted, digits
+
+# Terminal controls, marks that reverse the direction of text, and what XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_CRITERIA = {
+    "bic": "Bayesian information criterion (BIC; Schwarz, 1978)",
+    "icl": "integrated completed likelihood criterion (ICL; Biernacki, Celeux and Govaert, 2000)",
+    "aic": "Akaike information criterion (AIC; Akaike, 1974)",
+}
+
+
+def printable(text: str) -> str:
+    """Tabs and line feeds stay."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def product() -> str:
+    """A checkout that is not installed has no version."""
+    installed = next(iter(metadata.distributions(name="gmm-explorer")), None)
+    return f"GMM Explorer {installed.version}" if installed else "GMM Explorer"
+
+
+def conclusion(findings: Findings) -> str:
+    """The criteria say nothing about the number of groups unless several were compared."""
+    counts = {candidate.n_components for candidate in findings.ranking.candidates}
+    if len(counts) > 1:
+        return findings.answer
+    return f"Only models with {components_text(min(counts))} were tried."
+
+
+def is_leader(findings: Findings, criterion: str) -> bool:
+    fit = findings.fit
+    return findings.ranking.leader(criterion).key == (fit.mixture.n_components, fit.family.code)
+
+
+def goodness(findings: Findings) -> str:
+    fit = findings.fit
+    free = fit.family.n_parameters(fit.mixture.n_components, fit.mixture.n_columns)
+    return f"Log-likelihood {fit.log_likelihood:,.1f}, with {counted(free, 'free parameter')}."
+
+
+def parameter_rows(findings: Findings) -> list[list[str]]:
+    """A header, then the weights, then each fitted column's mean ± standard deviation."""
+    mixture = findings.fit.mixture
+    rows = [
+        ["", *(f"Component {k + 1}" for k in range(mixture.n_components))],
+        ["weight", *(digits(weight, min(weight, 0.5)) for weight in mixture.weights)],
+    ]
+    for name, means, spreads in zip(
+        findings.dataset.names, mixture.means.T, mixture.deviations.T, strict=True
+    ):
+        pairs = zip(means, spreads, strict=True)
+        rows.append([name, *(f"{digits(mean, sd)} ± {digits(sd)}" for mean, sd in pairs)])
+    return rows
+
+
+def scoring_notes(table: Table) -> list[str]:
+    """Those of the reader's notes that bear on scoring, in which roles play no part."""
+    return [note for note in table.notes if "is not a measurement" not in note]
+
+
+def scoring_outcome(table: Table, results: pd.DataFrame) -> str:
+    sizes = results.iloc[:, table.frame.shape[1]].value_counts().sort_index()
+    shares = ", ".join(f"{size:,} in component {number}" for number, size in sizes.items())
+    text = f"Scored {counted(int(sizes.sum()), 'row')}: {shares}."
+    if blank := len(results) - int(sizes.sum()):
+        text += f" Left blank: {counted(blank, 'row')} with no value in the model's columns."
+    return text
+
+
+def methods(findings: Findings) -> str:
+    """A paragraph for a paper, which states only what was done for this fit."""
+    dataset = findings.dataset
+    columns = dataset.features.columns
+    sentences = [
+        f"A Gaussian mixture was fitted to {counted(dataset.sample.n_rows, 'row')} of "
+        f"{counted(len(columns), 'variable')} ({listed([quoted(name) for name in columns])}) with "
+        f"{product()}.",
+        *_preparation(dataset),
+        "Parameters were estimated by maximum likelihood with the EM algorithm (Dempster, Laird "
+        "and Rubin, 1977), from many seeded starts. Covariance constraints (Celeux and Govaert, "
+        "1995) applied to the standardised variables, and variances were bounded below according "
+        "to each variable's rounding.",
+        _choice(findings),
+        goodness(findings),
+        *findings.cautions,
+    ]
+    return " ".join(sentences)
+
+
+def _preparation(dataset: Dataset) -> list[str]:
+    features, sentences = dataset.features, []
+    for kind, formula in (("log", "log(x)"), ("log1p", "log(1 + x)")):
+        pairs = zip(features.columns, features.transforms, strict=True)
+        if names := [quoted(name) for name, transform in pairs if transform == kind]:
+            sentences.append(f"The transform {formula} was applied to {', '.join(names)}.")
+    if features.loadings is not None:
+        sentences.append(
+            "The variables were standardised and reduced to "
+            f"{counted(len(features.loadings), 'principal component')}, with any missing value at "
+            "its variable's mean."
+        )
+    if dataset.recipe.weight is not None:
+        sentences.append(f"Rows were weighted by {quoted(dataset.recipe.weight)}.")
+    if wild := int(dataset.sample.outliers.sum()):
+        sentences.append(f"The fit leaves out {counted(wild, 'row')} far from all the others.")
+    if unused := len(dataset.frame) - dataset.sample.n_rows - wild:
+        lack = "no value" if dataset.weights is None else "no value or no weight"
+        sentences.append(f"{counted(unused, 'row')} with {lack} could not be used.")
+    if dataset.sample.layout[-1].patterns is not None:
+        sentences.append(
+            "Incomplete rows were fitted on their observed values, which assumes that values are "
+            "missing at random."
+        )
+    return sentences
+
+
+def _choice(findings: Findings) -> str:
+    candidates, criterion = findings.ranking.candidates, findings.criterion
+    if len(candidates) == 1 and is_leader(findings, criterion):
+        return f"The model was specified by the analyst, and has {findings.model}."
+    counts = [candidate.n_components for candidate in candidates]
+    families = len({candidate.family for candidate in candidates})
+    sizes = components_text(max(counts))
+    if min(counts) < max(counts):
+        sizes = f"{min(counts)} to {sizes}"
+    compared = (
+        f"The {_CRITERIA[criterion]} was compared across {counted(len(candidates), 'model')} with "
+        f"{sizes}, in {families} covariance famil{'y' if families == 1 else 'ies'}"
+    )
+    if is_leader(findings, criterion):
+        return f"{compared}, and selected {findings.model}."
+    leader = findings.ranking.leader(criterion)
+    return (
+        f"{compared}. It favoured {components_text(leader.n_components)} ({leader.family.code}); "
+        f"the model reported was chosen by the analyst, and has {findings.model}."
+    )

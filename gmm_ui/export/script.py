@@ -1,0 +1,137 @@
+"""A short Python script that reproduces a fit. The user's text enters it only as literals."""
+
+import hashlib
+from collections.abc import Sequence
+
+import pandas as pd
+
+from gmm_core.analysis.verdict import Findings
+from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.examples import EXAMPLES
+from gmm_core.tables.table import Role
+from gmm_ui.export.prose import is_leader, product
+from gmm_ui.export.spreadsheet import csv_bytes
+
+_PASTED = "Pasted cells"
+_LINE = 88
+
+_SCRIPT = '''\
+"""Reproduces a fit made in {product}."""
+
+{imports}
+
+{reading}
+{features}
+rows = features.apply(frame)
+
+{selection}
+model = {model}  # a scikit-learn estimator; model.predict(rows) counts from 0
+
+print("columns:", features.names)
+print("weights:", model.mixture_.weights)
+print("means:", model.mixture_.means, sep="\\n")
+print("standard deviations:", model.mixture_.deviations, sep="\\n")
+'''
+
+
+def python_script(findings: Findings) -> str:
+    dataset, fit = findings.dataset, findings.fit
+    imports, reading = _reading(dataset)
+    # As in the app, one scan by BIC serves ICL too.
+    leading = "aic" if findings.criterion == "aic" else "bic"
+    arguments = ["rows", f"criterion={leading!r}"]
+    if dataset.recipe.weight is not None:
+        arguments.append(f"sample_weight=frame[{dataset.recipe.weight!r}]")
+    if dataset.recipe.keep_wild:
+        arguments.append("set_aside_outliers=False")
+    other = f"selection.model({fit.mixture.n_components}, {fit.family.code!r})"
+    return _SCRIPT.format(
+        product=product(),
+        imports="\n".join([*imports, "from gmm_core.tables.features import choose_features"]),
+        reading=reading,
+        features=_features(dataset),
+        selection=_call("selection = select_model", arguments),
+        model="selection.best" if is_leader(findings, leading) else other,
+    )
+
+
+def companion_name(dataset: Dataset) -> str | None:
+    """The name of the file that must go with the script, if the user has no file of this data.
+
+    It holds a digest, so that a script never reads the download of an earlier drawing.
+    """
+    source = dataset.source
+    joined = any("from the second file" in note for note in source.table.notes) and any(
+        source.table.roles[name] is Role.LABEL for name in _needed(dataset)
+    )
+    if _example_key(dataset) or (source.table.layout and source.title != _PASTED and not joined):
+        return None
+    return f"data-{hashlib.sha256(dataset.digest.encode()).hexdigest()[:6]}.csv"
+
+
+def companion_csv(dataset: Dataset) -> bytes:
+    return csv_bytes(dataset.frame[_needed(dataset)].apply(pd.to_numeric).astype(float))
+
+
+def _needed(dataset: Dataset) -> list[str]:
+    return list(dict.fromkeys(filter(None, [*dataset.features.columns, dataset.recipe.weight])))
+
+
+def _example_key(dataset: Dataset) -> str | None:
+    return next((key for key in EXAMPLES if dataset.source.digest == f"example {key}"), None)
+
+
+def _reading(dataset: Dataset) -> tuple[list[str], str]:
+    """The imports, and the lines that make `frame`."""
+    if key := _example_key(dataset):
+        imports = [
+            "from gmm_core import select_model",
+            "from gmm_core.tables.examples import load_example",
+        ]
+        return imports, f"frame = load_example({key!r}).table.frame"
+    if name := companion_name(dataset):
+        arguments = [
+            repr(name),
+            "header=0",
+            _names("names", _needed(dataset)),
+            "float_precision='round_trip'",
+            "skip_blank_lines=False",
+        ]
+        reading = _call("frame = pd.read_csv", arguments)
+        return (
+            ["import pandas as pd", "", "from gmm_core import select_model"],
+            f"# Download this file too, and run this in the folder that holds it.\n{reading}",
+        )
+    options = [f"{option}={value!r}" for option, value in sorted(dataset.source.options.items())]
+    reading = _call("frame = read_table", [repr(dataset.source.title), *options])
+    return (
+        ["from gmm_core import read_table, select_model"],
+        f"# Run this in the folder that holds the file.\n{reading}.frame",
+    )
+
+
+def _features(dataset: Dataset) -> str:
+    columns, recipe = dataset.features.columns, dataset.recipe
+    arguments = ["frame", _names("columns", columns)]
+    if logs := [name for name in columns if name in recipe.logs]:
+        arguments.append(_names("logs", logs))
+    if recipe.principal:
+        arguments.append(f"principal={recipe.principal}")
+    return _call("features = choose_features", arguments)
+
+
+def _names(keyword: str, names: Sequence[str]) -> str:
+    if len(short := f"{keyword}={list(names)!r}") <= _LINE - 5:
+        return short
+    lines = [""]
+    for literal in map(repr, names):
+        if lines[-1] and len(lines[-1]) + len(literal) > _LINE - 10:
+            lines.append("")
+        lines[-1] += f" {literal},"
+    return f"{keyword}=[\n" + "".join(f"       {line}\n" for line in lines) + "    ]"
+
+
+def _call(start: str, arguments: Sequence[str]) -> str:
+    if len(short := f"{start}({', '.join(arguments)})") <= _LINE:
+        return short
+    return f"{start}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
