@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from gmm_core.arrays import Floats, Ints
@@ -48,6 +49,15 @@ def decode(codes: ArrayLike) -> Floats:
     for layer in later:
         signal = np.maximum(signal, 0) @ layer[:-1] + layer[-1]
     return expit(signal).reshape(-1, SIDE, SIDE)
+
+
+def shares_in_gaps(codes: Floats, *draws: Floats) -> list[float]:
+    """Of each set of draws, the share farther from every code than 95% of the codes are from
+    their own nearest neighbour. The decoder was trained on little there.
+    """
+    tree = KDTree(codes)
+    usual = np.quantile(tree.query(codes[:: len(codes) // 2_000 + 1], k=2)[0][:, 1], 0.95)
+    return [float(np.mean(tree.query(drawn)[0] > usual)) for drawn in draws]
 
 
 @cache

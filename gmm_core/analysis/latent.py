@@ -1,6 +1,6 @@
 """Is this set of vectors standard normal? One verdict, with its evidence and its reasons."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,7 @@ from scipy import stats
 from gmm_core.analysis import normality
 from gmm_core.analysis.normality import QQ, Check, Moments
 from gmm_core.arrays import Floats, Ints, Mask
-from gmm_core.density.sample import as_table, group_labels
+from gmm_core.density.sample import as_table
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 
@@ -36,6 +36,10 @@ class Checks:
         """Those that any Gaussian passes, whatever its mean and covariance."""
         return self.skewness, self.kurtosis, self.energy, self.direction
 
+    @property
+    def every(self) -> tuple[Check, ...]:
+        return *self.shape, self.standard
+
 
 @dataclass(frozen=True)
 class LatentReport:
@@ -56,26 +60,35 @@ class LatentReport:
 
 def check_latent(codes: ArrayLike, names: Sequence[str] | None = None) -> LatentReport:
     table, names = _checked_table(codes, names)
-    return _report(table, np.arange(len(table)), names, unused=None)
+    return _report(table, names, unused=None)
 
 
-def check_each_label(
-    codes: ArrayLike, labels: ArrayLike, overall: LatentReport
-) -> dict[Hashable, LatentReport | str]:
-    """A report for each label, on the overall report's dimensions, or the reason for none."""
+def check_group(codes: ArrayLike, overall: LatentReport) -> LatentReport:
+    """For some of the rows, such as one label's, on the dimensions that the whole set uses."""
     table, names = _checked_table(codes, overall.names)
-    reports: dict[Hashable, LatentReport | str] = {}
-    for label, members in group_labels(labels, np.ones(len(table), dtype=bool)).items():
-        try:
-            reports[label] = _report(table, np.flatnonzero(members), names, overall.unused)
-        except DataError as refusal:
-            reports[label] = str(refusal)
-    return reports
+    return _report(table, names, overall.unused)
 
 
 def unused_dimensions(variances: Floats) -> Mask:
     """Where the encoder's means hardly vary, beside both the prior and the widest dimension."""
     return variances <= UNUSED_VARIANCE * min(1, variances.max())
+
+
+def could_be_codes(report: LatentReport) -> bool:
+    """Whether the values are anywhere near the scale of N(0, I). Measurements seldom are."""
+    means, deviations = report.moments.mean[~report.unused], report.moments.deviations
+    return bool(np.abs(means).max() < 3 and 0.1 < deviations.max() < 6)
+
+
+def most_dependent_pair(codes: Floats) -> tuple[int, int]:
+    """The two columns whose squares are most correlated. Under N(0, I), none are."""
+    centred = codes - codes.mean(axis=0)
+    squares = (centred / np.maximum(np.abs(centred).max(axis=0), 1e-300)) ** 2
+    squares -= squares.mean(axis=0)
+    squares /= np.maximum(np.linalg.norm(squares, axis=0), 1e-300)
+    first, second = np.triu_indices(codes.shape[1], 1)
+    best = np.abs(squares.T @ squares)[first, second].argmax()
+    return int(first[best]), int(second[best])
 
 
 def is_significant(check: Check) -> bool:
@@ -89,10 +102,8 @@ def _checked_table(codes: ArrayLike, names: Sequence[str] | None) -> tuple[Float
     return table, names
 
 
-def _report(
-    table: Floats, offered: Ints, names: tuple[str, ...], unused: Mask | None
-) -> LatentReport:
-    rows = _complete_rows(table, offered)
+def _report(table: Floats, names: tuple[str, ...], unused: Mask | None) -> LatentReport:
+    rows = _complete_rows(table)
     moments = normality.moments_of(table, rows)
     if unused is None:
         unused = unused_dimensions(np.diag(moments.covariance))
@@ -123,7 +134,7 @@ def _report(
         checks,
         names,
         unused,
-        len(offered) - len(rows),
+        len(table) - len(rows),
         moments,
         normality.quantile_pairs(sample, stats.norm),
         normality.quantile_pairs(distances, stats.chi2(rank)),
@@ -132,7 +143,8 @@ def _report(
     )
 
 
-def _complete_rows(table: Floats, offered: Ints) -> Ints:
+def _complete_rows(table: Floats) -> Ints:
+    offered = np.arange(len(table))
     blocks = (np.abs(block).max(axis=1) for block in normality.blocks(table, offered))
     sizes = np.concatenate(list(blocks))
     complete = np.isfinite(sizes)
@@ -167,17 +179,19 @@ def _verdict(checks: Checks, flat: bool) -> Verdict:
         return "not normal"
     if flat or _matters(checks.standard):
         return "normal but not standard"
-    if any(map(is_significant, (*checks.shape, checks.standard))):
+    if any(map(is_significant, checks.every)):
         return "close"
     return "standard normal"
 
 
-def _evidence(check: Check) -> str:
+def p_text(check: Check) -> str:
     if check.p_value < 0.001:
-        p_value = "p < 0.001"
-    else:
-        p_value = f"p {'≤' if check.p_is_bound else '='} {check.p_value:.2g}"
-    return f"a {check.grade} departure ({p_value})"
+        return "p < 0.001"
+    return f"p {'≤' if check.p_is_bound else '='} {check.p_value:.2g}"
+
+
+def _evidence(check: Check) -> str:
+    return f"a {check.grade} departure ({p_text(check)})"
 
 
 def _shape_reasons(checks: Checks, worst: str | None) -> list[str]:
@@ -205,7 +219,7 @@ def _standard_reason(check: Check, moments: Moments, used: Ints, names: tuple[st
     )
     return (
         f"The mean and covariance are not 0 and I: {_evidence(check)}. The mean farthest from 0 "
-        f"is {moments.mean[farthest]:.3g}, in “{names[farthest]}”, and the standard deviation "
+        f"is {moments.mean[farthest]:,.4g}, in “{names[farthest]}”, and the standard deviation "
         f"is {spread}."
     )
 

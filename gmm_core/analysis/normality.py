@@ -12,6 +12,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import poch
 
+from gmm_core import progress
 from gmm_core.arrays import Floats, Ints
 from gmm_core.fitting.threads import serial_blas
 
@@ -272,8 +273,11 @@ def _shape_statistics(whitened: Floats) -> tuple[float, float, float]:
 def _simulated_shapes(rows: int, columns: int) -> Floats:
     rng = np.random.default_rng([rows, columns])
     tables = int(np.clip(100_000 // rows, 200, 1_000)) - 1
-    draws = (rng.standard_normal((rows, columns)) for _ in range(tables))
-    return np.array([_shape_statistics(_whitened(draw)) for draw in draws])
+    statistics = np.empty((tables, 3))
+    for table in range(tables):
+        statistics[table] = _shape_statistics(_whitened(rng.standard_normal((rows, columns))))
+        progress.report()
+    return statistics
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,7 @@ Bounds are (columns, 2) in the axes' units, and infinite on an open side.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Literal
 
@@ -64,6 +65,22 @@ def _spill(values: Floats, shares: Floats, bound: float, width: float) -> float:
     distances = np.abs(values - bound) / width
     near = distances < 6
     return np.sum(shares[near] * ndtr(-distances[near]))
+
+
+def with_counts_levelled(sample: Sample, bounds: Floats) -> Sample:
+    """Halve the weight of a whole number that lies on a bound, since it is its own mirror image.
+
+    A count stands for a whole unit, like its neighbours. A rounded measurement on a bound stands
+    for half a step, so there the doubled height is right.
+    """
+    for values, ends, log in zip(sample.values, bounds, sample.log, strict=True):
+        if log or np.isinf(ends).all():
+            continue
+        on_bound = (values == ends[0]) | (values == ends[1])
+        if on_bound.any() and (values == np.rint(values)).all():
+            weights = np.where(on_bound, 0.5, 1) * (1 if sample.weights is None else sample.weights)
+            sample = replace(sample, weights=weights, levelled=True)
+    return sample
 
 
 def mirror_images(points: Sequence[Floats], bounds: Floats, reach: Floats) -> Iterator[tuple]:

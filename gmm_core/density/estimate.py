@@ -15,7 +15,7 @@ from gmm_core.density.bandwidth import (
     plugin_kernel,
     reference_kernel,
 )
-from gmm_core.density.bounds import Bounds, natural_bounds, stated_bounds
+from gmm_core.density.bounds import Bounds, natural_bounds, stated_bounds, with_counts_levelled
 from gmm_core.density.grid import density_on, grown
 from gmm_core.density.lattice import REACH, affordable
 from gmm_core.density.sample import Sample, fences, make_sample, survey
@@ -77,7 +77,7 @@ def kde(
 
     core, reached = _without_wild_rows(sample)
     kernel, limits = _kernel_and_bounds(sample, core, reached, stated, bandwidth)
-    sample = sample.crop(limits)
+    sample = with_counts_levelled(sample.crop(limits), limits)
     asked = _no_wider_than(kernel * factor**2, limits)
     # A thinner kernel would slip between the points of the finest grid.
     thinnest = np.ptp(reached, axis=1) / MAX_POINTS[columns] / WIDEST_STEP[2]

@@ -1,5 +1,7 @@
 """A sample's density on a regular grid, by whichever route is less work."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gmm_core.arrays import Floats
@@ -30,6 +32,8 @@ def rows_in_reach(axes: Axes, sample: Sample, kernel: Floats) -> tuple[Sample, f
 
 
 def density_on(axes: Axes, sample: Sample, kernel: Floats, bounds: Floats) -> Floats:
+    if sample.stretch is not None:
+        return _stretched(axes, sample, sample.stretch, kernel, bounds)
     near, mass = rows_in_reach(axes, sample, kernel)
     if not mass:
         return np.zeros([len(axis) for axis in axes])
@@ -41,6 +45,20 @@ def density_on(axes: Axes, sample: Sample, kernel: Floats, bounds: Floats) -> Fl
             images = mirror_images(axes, bounds, reach)
             return mass * np.sum([_stamp(image, near, kernel) for image in images], axis=0)
     return smooth(near, kernel, mass).at(np.ix_(*axes), bounds)
+
+
+def _stretched(
+    axes: Axes, sample: Sample, stretch: Floats, kernel: Floats, bounds: Floats
+) -> Floats:
+    """One pass for each of the few widths."""
+    plain, shares = replace(sample, stretch=None), sample.shares
+    total = np.zeros([len(axis) for axis in axes])
+    for width in np.unique(stretch):
+        rows = stretch == width
+        total += shares[rows].sum() * density_on(
+            axes, plain.select(rows), kernel * width**2, bounds
+        )
+    return total
 
 
 def _stamp(axes: Axes, sample: Sample, kernel: Floats) -> Floats:

@@ -24,6 +24,8 @@ class Sample:
     kept: Mask  # which of the given rows these are
     missing: int = 0  # rows left out for an empty or infinite cell
     nonpositive: int = 0  # rows left out because a log axis cannot show them
+    levelled: bool = False  # whether counts on a bound have had their weights halved
+    stretch: Floats | None = None  # how many times wider than the rest each row's kernel is
 
     @cached_property
     def extent(self) -> Floats:
@@ -51,7 +53,9 @@ class Sample:
         kept = self.kept.copy()
         kept[self.kept] = mask
         weights = None if self.weights is None else self.weights[mask]
-        return replace(self, values=self.values.compress(mask, axis=1), weights=weights, kept=kept)
+        stretch = None if self.stretch is None else self.stretch[mask]
+        values = self.values.compress(mask, axis=1)
+        return replace(self, values=values, weights=weights, kept=kept, stretch=stretch)
 
 
 def as_table(rows: ArrayLike, names: Sequence[str] | None = None) -> tuple[Floats, tuple[str, ...]]:

@@ -1,4 +1,4 @@
-"""What is drawn from an estimate: contours, marginals, groups and each row's own kernel."""
+"""What is drawn from an estimate: peaks, contours, marginals, groups and each row's kernel."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage, sparse
 
 from gmm_core.arrays import Floats
 from gmm_core.density.bounds import mirror_images
@@ -14,8 +15,45 @@ from gmm_core.density.grid import density_on, window_of
 from gmm_core.density.lattice import REACH
 from gmm_core.density.sample import Sample, checked_weights, group_labels, within
 from gmm_core.errors import DataError
+from gmm_core.limits import MAX_COMPONENTS
 
 MAX_KERNEL_VALUES = 10_000_000
+# A peak must rise this far above the pass to any higher one: a share of the highest, and a number
+# of standard errors.
+PEAK_SHARE = 0.04
+PEAK_ERRORS = 2
+
+
+def peaks(estimate: Estimate) -> Floats:
+    """Where the clear peaks are, (peaks, columns), the highest first."""
+    density = estimate.density
+    least = PEAK_SHARE * density.max()
+    tops = np.flatnonzero((density == ndimage.maximum_filter(density, 3)) & (density > least))
+    tops = tops[np.argsort(-density.flat[tops], kind="stable")][: 4 * MAX_COMPONENTS]
+    indices = np.unravel_index(tops, density.shape)
+    places = np.column_stack([axis[at] for axis, at in zip(estimate.axes, indices, strict=True)])
+    errors = _standard_errors(estimate, places, density.flat[tops])
+    floors = density.flat[tops] - np.maximum(least, PEAK_ERRORS * errors)
+
+    def stands_alone(rank: int) -> bool:
+        islands = ndimage.label(density > floors[rank], np.ones([3] * density.ndim))[0]
+        return islands.flat[tops[rank]] not in islands.flat[tops[:rank]]
+
+    return places[[rank for rank in range(len(tops)) if not rank or stands_alone(rank)]]
+
+
+def thinned(estimate: Estimate, most: int) -> Estimate:
+    """On at most `most` points an axis. Neighbours are averaged, so no narrow peak is lost."""
+    density, axes = estimate.density, list(estimate.axes)
+    for number, axis in enumerate(estimate.axes):
+        if len(axis) > most:
+            stride = -(-(len(axis) - 1) // (most - 1))
+            count = -(-(len(axis) - 1) // stride) + 1
+            density = (_averaging(len(axis), count) @ density.swapaxes(0, number)).swapaxes(
+                0, number
+            )
+            axes[number] = np.linspace(axis[0], axis[-1], count)
+    return replace(estimate, axes=tuple(axes), density=density)
 
 
 def contour_levels(estimate: Estimate, shares: Sequence[float]) -> Floats:
@@ -67,6 +105,14 @@ def split_by_component(estimate: Estimate, responsibilities: Floats) -> list[Est
     return parts
 
 
+def of_some_rows(estimate: Estimate, count: int) -> Estimate:
+    """The same kernel on `count` of the rows. A larger count keeps those of a smaller one."""
+    rows = estimate.sample.values.shape[1]
+    chosen = np.zeros(rows, dtype=bool)
+    chosen[np.random.default_rng(0).permutation(rows)[:count]] = True
+    return _redrawn(estimate, estimate.sample.select(chosen), estimate.share)
+
+
 def row_kernels(estimate: Estimate) -> Floats:
     """Each row's own bump, (rows, *grid), in the order of the sample. They sum to the density."""
     sample, kernel = estimate.sample, estimate.kernel_covariance
@@ -95,3 +141,22 @@ def _redrawn(estimate: Estimate, sample: Sample, share: float) -> Estimate:
         beyond=int(np.count_nonzero(~within(sample.values, window_of(estimate.axes)))),
         share=float(share),
     )
+
+
+def _standard_errors(estimate: Estimate, places: Floats, heights: Floats) -> Floats:
+    """√(f ∫K² / n), with the variance doubling towards a bound, where rows count twice."""
+    widths = np.diag(np.linalg.cholesky(estimate.kernel_covariance))
+    gaps = np.abs(places[:, :, None] - estimate.bounds).min(axis=2) / estimate.bandwidths
+    roughness = np.prod(
+        (1 + np.exp(-(np.minimum(gaps, 9) ** 2))) / (2 * np.sqrt(np.pi) * widths), 1
+    )
+    return np.sqrt(heights / estimate.sample.effective_rows) * np.sqrt(roughness)
+
+
+def _averaging(fine: int, coarse: int) -> sparse.csr_array:
+    """(coarse, fine): each fine point is shared between the two coarse points around it."""
+    places = np.linspace(0, coarse - 1, fine)
+    left = np.minimum(places.astype(np.intp), coarse - 2)
+    targets, shares = np.r_[left, left + 1], np.r_[left + 1 - places, places - left]
+    shares /= np.bincount(targets, shares)[targets]
+    return sparse.csr_array((shares, (targets, np.tile(np.arange(fine), 2))))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.neighbors import NearestCentroid
 
-from gmm_core.analysis.decoder import BUNDLED, decode, load_encodings
+from gmm_core.analysis.decoder import BUNDLED, decode, load_encodings, shares_in_gaps
 from gmm_core.errors import DataError
 
 
@@ -34,3 +34,8 @@ def test_the_bundled_model_is_under_a_megabyte():
 def test_codes_that_do_not_fit_are_refused(codes):
     with pytest.raises(DataError, match="10 dimensions"):
         decode(codes)
+
+
+def test_about_one_fresh_draw_in_twenty_falls_in_a_gap_and_far_ones_all_do():
+    codes, fresh = np.random.default_rng(0).normal(size=(2, 2000, 4))
+    assert shares_in_gaps(codes, fresh, fresh + 20) == pytest.approx([0.05, 1], abs=0.02)

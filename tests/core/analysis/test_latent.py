@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from gmm_core.analysis.decoder import load_encodings
-from gmm_core.analysis.latent import check_each_label, check_latent, is_significant
+from gmm_core.analysis.latent import check_group, check_latent, is_significant
 from gmm_core.errors import DataError
 
 
@@ -70,13 +70,12 @@ def test_incomplete_rows_are_left_out_and_counted(rng):
     assert report.checks == check_latent(codes).checks
 
 
-def test_each_label_gets_its_own_report_or_a_reason(rng):
-    codes = np.r_[rng.normal(size=(100, 2)), rng.normal(4, size=(103, 2))]
-    labels = np.repeat(["centred", "moved", "rare"], [100, 100, 3])
-    reports = check_each_label(codes, labels, check_latent(codes))
-    assert reports["centred"].verdict == "standard normal"
-    assert reports["moved"].verdict == "normal but not standard"
-    assert "too few complete rows" in reports["rare"]
+def test_a_group_is_checked_on_the_dimensions_that_the_whole_set_uses(rng):
+    codes = np.r_[rng.normal(size=(100, 2)), rng.normal(4, [1, 0.01], size=(100, 2))]
+    overall = check_latent(codes)
+    assert check_group(codes[:100], overall).verdict == "standard normal"
+    assert check_group(codes[100:], overall).verdict == "normal but not standard"
+    assert not check_group(codes[100:], overall).unused.any()
 
 
 def test_the_bundled_encodings_use_every_dimension_and_are_not_normal():

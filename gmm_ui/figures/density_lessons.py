@@ -1,0 +1,111 @@
+"""How a kernel estimate is made, and how it compares with the fitted models."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gmm_core import Mixture
+from gmm_core.analysis.rivals import GAUSSIAN, KERNELS, MIXTURE, STANDARD
+from gmm_core.analysis.validation import HeldOut
+from gmm_core.density.estimate import Estimate
+from gmm_core.density.plots import mixture_on
+from gmm_core.density.views import row_kernels, thinned
+from gmm_ui import palette
+from gmm_ui.figures.base import MAIN_HEIGHT, Trace, axis, dots, figure, line, named_ticks
+from gmm_ui.figures.densities import (
+    FRAMED,
+    GROUP_SHARES,
+    colour_of,
+    contours,
+    curve,
+    estimate_axis,
+    key_entry,
+)
+from gmm_ui.figures.density_large import bars, height_axis, row_dots, rug
+from gmm_ui.formatting import digits
+
+_SLOTS = {KERNELS: 0, MIXTURE: 1, GAUSSIAN: 3, STANDARD: None}
+_DASHES = {KERNELS: "solid", MIXTURE: "solid", GAUSSIAN: "dash"}
+
+
+def kernels_figure(whole: Estimate, few: Estimate, stacked: bool) -> go.Figure:
+    """`few` has the kernel and grid of `whole`, and some of its rows."""
+    order = np.argsort(few.sample.values[0])
+    bumps = row_kernels(few)[order]
+    tops = np.cumsum(bumps, axis=0) if stacked else bumps
+    grid, traces = few.axes[0], []
+    for number, (bump, top) in enumerate(zip(bumps, tops, strict=True)):
+        near = np.flatnonzero(bump > 1e-3 * bump.max())
+        near = near[:: len(near) // 50 + 1]
+        x, y = np.r_[grid[near], grid[near][::-1]], np.r_[top[near], (top - bump)[near][::-1]]
+        fill = colour_of(1, (0.25 + 0.3 * (number % 2)) if stacked else 0.12)
+        traces.append(line(x, y, colour_of(1), 1, fill="toself", fillcolor=fill))
+    traces.append(key_entry("one row's kernel", colour_of(1, 0.6)))
+    total = curve(few, 0, 1_100, fill=0) | {"name": "their sum", "showlegend": True}
+    traces += [total | {"line": {"color": palette.ACCENT, "width": 3}}]
+    if few.sample.values.size < whole.sample.values.size:
+        dotted = {"color": palette.NEUTRAL, "width": 2, "dash": "dot"}
+        naming = {"name": "the sum over all rows", "showlegend": True}
+        traces.append(curve(whole, None, 1_100, fill=0) | naming | {"line": dotted})
+    traces.append(rug(few.sample.values[0], -0.03 * few.density.max()))
+    return figure(traces, xaxis=estimate_axis(whole, 0), yaxis=height_axis(whole))
+
+
+def models_figure(estimate: Estimate, models: Mapping[str, Mixture]) -> go.Figure:
+    estimate = thinned(estimate, 1_100 if len(estimate.axes) == 1 else 200)
+    drawn = {KERNELS: estimate} | {
+        name: replace(estimate, density=mixture_on(estimate, model))
+        for name, model in models.items()
+    }
+    if len(estimate.axes) == 1:
+        traces = [bars(estimate)]
+        for name, density in drawn.items():
+            traces.append(curve(density, None, 1_100, fill=0) | _named_line(name))
+        return figure(traces, xaxis=estimate_axis(estimate, 0), yaxis=height_axis(estimate))
+    traces = [*contours(estimate, 0, GROUP_SHARES, 200), row_dots(estimate)]
+    traces.append(key_entry(KERNELS, colour_of(0, 0.5)))
+    for name in models:
+        outlines = contours(drawn[name], None, _on_grid(drawn[name]), 200, filled=False)
+        traces += [trace | _named_line(name) for trace in outlines]
+    across, up = (estimate_axis(estimate, column, **FRAMED) for column in (0, 1))
+    return figure(traces, xaxis=across, yaxis=up)
+
+
+def scores_figure(scores: HeldOut, height: int = MAIN_HEIGHT) -> go.Figure:
+    """The bars are two standard errors of the gap to the best, since the same rows test all."""
+    names = list(scores.log_densities)
+    means = np.array([scores.mean(name)[0] for name in names])
+    errors = np.array([2 * scores.lead(names[means.argmax()], name)[1] for name in names])
+    trace = dots(
+        means,
+        np.arange(len(names)),
+        {"color": [colour_of(_SLOTS[name]) for name in names], "size": 16},
+        mode="markers+text",
+        text=[digits(mean, max(1, abs(mean) / 100)) for mean in means],
+        textposition="top center",
+        textfont={"size": 15},
+        error_x={"array": errors, "color": palette.NEUTRAL, "width": 0},
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    low, high = (means - errors).min(), (means + errors).max()
+    margin = max(0.15 * (high - low), 0.02)
+    return figure(
+        [trace],
+        height,
+        xaxis=axis("held-out log density per row", range=[low - margin, high + margin], nticks=5),
+        yaxis=axis(range=[-0.5, len(names) - 0.3], **named_ticks(names)),
+    )
+
+
+def _named_line(name: str) -> Trace:
+    style = {"color": colour_of(_SLOTS[name]), "width": 2.5, "dash": _DASHES[name]}
+    return {"name": name, "showlegend": True, "line": style}
+
+
+def _on_grid(model: Estimate) -> list[float]:
+    """A model's shares of its whole mass, as shares of the part that lies on the grid."""
+    mass = float(np.trapezoid(np.trapezoid(model.density, model.axes[1]), model.axes[0]))
+    return [share / mass for share in GROUP_SHARES if share < mass] or [0.999]
