@@ -29,7 +29,7 @@ def results_table(
         check_imputable(model.features.loadings is not None)
     frame = _matched(table, model)
     rows = model.features.apply(frame)
-    empty = np.isnan(rows).all(axis=1)
+    empty = np.asarray(np.isnan(rows).all(axis=1))
     if empty.all():
         raise DataError("No row has a value in any of the model's columns.")
     added = _scores(model, rows, empty)
@@ -110,7 +110,7 @@ def _imputed(model: Model, frame: pd.DataFrame, rows: Floats, empty: Mask) -> di
     if not gappy.any():
         return {}
     means, deviations = _own_moments(model, rows[gappy])
-    added = {}
+    added: dict[str, pd.Series] = {}
     for j in np.flatnonzero(gaps.any(axis=0)):
         name, missing = model.features.columns[j], gaps[:, j]
         values = pd.to_numeric(frame[name]).to_numpy(float, copy=True, na_value=np.nan)
@@ -129,7 +129,7 @@ def _own_moments(model: Model, rows: Floats) -> tuple[Floats, Floats]:
     mixture, transforms = model.mixture, np.array(model.features.transforms)
     logged, shares = transforms != "none", mixture.responsibilities(rows)
     mean, squares, total = np.zeros(rows.shape), np.zeros(rows.shape), np.zeros((len(rows), 1))
-    for k in np.flatnonzero(mixture.weights):
+    for k in np.flatnonzero(mixture.weights).tolist():
         centre, deviation = impute(mixture.take([k]), rows)
         variance, share = deviation**2, shares[:, [k]]
         # A component that has no share in a row may place it beyond what exp can hold.

@@ -40,7 +40,9 @@ def _rivals(findings: Findings) -> list[str]:
         f"({getattr(rival.criteria, criterion) - value:+z,.1f})"
         for rival in others[:_RIVALS]
     ]
-    return [f"{text}, the lowest of {len(others) + 1} models. Next: {', '.join(rivals)}."]
+    return [
+        f"{text}, the best of {len(findings.ranking.candidates)} models. Next: {', '.join(rivals)}."
+    ]
 
 
 def _skew(findings: Findings) -> list[str]:

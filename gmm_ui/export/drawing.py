@@ -13,10 +13,9 @@ from gmm_core.analysis.scan import ranked
 from gmm_core.analysis.verdict import Findings
 from gmm_ui import palette
 from gmm_ui.escaping import shortened
+from gmm_ui.export.paper import MOST_COLUMNS
 from gmm_ui.export.prose import printable
-from gmm_ui.figures.mixtures import MOST_DOTS, MOST_PAIRED, Shown, column_histogram, dot_size
-
-MOST_MARGINALS = 12
+from gmm_ui.figures.mixtures import MOST_DOTS, Shown, column_histogram, dot_size
 
 _WIDTH = 6.5  # inches: the text of a journal's page
 _INK = "#1D2733"
@@ -41,7 +40,7 @@ def fit(figure: Figure, findings: Findings, view: View) -> None:
 
 
 def marginals(figure: Figure, findings: Findings, view: View) -> None:
-    names = findings.dataset.names[:MOST_MARGINALS]
+    names = findings.dataset.names[: MOST_COLUMNS["marginals"]]
     across = min(len(names), 2 if len(names) == 4 else 3)
     down = -(-len(names) // across)
     figure.set_size_inches(_WIDTH, max(1.9 * down + 0.4, 3))
@@ -56,7 +55,7 @@ def marginals(figure: Figure, findings: Findings, view: View) -> None:
 
 def pairs(figure: Figure, findings: Findings, view: View) -> None:
     names = findings.dataset.names
-    size = min(len(names), MOST_PAIRED) - 1
+    size = min(len(names), MOST_COLUMNS["pairs"]) - 1
     figure.set_size_inches(_WIDTH, _WIDTH * (0.65 if size == 1 else 0.95))
     grid = figure.subplots(size, size, sharex="col", sharey="row", squeeze=False)
     for (row, column), axes in np.ndenumerate(grid):
@@ -87,8 +86,8 @@ def criteria(figure: Figure, findings: Findings, view: View) -> None:
         sns.lineplot(x=x, y=y, marker=marker, errorbar=None, legend=False, ax=axes, **style)
     shown = findings.ranking.find(findings.fit.mixture.n_components, findings.fit.family)
     if shown:
-        place = shown.n_components, getattr(shown.criteria, criterion)
-        axes.plot(*place, "o", ms=12, mfc="none", mec=_INK, zorder=21, label="this model")
+        point = shown.n_components, getattr(shown.criteria, criterion)
+        axes.plot(*point, "o", ms=12, mfc="none", mec=_INK, zorder=21, label="this model")
     axes.set(xlabel="number of components", ylabel=f"{criterion.upper()} (lower is better)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend(loc="outside upper center", ncols=6, frameon=False)
@@ -139,6 +138,7 @@ def _curves(axes: Axes, findings: Findings, column: int) -> None:
 def _component_legend(figure: Figure, findings: Findings) -> None:
     shown = Shown.of(findings.fit.mixture)
     keys = [Line2D([], [], color=palette.colour(k), label=shown.label(k)) for k in shown.slots]
+    figure.set_figheight(figure.get_figheight() + 0.2 * ((len(keys) - 1) // 6))
     figure.legend(
         handles=keys, loc="outside upper center", ncols=6, frameon=False, title="component: weight"
     )

@@ -7,8 +7,10 @@ from typing import Any
 
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.verdict import Findings
+from gmm_ui.figures.mixtures import sample_note
 
 FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+MOST_COLUMNS = {"marginals": 12, "pairs": 6}
 
 _TITLES = {"fit": "Fit", "marginals": "Each column", "pairs": "Pairs", "criteria": "Model choice"}
 _UNDATED: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -34,6 +36,16 @@ def figure_titles(findings: Findings) -> dict[str, str]:
     useful = {"marginals": size > 1, "pairs": size > 2}
     useful["criteria"] = len({c.n_components for c in findings.ranking.candidates}) > 1
     return {kind: title for kind, title in _TITLES.items() if useful.get(kind, True)}
+
+
+def omissions(kind: str, findings: Findings, view: View) -> str:
+    """What a figure leaves out of a large table, for its caption."""
+    size = len(findings.dataset.names)
+    has_dots = kind == "pairs" or (kind == "fit" and len(view.names) > 1)
+    sentences = [sample_note(findings.dataset)] if has_dots else []
+    if size > MOST_COLUMNS.get(kind, size):
+        sentences.append(f"These are the first {MOST_COLUMNS[kind]} of the {size} columns.")
+    return " ".join(sentences).strip()
 
 
 def figure_bytes(kind: str, findings: Findings, view: View, suffix: str, dpi: int = 300) -> bytes:

@@ -12,8 +12,7 @@ from gmm_core.analysis.scan import ranked
 from gmm_core.analysis.verdict import Findings
 from gmm_ui.escaping import shortened
 from gmm_ui.export import prose
-from gmm_ui.export.paper import figure_bytes, figure_titles
-from gmm_ui.figures.mixtures import sample_note
+from gmm_ui.export.paper import figure_bytes, figure_titles, omissions
 from gmm_ui.formatting import counted, digits
 
 _STYLE = Path(__file__).with_name("report.css")
@@ -49,11 +48,11 @@ def _overview(findings: Findings, view: View) -> list[str]:
     if len(view.names) > 1:
         caption = (
             "Rows are coloured by their probability of each component. Ellipses hold 95% of each "
-            f"component. {sample_note(findings.dataset)}"
+            "component."
         )
     return [
         _tag("p", prose.conclusion(findings), "lead"),
-        _tag("p", " ".join([f"This report is of {findings.model}.", *findings.cautions])),
+        _tag("p", " ".join([f"The model reported has {findings.model}.", *findings.cautions])),
         _figure("fit", findings, view, caption),
     ]
 
@@ -162,4 +161,5 @@ def _figure(kind: str, findings: Findings, view: View, caption: str) -> str:
         return ""
     picture = base64.b64encode(figure_bytes(kind, findings, view, "svg", dpi=200)).decode()
     image = f'<img alt="{title}" src="data:image/svg+xml;base64,{picture}">'
+    caption += f" {omissions(kind, findings, view)}"
     return f"<figure>{image}{_tag('figcaption', caption)}</figure>"

@@ -3,14 +3,11 @@
 import hashlib
 from collections.abc import Sequence
 
-import pandas as pd
-
 from gmm_core.analysis.verdict import Findings
 from gmm_core.tables.dataset import Dataset
 from gmm_core.tables.examples import EXAMPLES
-from gmm_core.tables.table import Role
 from gmm_ui.export.prose import is_leader, product
-from gmm_ui.export.spreadsheet import csv_bytes
+from gmm_ui.export.spreadsheet import with_plain_types
 
 _PASTED = "Pasted cells"
 _LINE = 88
@@ -60,21 +57,18 @@ def companion_name(dataset: Dataset) -> str | None:
 
     It holds a digest, so that a script never reads the download of an earlier drawing.
     """
-    source = dataset.source
-    joined = any("from the second file" in note for note in source.table.notes) and any(
-        source.table.roles[name] is Role.LABEL for name in _needed(dataset)
-    )
-    if _example_key(dataset) or (source.table.layout and source.title != _PASTED and not joined):
+    table = dataset.source.table
+    # A column that came with the labels is not in the user's main file.
+    needs_label = {*dataset.features.columns, dataset.recipe.weight} & set(table.labels)
+    joined = needs_label and any("from the second file" in note for note in table.notes)
+    if _example_key(dataset) or (table.layout and dataset.source.title != _PASTED and not joined):
         return None
-    return f"data-{hashlib.sha256(dataset.digest.encode()).hexdigest()[:6]}.csv"
+    return f"data-{hashlib.sha256(dataset.digest.encode()).hexdigest()[:6]}.parquet"
 
 
-def companion_csv(dataset: Dataset) -> bytes:
-    return csv_bytes(dataset.frame[_needed(dataset)].apply(pd.to_numeric).astype(float))
-
-
-def _needed(dataset: Dataset) -> list[str]:
-    return list(dict.fromkeys(filter(None, [*dataset.features.columns, dataset.recipe.weight])))
+def companion_file(dataset: Dataset) -> bytes:
+    """Parquet gives every name and number back exactly."""
+    return with_plain_types(dataset.frame).to_parquet(index=False)
 
 
 def _example_key(dataset: Dataset) -> str | None:
@@ -90,14 +84,7 @@ def _reading(dataset: Dataset) -> tuple[list[str], str]:
         ]
         return imports, f"frame = load_example({key!r}).table.frame"
     if name := companion_name(dataset):
-        arguments = [
-            repr(name),
-            "header=0",
-            _names("names", _needed(dataset)),
-            "float_precision='round_trip'",
-            "skip_blank_lines=False",
-        ]
-        reading = _call("frame = pd.read_csv", arguments)
+        reading = f"frame = pd.read_parquet({name!r})"
         return (
             ["import pandas as pd", "", "from gmm_core import select_model"],
             f"# Download this file too, and run this in the folder that holds it.\n{reading}",

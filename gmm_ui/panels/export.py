@@ -82,9 +82,8 @@ def _script(findings: Findings, stem: str) -> None:
         st.caption("Reproduces this fit, with your choices of columns and model.")
     if name := script.companion_name(findings.dataset):
         with _row():
-            download(
-                "Script's data", partial(script.companion_csv, findings.dataset), name, "text/csv"
-            )
+            build = partial(script.companion_file, findings.dataset)
+            download("Script's data", build, name, "application/vnd.apache.parquet")
             st.caption("These rows are in no file of yours, so keep this one beside the script.")
     st.expander("Show the script").code(code)
 
@@ -103,3 +102,4 @@ def _figures(findings: Findings, view: View, stem: str) -> None:
             lambda: paper.figure_bytes(kind, findings, view, "png", _PREVIEW_DPI),
         )
     st.image(preview, width=_PREVIEW_WIDTHS[kind])
+    controls.note(paper.omissions(kind, findings, view))
