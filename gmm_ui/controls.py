@@ -139,14 +139,16 @@ def current_view(dataset: Dataset) -> View:
     return column_view(names, [int(across), int(up)])
 
 
-def view_picker(dataset: Dataset) -> View:
+def view_picker(dataset: Dataset, width: int = 175) -> View:
     view, options = current_view(dataset), column_options(dataset)
     if len(options) > 2:
         across = PRINCIPAL if view.columns is None else str(view.columns[0])
-        select("Across", "view.x", options | {PRINCIPAL: "Principal components"}, across, width=175)
+        select(
+            "Across", "view.x", options | {PRINCIPAL: "Principal components"}, across, width=width
+        )
         if view.columns is not None:
             del options[across]
-            select("Up", "view.y", options, width=175)
+            select("Up", "view.y", options, width=width)
     return view
 
 

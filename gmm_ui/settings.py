@@ -40,6 +40,7 @@ def read_link() -> None:
 
 
 def write_link(shareable: bool) -> None:
+    """Unless the data is `shareable`, only the Build page's settings may enter the link."""
     store = _store()
     if store.refused:
         st.toast(
@@ -48,7 +49,9 @@ def write_link(shareable: bool) -> None:
             duration="long",
         )
         store.refused = []
-    store.link = dict(store.in_use) if shareable else {}
+    store.link = {
+        key: text for key, text in store.in_use.items() if shareable or key.startswith("build.")
+    }
     if store.link != st.query_params.to_dict():
         st.query_params.from_dict(store.link)
 
@@ -78,13 +81,21 @@ def take(wanted: Callable[[str], bool]) -> dict[str, str]:
     return {key: values.pop(key) for key in list(values) if wanted(key)}
 
 
+def texts(keys: Collection[str]) -> dict[str, str]:
+    return {key: text for key, text in _store().values.items() if key in keys}
+
+
+def drop(key: str) -> None:
+    """Unset a setting, and take it out of the link even if this run has read it."""
+    _store().in_use.pop(key, None)
+    put(key, None)
+
+
 def refuse(keys: Collection[str]) -> None:
     """Drop settings that came from a link, and tell the visitor."""
-    store = _store()
     for key in keys:
-        store.refused.append(key)
-        store.in_use.pop(key, None)
-        put(key, None)
+        _store().refused.append(key)
+        drop(key)
 
 
 def parsed(key: str, parse: Callable[[str], Value], default: Value) -> Value:

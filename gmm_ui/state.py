@@ -64,11 +64,12 @@ def start_afresh(key: str) -> None:
     settings.take(lambda name: not _outlives_data(name))
 
 
-def adopt(key: str, source: Source) -> None:
+def adopt(key: str, source: Source, keep_wild: bool = False) -> None:
     """Make `source` the data set, or raise `DataError` and leave everything as it was."""
-    dataset = build_dataset(source, starting_recipe(source))
+    dataset = build_dataset(source, replace(starting_recipe(source), keep_wild=keep_wild))
     own_sources()[key] = source
     start_afresh(key)
+    settings.put("wild", keep_wild or None)
     st.session_state["dataset"] = dataset
 
 

@@ -11,13 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmm_core.analysis.criteria import Criteria, criteria_from_scores
-from gmm_core.analysis.heaps import find_heaps, without_heaps
 from gmm_core.families import FAMILIES, Family
 from gmm_core.fitting.batch import Batch, gaussian_terms, join
 from gmm_core.fitting.climbing import Summit, polish, race
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.moves import additions
-from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.sample import Sample, without_heaps
 from gmm_core.fitting.scoring import scores
 from gmm_core.fitting.search import in_order, rough_tolerance, search, single_gaussian
 from gmm_core.fitting.starts import varied_starts
@@ -90,8 +89,7 @@ class Scan:
         size = sample.n_columns
         features = (size + 1) * (size + 2) // 2
         judged_rows = int(np.clip(100 * _JUDGED_ROWS / features, 4_000, _JUDGED_ROWS))
-        self.heaps = find_heaps(sample)
-        sample = without_heaps(sample, self.heaps, self.rng)
+        sample = without_heaps(sample, self.rng)
         self.small, self.judged = thin(sample, [max(_SCAN_ROWS, 30 * size), judged_rows], self.rng)
         self.dilution = dilution(self.judged, sample)
         self.sampled_rows = None if self.judged is sample else self.judged.n_rows

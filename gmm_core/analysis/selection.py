@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gmm_core.analysis.criteria import CRITERIA
-from gmm_core.analysis.heaps import Heap
 from gmm_core.analysis.scan import Candidate, Scan, ranked
 from gmm_core.errors import DataError
 from gmm_core.estimators.gaussian import GaussianMixture
@@ -27,7 +26,6 @@ class Ranking:
 
     candidates: tuple[Candidate, ...]
     sampled_rows: int | None  # on a large table, the criteria are those of this many of its rows
-    heaps: tuple[Heap, ...]  # cells that had no say in the criteria
     seed: int | None
 
     def leader(self, criterion: str = "bic") -> Candidate:
@@ -97,7 +95,7 @@ def rank_models(
             watcher(list(scan.found.values()))
     if not scan.found:
         raise DataError(f"{sample.n_rows} rows are too few for any of the models asked for.")
-    return Ranking(tuple(scan.found.values()), scan.sampled_rows, scan.heaps, seed)
+    return Ranking(tuple(scan.found.values()), scan.sampled_rows, seed)
 
 
 def select_model(

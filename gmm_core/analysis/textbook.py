@@ -23,14 +23,18 @@ class TextbookFit:
 
 @serial_blas()
 def textbook_fit(
-    rows: Floats, components: int, bayesian: bool, seed: int = TEXTBOOK_SEED
+    rows: Floats, components: int, bayesian: bool, seed: int, concentration: float | None = None
 ) -> TextbookFit:
     """`rows` must be complete, and are fitted in their raw units."""
-    kind = mixture.BayesianGaussianMixture if bayesian else mixture.GaussianMixture
+    model = mixture.GaussianMixture(components, random_state=seed)
+    if bayesian:
+        model = mixture.BayesianGaussianMixture(
+            n_components=components, weight_concentration_prior=concentration, random_state=seed
+        )
     try:
         # Stopping early is one of the defaults on show.
         with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-            model = kind(n_components=components, random_state=seed).fit(rows)
+            model.fit(rows)
     except ValueError as error:
         raise DataError(f"scikit-learn could not fit these rows: {error}") from error
     weights = model.weights_ / model.weights_.sum()

@@ -56,7 +56,7 @@ class Findings:
             f"{heap.share:.0%} of the rows have exactly {heap.value:g} in "
             f"“{self.dataset.names[heap.column]}”. That heap was smoothed away when choosing the "
             "model, so that no component is spent on it."
-            for heap in self.ranking.heaps
+            for heap in self.dataset.sample.heaps
         ]
         if self.ranking.sampled_rows:
             cautions.append(

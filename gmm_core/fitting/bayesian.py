@@ -104,12 +104,12 @@ def infer_from(
     return _posterior(evidence, walk(evidence, state, tolerance, most_steps))
 
 
-def variational_steps(
-    sample: Sample, start: Mixture, prior: Prior | None = None
-) -> Iterator[VariationalStep]:
+def variational_steps(sample: Sample, start: Mixture) -> Iterator[VariationalStep]:
     """Steps from `start`, without end. Now and then one empties a component, if that pays."""
     state = _first_state(sample, start)
-    evidence = Evidence(sample, prior or default_prior(sample, start.n_components)).retuned(state)
+    evidence = Evidence(sample, default_prior(sample, start.n_components)).retuned(state)
+    # The first state is the start's own parameters, so that the first step shows the start.
+    state = sample.to_batch(start)
     for number in count(1):
         following, bound = evidence.step(state)
         beliefs = evidence.beliefs(state)
@@ -123,7 +123,11 @@ def variational_steps(
             following.weights[0] * sample.total,
             float(bound[0]) - sample.log_jacobian,
         )
-        state = following if number % 8 else _emptied_if_better(evidence, following)
+        state = following
+        if number % 6 == 0:
+            live = state.weights[0] * sample.total >= 0.5
+            evidence = evidence.retuned(Batch(*(part[:, live] for part in state)))
+            state = _emptied_if_better(evidence, state)
 
 
 def _first_state(sample: Sample, start: Mixture) -> Batch:
@@ -142,7 +146,7 @@ def _emptied_if_better(evidence: Evidence, state: Batch) -> Batch:
     for _ in range(4):
         trials, bounds = evidence.step(trials)
     best = int(bounds.argmax())
-    return trials.pick([best]) if bounds[best] > bounds[0] + 0.01 else state
+    return trials.pick([best]) if bounds[best] > bounds[0] else state
 
 
 def _settle(evidence: Evidence, contenders: Batch, most_steps: int) -> _Rung:

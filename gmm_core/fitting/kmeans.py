@@ -21,7 +21,6 @@ class HardStep:
     mixture: Mixture  # so narrow that each row goes wholly to its nearest mean
     counts: Floats
     squares: float  # from each row to its nearest mean, in standardised units
-    moved_squares: float  # the same, after each mean has moved to the middle of its rows
 
 
 def shared_variance_steps(sample: Sample, start: Mixture, variance: float) -> Iterator[Step]:
@@ -40,7 +39,7 @@ def kmeans_steps(sample: Sample, start: Mixture) -> Iterator[HardStep]:
         counts = statistics.counts[0]
         within = float(counts @ diagonals(statistics.scatters[0]).sum(axis=1))
         offset = float(counts @ ((statistics.means - model.means)[0] ** 2).sum(axis=1))
-        yield HardStep(sample.to_mixture(model), counts, within + offset, within)
+        yield HardStep(sample.to_mixture(model), counts, within + offset)
 
 
 def _mean_steps(

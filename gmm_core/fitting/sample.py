@@ -13,10 +13,12 @@ from gmm_core.errors import DataError
 from gmm_core.families import Family
 from gmm_core.fitting import refusals
 from gmm_core.fitting.batch import Batch
-from gmm_core.fitting.columns import rounding_step, tally, wild_values
+from gmm_core.fitting.columns import rounding_step, tally
 from gmm_core.fitting.floor import Constraint, lift
+from gmm_core.fitting.heaps import Heap, find_heaps
 from gmm_core.fitting.layout import Layout, lay_out, reorder_in_place, sort_by_pattern
 from gmm_core.fitting.threads import serial_blas
+from gmm_core.fitting.wild import jointly_wild, wild_values
 from gmm_core.linalg import outer
 from gmm_core.mixture import Mixture
 
@@ -32,6 +34,7 @@ class Sample:
     scale: Floats
     floor: Floats  # the least variance of each standardised column
     outliers: Mask  # over the rows as given
+    heaps: tuple[Heap, ...]
     row_worth: float = 1.0  # how much weight a typical row of a thinned sample stands for
 
     @property
@@ -148,7 +151,7 @@ def prepare(
             outliers |= np.isin(column, wild) & used
         del values
     if set_aside and len(columns) > 1:
-        outliers |= _jointly_wild(columns, weights, used & ~outliers)
+        outliers |= jointly_wild(columns, weights, used & ~outliers)
     if not (used := used & ~outliers).all():
         columns, weights = _keep_in_place(columns, used), _only(weights, used)
         for j, column in enumerate(columns):
@@ -162,7 +165,15 @@ def prepare(
     weights = weights if order is None else _only(weights, order)
     # A variance of step²/12 still lets BIC choose a spike on each value; step²/4 does not.
     floor = np.maximum((steps / scale) ** 2 / 4, _LEAST_VARIANCE)
-    sample = Sample(columns, weights, centre, scale, floor, outliers)
+    sample = Sample(
+        columns,
+        weights,
+        centre,
+        scale,
+        floor,
+        outliers,
+        find_heaps(columns, weights, centre, scale),
+    )
 
     complete = sample.layout[0]
     enough = len(columns) + 1 if order is None else 2 * len(columns) + 5
@@ -172,6 +183,25 @@ def prepare(
             complete.columns, precision * (3 + np.abs(centre) / scale), labels
         )
     return sample
+
+
+def without_heaps(sample: Sample, rng: np.random.Generator) -> Sample:
+    """Cells on a heap among other values count as missing. A heap that stands apart is blurred."""
+    if not sample.heaps:
+        return sample
+    columns = sample.columns.copy()
+    for heap in sample.heaps:
+        cells = np.flatnonzero(columns[heap.column] == heap.standardised)
+        blurred = rng.normal(heap.standardised, heap.blur, len(cells))
+        columns[heap.column, cells] = blurred if heap.blur else np.nan
+    kept = ~np.isnan(columns).all(axis=0)
+    columns = columns.compress(kept, axis=1)
+    weights = None if sample.weights is None else sample.weights[kept]
+    order = sort_by_pattern(columns)
+    reorder_in_place(columns, order)
+    if weights is not None and order is not None:
+        weights = weights[order]
+    return replace(sample, columns=columns, weights=weights)
 
 
 def _as_numbers(rows: ArrayLike) -> np.ndarray:
@@ -206,30 +236,3 @@ def _standardise(column: Floats, weights: Floats | None) -> tuple[float, float]:
     scale = np.sqrt(np.average(column[present] ** 2, weights=shares))
     column /= scale
     return float(centre), float(scale)
-
-
-def _jointly_wild(columns: Floats, weights: Floats | None, candidates: Mask) -> Mask:
-    """Rows whose cells are each ordinary, but which lie far off the others' correlation."""
-    size, rows = columns.shape
-    candidates = candidates & ~np.isnan(columns).any(axis=0)
-    chosen = np.flatnonzero(candidates)
-    if len(chosen) < 10 * size:
-        return np.zeros(rows, dtype=bool)
-    reference = columns[:, chosen[:: len(chosen) // _BLOCK_ROWS + 1]]
-    del chosen
-    centre, scale = reference.mean(axis=1)[:, None], reference.std(axis=1)[:, None]
-    # A rare flag or a dependent column would make ordinary rows look far away.
-    if (np.ptp(np.quantile(reference, [0.1, 0.9], axis=1), axis=0) == 0).any():
-        return np.zeros(rows, dtype=bool)
-    spectrum, axes = np.linalg.eigh(np.cov((reference - centre) / scale))
-    whitening = axes.T / np.sqrt(np.maximum(spectrum, 1e-9))[:, None] / scale.T
-    radii = np.empty(rows)
-    for start in range(0, rows, _BLOCK_ROWS):
-        block = whitening @ (columns[:, start : start + _BLOCK_ROWS] - centre)
-        radii[start : start + _BLOCK_ROWS] = np.sqrt(np.einsum("in,in->n", block, block))
-    radii[~candidates] = np.nan
-    ordered = tally(radii, weights)
-    wild = wild_values(ordered)
-    # Distances hide direction, so only a handful can be told from a small group.
-    wild = wild[wild > 2 * ordered.values[int(0.9 * len(ordered.values))]]
-    return np.isin(radii, wild if len(wild) < 5 else [])

@@ -12,6 +12,7 @@ from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.floor import Constraint, lift
 from gmm_core.fitting.moves import additions, reductions
 from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.soundness import NARROWEST_ON_HEAP
 from gmm_core.fitting.starts import varied_starts
 from gmm_core.fitting.thinning import thin
 from gmm_core.fitting.threads import serial_blas
@@ -83,7 +84,7 @@ def finish(objective: Likelihood, best: Batch, tolerance: float, most_steps: int
     sound = summit.sound
     if not sound:
         # With no sound optimum on offer, a blunt component misleads less than a spike.
-        floor = np.maximum(sample.floor, diagonals(summit.batch.pooled())[0] / 16)
+        floor = np.maximum(sample.floor, diagonals(summit.batch.pooled())[0] / NARROWEST_ON_HEAP)
         blunted = Likelihood(sample, replace(objective.constraint, floor=floor))
         start = summit.batch._replace(covariances=lift(summit.batch.covariances, floor))
         summit = polish(blunted, race(blunted, start, [(1, 1)]), tolerance, most_steps)

@@ -8,6 +8,8 @@ from gmm_core.fitting.floor import Constraint, in_floors, spectra_in_floors
 from gmm_core.fitting.sample import Sample
 from gmm_core.linalg import diagonals, invert
 
+NARROWEST_ON_HEAP = 16  # times less variance than components have on average
+
 _THIN = 100  # times less variance, in some direction, than components have on average
 _FINELY_MEASURED = 64  # floors of variance within components: four rounding steps of spread
 
@@ -22,11 +24,23 @@ def sound(batch: Batch, sample: Sample, constraint: Constraint) -> Mask:
         thinness = (precisions * batch.pooled()[:, None]).sum(axis=(-2, -1)) - sample.n_columns
         # Some handful of rows always lies close to a plane by chance.
         faulty |= (thinness > _THIN) & (counts < (2 * needed + 1) * sample.row_worth)
-        faulty |= on_heap(batch, constraint.floor, thinness > _FINELY_MEASURED / 2)
+        faulty |= on_floor(batch, constraint.floor, thinness > _FINELY_MEASURED / 2)
+        faulty |= on_heap(batch, sample)
     return ~faulty.any(axis=1)
 
 
-def on_heap(batch: Batch, floor: Floats, suspects: Mask) -> Mask:
+def on_heap(batch: Batch, sample: Sample) -> Mask:
+    """The components that have narrowed around one of the sample's heaps."""
+    heaped = np.zeros(batch.weights.shape, dtype=bool)
+    for heap in sample.heaps:
+        variances = batch.covariances[..., heap.column, heap.column]
+        usual = (batch.weights * variances).sum(axis=1, keepdims=True)
+        near = (batch.means[..., heap.column] - heap.standardised) ** 2 < 4 * variances
+        heaped |= near & (variances * NARROWEST_ON_HEAP < usual)
+    return heaped
+
+
+def on_floor(batch: Batch, floor: Floats, suspects: Mask) -> Mask:
     """Of the suspects, those held up by the floor in a direction that is finely measured."""
     heaped = np.zeros_like(suspects)
     if suspects.any():

@@ -1,6 +1,7 @@
 """One pool of threads for every fit in the process, and scratch memory for each thread."""
 
 import math
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,12 +20,28 @@ Result = TypeVar("Result")
 
 CORES = min(cpu_count(), 8)
 
-_pool = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="gmm")
 _scratch = threading.local()
-_blas_lock = threading.Lock()
-_blas_limit = ExitStack()
-_blas_holders = 0
-_controller = cache(ThreadpoolController)
+
+
+class _Threads:
+    def __init__(self) -> None:
+        self.pool = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="gmm")
+        # threadpoolctl lets only the thread that set a limit undo it.
+        self.blas_keeper = ThreadPoolExecutor(1, thread_name_prefix="gmm-blas")
+        self.blas_limit = ExitStack()
+        self.blas_holders = 0
+        self.lock = threading.Lock()
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+_threads = _Threads()
+if hasattr(os, "register_at_fork"):
+    # A forked process inherits the pools without their threads.
+    os.register_at_fork(after_in_child=lambda: _Threads.__init__(_threads))
 
 
 @contextmanager
@@ -33,18 +50,21 @@ def serial_blas() -> Iterator[None]:
 
     The setting is process-wide, so the first fit to arrive sets it and the last to leave undoes it.
     """
-    global _blas_holders
-    with _blas_lock:
-        if not _blas_holders:
-            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _blas_holders += 1
+
+    def limit() -> None:
+        _threads.blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+
+    with _threads.lock:
+        if not _threads.blas_holders:
+            _threads.blas_keeper.submit(limit).result()
+        _threads.blas_holders += 1
     try:
         yield
     finally:
-        with _blas_lock:
-            _blas_holders -= 1
-            if not _blas_holders:
-                _blas_limit.close()
+        with _threads.lock:
+            _threads.blas_holders -= 1
+            if not _threads.blas_holders:
+                _threads.blas_keeper.submit(_threads.blas_limit.close).result()
 
 
 def share_out(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
@@ -63,7 +83,7 @@ def share_out(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Res
             results[position] = work(task)
 
     with serial_blas():
-        helpers = [_pool.submit(drain) for _ in range(min(CORES, len(tasks)) - 1)]
+        helpers = [_threads.pool.submit(drain) for _ in range(min(CORES, len(tasks)) - 1)]
         drain()
         for helper in helpers:
             if not helper.cancel():

@@ -15,7 +15,7 @@ from gmm_core.fitting.batch import LOG_2PI, Batch, Terms
 from gmm_core.fitting.floor import lift
 from gmm_core.fitting.kernel import accumulate
 from gmm_core.fitting.sample import Sample
-from gmm_core.fitting.soundness import on_heap
+from gmm_core.fitting.soundness import on_floor, on_heap
 from gmm_core.fitting.weight_priors import WeightPrior
 from gmm_core.linalg import invert, outer
 
@@ -107,7 +107,8 @@ class Evidence:
         counts = batch.weights * self.sample.total
         strays = (counts >= 0.5) & (counts < 2.5) & (batch.weights < 0.5)
         many = counts > self.sample.n_columns + 4
-        return ~(strays | on_heap(batch, self.sample.floor, many)).any(axis=1)
+        spikes = on_floor(batch, self.sample.floor, many) | (many & on_heap(batch, self.sample))
+        return ~(strays | spikes).any(axis=1)
 
     def on(self, sample: Sample) -> "Evidence":
         return Evidence(sample, self.prior)

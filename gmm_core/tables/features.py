@@ -1,6 +1,6 @@
 """From a table's columns to the numbers that are fitted: logarithms, then principal components."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from gmm_core.fitting.refusals import check_finite, check_numeric, column_labels
 
 TRANSFORMS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})"}
 
+_UNDO: dict[str, Callable] = {"none": np.asarray, "log": np.exp, "log1p": np.expm1}
 _PRINCIPAL_ROWS = 20_000
 
 
@@ -51,13 +52,28 @@ class Features:
         projected[empty] = np.nan
         return projected
 
+    def own_name(self, position: int) -> str:
+        """What a fitted column is called before any logarithm."""
+        return (self.columns if self.loadings is None else self.names)[position]
+
+    def to_fitted(self, position: int, value: float) -> float:
+        """A value of one fitted column, from the table's own units."""
+        transform = self.transforms[position] if self.loadings is None else "none"
+        if transform != "none" and (value < 0 or (value == 0 and transform == "log")):
+            raise DataError(
+                f"“{self.columns[position]}” is fitted on a log scale, and {value:g} has no logarithm."
+            )
+        return float(_transformed(np.array([value]), transform, "")[0])
+
+    def to_own(self, position: int, value: float) -> float:
+        return float(_UNDO[self.transforms[position] if self.loadings is None else "none"](value))
+
     def restore(self, rows: Floats) -> pd.DataFrame:
         """Fitted rows back in the table's own columns and units. Principal components stay."""
         if self.loadings is not None:
             return pd.DataFrame(rows, columns=list(self.names))
-        undo = {"none": np.asarray, "log": np.exp, "log1p": np.expm1}
         parts = zip(self.columns, self.transforms, rows.T, strict=True)
-        return pd.DataFrame({column: undo[kind](values) for column, kind, values in parts})
+        return pd.DataFrame({column: _UNDO[kind](values) for column, kind, values in parts})
 
 
 def choose_features(

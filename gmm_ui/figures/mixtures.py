@@ -1,7 +1,7 @@
 """A mixture over its rows: ellipses on a scatter plot, or curves over a histogram."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,16 +28,21 @@ class Shown:
 
     mixture: Mixture
     slots: Sequence[int]
+    own_numbers: Sequence[int] | None = None  # if they are not the slots, counted from 1
+
+    @property
+    def numbers(self) -> Sequence[int]:
+        return [slot + 1 for slot in self.slots] if self.own_numbers is None else self.own_numbers
 
     @classmethod
     def of(cls, mixture: Mixture) -> "Shown":
         return cls(mixture, range(mixture.n_components))
 
     def seen_in(self, view: View) -> "Shown":
-        return Shown(view.of_mixture(self.mixture), self.slots)
+        return replace(self, mixture=view.of_mixture(self.mixture))
 
     def label(self, k: int) -> str:
-        return f"{self.slots[k] + 1}: {percent(self.mixture.weights[k])}"
+        return f"{self.numbers[k]}: {percent(self.mixture.weights[k])}"
 
 
 def sample_note(dataset: Dataset, most: int = MOST_DOTS) -> str:
@@ -63,7 +68,7 @@ def centres(shown: Shown) -> Trace:
     colours = [palette.colour(slot) for slot in shown.slots]
     marker = {"color": colours, "size": 19, "line": {"color": "white", "width": 1.5}}
     text = {
-        "text": [str(slot + 1) for slot in shown.slots],
+        "text": [str(number) for number in shown.numbers],
         "textfont": {"color": "white", "size": 12},
     }
     return dots(*shown.mixture.means.T, marker, mode="markers+text", hoverinfo="x+y", **text)
@@ -138,11 +143,11 @@ def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -
         weights = dataset.weights[positions]
         size = (size * np.sqrt(weights / weights.mean())).clip(3, 24)
     colours = palette.blended(responsibilities, list(shown.slots))
-    likeliest = np.asarray(shown.slots)[responsibilities.argmax(axis=1)]
+    likeliest = np.asarray(shown.numbers)[responsibilities.argmax(axis=1)]
     return dots(
         *view.of_rows(rows, shown.mixture).T,
         {"color": colours, "size": size, "opacity": 0.85, "line": {"width": 0}},
-        customdata=np.c_[positions + 1, likeliest + 1, responsibilities.max(axis=1)],
+        customdata=np.c_[positions + 1, likeliest, responsibilities.max(axis=1)],
         hovertemplate="row %{customdata[0]:,}<br>component %{customdata[1]}, "
         "probability %{customdata[2]:.2f}<br>%{x:.4~g}, %{y:.4~g}<extra></extra>",
     )
@@ -167,7 +172,7 @@ def marginals_figure(dataset: Dataset, shown: Shown, columns: Sequence[int]) -> 
     height = max(MAIN_HEIGHT, 210 * down)
     traces, layout = [], {}
     for panel, column in zip(panels(down, across, (0.04, 70 / height)), columns, strict=False):
-        marginal = Shown(shown.mixture.marginal([column]), shown.slots)
+        marginal = replace(shown, mixture=shown.mixture.marginal([column]))
         legend = column == columns[0] and len(shown.slots) <= 12
         traces += panel.place([column_histogram(dataset, column), *curves(marginal, legend)])
         layout |= panel.axes(

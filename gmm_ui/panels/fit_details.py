@@ -36,12 +36,12 @@ def parameter_table(
         return f"{text}  ({low} to {high})"
 
     table = {"": ["weight", *(f"{name}: {kind}" for name in names for kind in ("mean", "sd"))]}
-    for k, slot in enumerate(shown.slots):
+    for k, number in enumerate(shown.numbers):
         cells = [cell("weights", mixture.weights, (k,), min(mixture.weights[k], 0.5))]
         for j, spread in enumerate(mixture.deviations[k]):
             cells.append(cell("means", mixture.means, (k, j), spread))
             cells.append(cell("deviations", mixture.deviations, (k, j), spread))
-        table[f"Component {slot + 1}"] = cells
+        table[f"Component {number}"] = cells
     tints = ["", *(f"background-color: {palette.translucent(slot, 0.14)}" for slot in shown.slots)]
     styled = pd.DataFrame(table).style.apply(lambda _: tints, axis=1)
     st.dataframe(styled, hide_index=True, height="content" if len(names) < 7 else 460)

@@ -1,0 +1,107 @@
+"""Wild rows: typing slips and codes for "missing", but not a heavy tail or a small real group."""
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Mask
+from gmm_core.fitting.columns import Tally, tally
+
+_TAIL_SHARE = 0.1  # more rows than this are never wild
+_FEWEST_ROWS = 10
+_SMALLEST_GROUP = 5
+_RARE_JUMP = 6.0
+_BLOCK_ROWS = 50_000
+
+
+def wild_values(column: Tally) -> Floats:
+    """Values cut off from the rest by a gap that neither the bulk nor its tail can explain."""
+    values, weights = column
+    total = len(values) if weights is None else weights.sum()
+    if total < _FEWEST_ROWS or len(values) < 4:
+        return np.empty(0)
+    if weights is None:
+        low = max(int(_TAIL_SHARE * total), 1)
+        middle, high = len(values) // 2, len(values) - 1 - low
+    else:
+        marks = total * np.array([_TAIL_SHARE, 0.5, 1 - _TAIL_SHARE])
+        low, middle, high = np.searchsorted(weights.cumsum(), marks)
+    core = values[high] - values[low]
+    if core <= 0:
+        return np.empty(0)
+    upper, lower = values[middle:] - values[middle], values[middle] - values[middle::-1]
+    # Each tail is judged against the range of the bulk, which the other tail's verdict sets.
+    last, first = high - middle, middle - low
+    for _ in range(2):
+        last, first = (
+            _bulk_end(upper, high - middle, lower[first], core, total),
+            _bulk_end(lower, middle - low, upper[last], core, total),
+        )
+    tails = (slice(middle + last + 1, None), slice(0, middle - first))
+    span = upper[last] + lower[first]
+    return np.concatenate([_strays(column.part(tail), span, total) for tail in tails])
+
+
+def _bulk_end(reach: Floats, tail: int, other_side: float, core: float, total: float) -> int:
+    """Where the bulk ends among ascending distances from the median, looking from `tail` on."""
+    for end in tail + np.flatnonzero(np.diff(reach[tail:]) > core / 2):
+        span = reach[end] + other_side
+        heaviness = max(span / core / 2.5, 1) ** 1.5  # about 1 for a normal column
+        if reach[end + 1] - reach[end] < span * heaviness * (0.55 + 10 / total):
+            continue
+        # In a power-law tail, the mean log excess (Hill 1975) says how far a next value can jump.
+        inner = reach[max(end - 20, end // 2) : end + 1]
+        inner = np.log(inner[inner > 0])
+        excess = (inner[1:] - inner[0]).mean() if len(inner) > 1 else 0
+        usual_jump = max(excess, 1 / np.sqrt(total))  # tied values hide the tail of a few rows
+        beyond = min(len(reach) - 1 - end, 3)
+        if reach[end + 1] > reach[end] * np.exp(min(_RARE_JUMP * usual_jump / beyond, 50)):
+            return int(end)
+    return len(reach) - 1
+
+
+def _strays(beyond: Tally, span: float, total: float) -> Floats:
+    """Of the values beyond the bulk, those that are no group: a repeated code, or a few slips."""
+    values, weights = beyond
+    if not len(values):
+        return values
+    starts = np.r_[0, np.flatnonzero(np.diff(values) > span) + 1]
+    lengths = np.diff(starts, append=len(values))
+    sizes = lengths if weights is None else np.add.reduceat(weights, starts)
+    slips = sizes < _SMALLEST_GROUP
+    codes = ~slips & (values[starts] == values[starts + lengths - 1])
+    if sizes[slips].sum() > np.clip(total / 50, _SMALLEST_GROUP, 50):
+        slips[:] = False  # too many to be accidents: a wide group
+    return values[np.repeat(slips | codes, lengths)]
+
+
+def jointly_wild(columns: Floats, weights: Floats | None, candidates: Mask) -> Mask:
+    """Rows whose cells are each ordinary, but which lie far off the others' correlation."""
+    size, rows = columns.shape
+    candidates = candidates & ~np.isnan(columns).any(axis=0)
+    count = np.count_nonzero(candidates)
+    if count < 10 * size:
+        return np.zeros(rows, dtype=bool)
+    reference = columns[:, np.flatnonzero(candidates)[:: count // _BLOCK_ROWS + 1]]
+    # A rare flag would make ordinary rows look far away.
+    if not np.ptp(np.quantile(reference, [_TAIL_SHARE, 1 - _TAIL_SHARE], axis=1), axis=0).all():
+        return np.zeros(rows, dtype=bool)
+    # The farthest rows would otherwise widen the very covariance that they are measured by.
+    nearest = np.argsort(_radii(reference, reference))[: -min(_SMALLEST_GROUP, count // 20 + 1)]
+    radii = _radii(columns, reference[:, nearest])
+    radii[~candidates] = np.nan
+    ordered = tally(radii, weights)
+    wild = wild_values(ordered)
+    wild = wild[wild > 3 * ordered.values[int((1 - _TAIL_SHARE) * count)]]
+    # Distances hide direction, so only a handful can be told from a small group.
+    return np.isin(radii, wild if len(wild) < _SMALLEST_GROUP else [])
+
+
+def _radii(columns: Floats, reference: Floats) -> Floats:
+    """Mahalanobis distances from the `reference` rows."""
+    centre, scale = reference.mean(axis=1)[:, None], reference.std(axis=1)[:, None] + 1e-300
+    spectrum, axes = np.linalg.eigh(np.cov((reference - centre) / scale))
+    whitening = axes.T / np.sqrt(np.maximum(spectrum, 1e-9))[:, None]
+    radii = np.empty(columns.shape[1])
+    for start in range(0, len(radii), _BLOCK_ROWS):
+        block = whitening @ ((columns[:, start : start + _BLOCK_ROWS] - centre) / scale)
+        radii[start : start + _BLOCK_ROWS] = np.sqrt(np.einsum("in,in->n", block, block))
+    return radii

@@ -1,0 +1,1 @@
+"""What the EM player and the mixture builder share in the browser."""

@@ -1,0 +1,76 @@
+"""One-click scenes: a data set, the settings that make a point, and what to watch for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scene:
+    title: str
+    data: str
+    settings: dict[str, str]
+    watch: str
+    speed: int = 1
+
+
+SCENES = {
+    "happy": Scene(
+        "Happy case",
+        "three",
+        {"em.k": "3", "moves": "0_0_-4_2.5~0_1_-1_3.5~0_2_0_-3"},
+        "Watch the colours change in each E-step, and the ellipses follow in each M-step. The "
+        "log-likelihood only ever rises, and EM ends on the three groups.",
+    ),
+    "local": Scene(
+        "Bad start",
+        "four",
+        {"em.k": "4", "em.show": "best", "moves": "0_0_-5_2~0_1_-5_-2~0_2_2_1.5~0_3_6_-3"},
+        "Two means start in one group, and no small change can free either: a local optimum. "
+        "Compare the best fit on the right, then drag a mean across to rescue the run.",
+        2,
+    ),
+    "slow": Scene(
+        "Slow",
+        "overlap",
+        {"em.k": "2", "moves": "0_0_-1.5~0_1_1"},
+        "Where groups overlap, the log-likelihood looks flat after a few steps. Watch the weights "
+        "in the table: they drift for hundreds more, so a small change does not mean convergence.",
+        16,
+    ),
+    "collapse": Scene(
+        "Collapse",
+        "straggler",
+        {"em.k": "3", "moves": "0_0_-2_0~0_1_1.5_0.5~0_2_5.2_3.6"},
+        "Component 3 closes in on one row, its variance heads for zero, and the likelihood shoots "
+        "up. That is a flaw of maximum likelihood, not a good fit; the Fit page rejects such spikes.",
+    ),
+    "kmeans": Scene(
+        "k-means fails",
+        "long",
+        {"em.k": "2", "em.show": "kmeans", "moves": "0_0_-2.5_1.5~0_1_2.5_-0.5"},
+        "From the same start, k-means cuts across both groups, because it knows only distance. EM "
+        "learns each group's shape, and so finds them.",
+    ),
+    "few": Scene(
+        "Too few",
+        "four",
+        {"em.k": "2", "moves": "0_0_-4_3~0_1_1_-3"},
+        "Two components must cover four groups, so one stretches over three of them. Its mean "
+        "lands where there are hardly any rows.",
+    ),
+    "many": Scene(
+        "Too many",
+        "three",
+        {"em.k": "7", "em.start": "plus"},
+        "Seven components carve up three groups, and the spare ones wander after noise. Set Show "
+        "to Bayesian to watch them fade out instead.",
+        4,
+    ),
+    "moons": Scene(
+        "Moons",
+        "moons",
+        {"em.k": "2", "moves": "0_0_-0.5_0.8~0_1_1.5_-0.4"},
+        "Neither moon is Gaussian, so two components cannot follow them. Raise K: the density "
+        "improves, but a component is then a piece of a curve, not a group.",
+        2,
+    ),
+}

@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from gmm_core import Mixture, e_step, m_step, prepare
+from tests import oracle
+
+FRAME = """(root, frame) => root.player.tracks[0].frames[frame].components.map(
+    (c) => [c.weight, [...c.mean], [...c.covariance]])"""
+
+
+class Player:
+    def __init__(self, tab):
+        self.tab, self.page = tab, tab.page
+        self.root = tab.page.locator(".gmm.player")
+        self.heading = self.root.locator("h3")
+        expect(self.heading).to_be_visible()
+
+    def read(self, expression):
+        return self.root.evaluate(f"({{ player }}) => {expression}")
+
+    def press(self, name):
+        self.root.get_by_role("button", name=name).click()
+
+    def mixture(self, frame):
+        weights, means, covariances = map(
+            np.array, zip(*self.root.evaluate(FRAME, frame), strict=True)
+        )
+        return Mixture(weights, means, covariances.reshape(*means.shape, -1))
+
+    def on_page(self, expression):
+        box = self.root.locator("canvas").first.bounding_box()
+        return np.add(self.read(expression), [box["x"], box["y"]])
+
+    def at(self, x, y):
+        return self.on_page(f"player.stages[0].toPixel([{x}, {y}])")
+
+    def stroke(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=12)
+        self.page.mouse.up()
+        self.tab.settle()
+
+    def drag(self, component, x, y):
+        self.stroke(self.on_page(f"player.stages[0].handles()[{component}]"), self.at(x, y))
+
+
+def test_stepping_scrubbing_and_playing_need_no_server(tab):
+    sent = []
+    tab.page.on(
+        "websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame))
+    )
+    player = Player(tab.open("em?scene=happy"))
+    sent.clear()
+    player.press("Half a step on")
+    expect(player.heading).to_contain_text("Step 1, E")
+    tab.page.keyboard.press("ArrowRight")
+    expect(player.heading).to_contain_text("Step 1, M")
+    player.press("Half a step back")
+    expect(player.heading).to_contain_text("Step 1, E")
+    player.root.get_by_label("Half-step").fill("6")
+    expect(player.heading).to_contain_text("Step 3, M")
+    player.root.get_by_label("Speed").select_option("16")
+    player.press("Play")
+    expect(player.heading).to_contain_text("Converged")
+    assert not sent
+
+
+def test_the_browsers_responsibilities_are_pythons(tab, tmp_path, rng):
+    rows = oracle.with_gaps(
+        oracle.random_mixture(rng, 3, 4, spread=1).sample(150, rng)[0], 0.15, rng
+    )
+    pd.DataFrame(rows).add_prefix("c").to_csv(tmp_path / "gappy.csv", index=False)
+    player = Player(tab.open("data").upload(tmp_path / "gappy.csv").go_to("EM"))
+    for frame in (0, 3):
+        shares = np.reshape(
+            player.read(f"[...player.tracks[0].responsibilities({frame})]"), (150, 3)
+        )
+        np.testing.assert_allclose(shares, player.mixture(frame).responsibilities(rows), atol=1e-9)
+    sample = prepare(rows)
+    np.testing.assert_allclose(
+        player.mixture(4).means, m_step(sample, e_step(sample, player.mixture(3))).means
+    )
+
+
+def test_pointing_at_a_row_shows_its_bayes_rule(tab):
+    player = Player(tab.open("em?scene=happy&step=3"))
+    tab.page.mouse.move(*player.on_page("player.stages[0].pixelOf(player.example)"))
+    row = player.read(
+        "[...player.tracks[0].rows.values.slice(2 * player.example, 2 * player.example + 2)]"
+    )
+    shown = player.root.locator(".tip td:last-child").all_inner_texts()
+    np.testing.assert_allclose(
+        np.array(shown, float), player.mixture(1).responsibilities([row])[0], atol=6e-4
+    )
+
+
+def test_a_drag_branches_the_run_and_its_link_restores_the_step(tab, new_tab):
+    player = Player(tab.open("em?scene=local&step=8"))
+    before, final = player.mixture(4), "player.tracks[0].frames.at(-1).score"
+    stuck = player.read(final)
+    player.drag(0, 1, 3.3)
+    expect(player.heading).to_contain_text("moved by hand")
+    np.testing.assert_array_equal(player.mixture(4).means, before.means)
+    np.testing.assert_allclose(player.mixture(5).means, [[1, 3.3], *before.means[1:]], atol=0.06)
+    assert player.read(final) > stuck + 100
+
+    player.press("Half a step on")
+    tab.page.wait_for_url("**step=10*")
+    restored = Player(new_tab().open(tab.page.url.removeprefix(f"{tab.address}/")))
+    expect(restored.heading).to_contain_text("Step 5, E")
+    assert restored.read(final) == player.read(final)
+
+
+def test_a_finger_can_drag_a_mean(new_tab):
+    tab = new_tab(has_touch=True).open("em?scene=happy")
+    player, touch = Player(tab), tab.page.context.new_cdp_session(tab.page)
+    start, end = player.on_page("player.stages[0].handles()[2]"), player.at(3, 2)
+    for kind, places in (
+        ("Start", [start]),
+        ("Move", [(start + end) / 2]),
+        ("Move", [end]),
+        ("End", []),
+    ):
+        points = [{"x": x, "y": y} for x, y in places]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    tab.settle()
+    np.testing.assert_allclose(player.mixture(0).means[2], [3, 2], atol=0.06)
+
+
+def test_a_drawing_becomes_the_data_set_and_stays_out_of_the_link(tab):
+    player = Player(tab.open("em?scene=happy"))
+    player.press("Clear all points")
+    for x in (-4, 3):
+        for _ in range(2):
+            player.stroke(player.at(x, -1), player.at(x + 0.5, 0.5))
+    drawn = player.read("player.tracks[0].rows.count")
+    assert 40 < drawn < 150
+    player.press("Erase points")
+    player.stroke(player.at(3, 1.5), player.at(3, 1))
+    left = player.read("player.tracks[0].rows.count")
+    assert drawn / 2 < left < drawn
+    assert tab.page.url == f"{tab.address}/em"
+    expect(tab.go_to("Data").page.locator("h4")).to_contain_text(f"Your drawing: {left} rows")
+
+
+def test_a_saved_run_plays_with_no_server(tab, new_tab, tmp_path):
+    tab.open("em?scene=kmeans")
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role("button", name="Save this run").first.click()
+    download.value.save_as(tmp_path / "run.html")
+    offline = new_tab(offline=True)
+    offline.page.goto((tmp_path / "run.html").as_uri())
+    player = Player(offline)
+    offline.page.keyboard.press("End")
+    expect(player.heading).to_contain_text("Converged")
+
+
+@pytest.mark.parametrize("density", [1, 2])
+def test_the_canvas_has_every_pixel_of_the_screen_also_in_full_screen(new_tab, density):
+    player = Player(new_tab(device_scale_factor=density).open("em"))
+    height = player.read("player.stages[0].plot.height")
+    player.press("Full screen")
+    player.page.wait_for_function(
+        "([root, h]) => root.player.stages[0].plot.height > h",
+        arg=[player.root.element_handle(), height],
+    )
+    assert (
+        player.read("player.stages[0].plot.canvas.width / player.stages[0].plot.width") == density
+    )

@@ -1,0 +1,38 @@
+import numpy as np
+import pandas as pd
+
+
+def test_a_long_eruption_predicts_a_long_wait(visitor, figures):
+    visitor.open("predict", {"data": "faithful", "k": 2, "given.0": 4.5})
+    assert figures["posterior"].data[0].y[1] > 0.999
+    assert "between 70.5 and 92.3" in visitor.text
+    assert "far outside" not in visitor.text
+    assert "far outside" in visitor.change("given.0", 40.0).text
+
+
+def test_two_peaks_are_shown_as_two_with_a_word_on_the_mean(visitor):
+    rng = np.random.default_rng(0)
+    visitor.upload(
+        pd.DataFrame({"x": rng.normal(size=400), "y": rng.normal(np.tile([-8, 8], 200))})
+    )
+    assert "or between" in visitor.open("predict").text
+    assert "valley" in visitor.text
+
+
+def test_a_column_fitted_in_logs_is_given_in_its_own_units(visitor, figures):
+    visitor.open("predict", {"data": "faithful", "logs": 0, "k": 2, "given.0": 2})
+    assert figures["predictive"].layout.shapes[0].x0 == np.log(2)
+    assert figures["posterior"].data[0].y[0] > 0.99
+
+
+def test_conditional_synthetic_rows_hold_the_given_value(visitor, figures):
+    settings = {
+        "data": "faithful",
+        "given.0": 2,
+        "predict.tab": "synthetic",
+        "predict.draw": "given",
+    }
+    visitor.open("predict", settings)
+    synthetic = figures["synthetic"].data[1]
+    assert set(synthetic.y) == {2}
+    assert 52 < synthetic.x.mean() < 57
