@@ -13,8 +13,8 @@ shell.enter()
 TABS = {
     "overview": "Overview",
     "plot": "One plot",
-    "kernels": "Kernels add up",
-    "models": "Against the mixture",
+    "kernels": "Kernels",
+    "models": "Against models",
 }
 
 bar = controls.toolbar()

@@ -20,6 +20,7 @@ Verdict = Literal["standard normal", "close", "normal but not standard", "not no
 # Between them, the five checks object to about 5% of truly standard normal tables.
 LEVEL = 0.05 / 5
 UNUSED_VARIANCE = 0.01
+LARGEST_CODE = 5  # a mean or standard deviation beyond this marks a table of measurements
 SPARE_ROWS = 8
 
 
@@ -46,7 +47,7 @@ class LatentReport:
     """Moments and `quantiles` cover every dimension; the rest leave out the unused ones."""
 
     verdict: Verdict
-    reasons: tuple[str, ...]  # plain text, which quotes the columns' names
+    reasons: tuple[str, ...]  # plain text that quotes the columns' names, the deciding one first
     checks: Checks
     names: tuple[str, ...]
     unused: Mask
@@ -69,15 +70,20 @@ def check_group(codes: ArrayLike, overall: LatentReport) -> LatentReport:
     return _report(table, names, overall.unused)
 
 
-def unused_dimensions(variances: Floats) -> Mask:
-    """Where the encoder's means hardly vary, beside both the prior and the widest dimension."""
-    return variances <= UNUSED_VARIANCE * min(1, variances.max())
+def unused_dimensions(moments: Moments) -> Mask:
+    """Where the encoder's means hardly vary, beside both the prior and the widest dimension.
+
+    Among measurements a small variance is only a matter of units, so it takes a constant.
+    """
+    variances = np.diag(moments.covariance)
+    faint = variances <= UNUSED_VARIANCE * min(1, variances.max())
+    return variances == 0 if _too_large_for_codes(moments, ~faint) else faint
 
 
 def could_be_codes(report: LatentReport) -> bool:
     """Whether the values are anywhere near the scale of N(0, I). Measurements seldom are."""
-    means, deviations = report.moments.mean[~report.unused], report.moments.deviations
-    return bool(np.abs(means).max() < 3 and 0.1 < deviations.max() < 6)
+    too_small = report.moments.deviations.max() < 0.1
+    return not (too_small or _too_large_for_codes(report.moments, ~report.unused))
 
 
 def most_dependent_pair(codes: Floats) -> tuple[int, int]:
@@ -91,8 +97,17 @@ def most_dependent_pair(codes: Floats) -> tuple[int, int]:
     return int(first[best]), int(second[best])
 
 
+def too_few_to_trust(rows: int, unused: Mask) -> bool:
+    """Whether passing the checks says little."""
+    return rows < max(50, 5 * int(np.sum(~unused)))
+
+
 def is_significant(check: Check) -> bool:
     return check.p_value <= LEVEL
+
+
+def _too_large_for_codes(moments: Moments, used: Mask) -> bool:
+    return bool((np.maximum(np.abs(moments.mean), moments.deviations)[used] > LARGEST_CODE).any())
 
 
 def _checked_table(codes: ArrayLike, names: Sequence[str] | None) -> tuple[Floats, tuple[str, ...]]:
@@ -106,7 +121,7 @@ def _report(table: Floats, names: tuple[str, ...], unused: Mask | None) -> Laten
     rows = _complete_rows(table)
     moments = normality.moments_of(table, rows)
     if unused is None:
-        unused = unused_dimensions(np.diag(moments.covariance))
+        unused = unused_dimensions(moments)
     used = np.flatnonzero(~unused)
     whiten = normality.whitening(moments.covariance * np.outer(~unused, ~unused))
     rank = whiten.shape[1]
@@ -123,14 +138,16 @@ def _report(table: Floats, names: tuple[str, ...], unused: Mask | None) -> Laten
         normality.standard_check(moments.mean[used], moments.covariance[used][:, used], len(rows)),
     )
     verdict = _verdict(checks, flat=rank < len(used))
-    reasons = (
-        *_shape_reasons(checks, None if worst is None else names[used[worst]]),
-        _standard_reason(checks.standard, moments, used, names),
-        *_caveats(checks, names, unused, rank),
-    )
+    shape = _shape_reasons(checks, None if worst is None else names[used[worst]])
+    standard = [_standard_reason(checks.standard, moments, used, names)]
+    if rank < len(used):
+        flat = f"The rows fill only {rank} of the {len(used)} dimensions"
+        standard.insert(0, f"{flat}: some are constant, or fixed by the others.")
+    shape_decides = verdict == "not normal" or not is_significant(checks.standard)
+    reasons = shape + standard if shape_decides else standard + shape
     return LatentReport(
         verdict,
-        reasons,
+        (*reasons, *_caveats(checks, names, unused)),
         checks,
         names,
         unused,
@@ -224,17 +241,12 @@ def _standard_reason(check: Check, moments: Moments, used: Ints, names: tuple[st
     )
 
 
-def _caveats(checks: Checks, names: tuple[str, ...], unused: Mask, rank: int) -> list[str]:
-    rows, dimensions, caveats = checks.standard.rows, int(np.sum(~unused)), []
+def _caveats(checks: Checks, names: tuple[str, ...], unused: Mask) -> list[str]:
+    rows, caveats = checks.standard.rows, []
     if unused.any():
         listed = ", ".join(f"“{names[column]}”" for column in np.flatnonzero(unused))
         caveats.append(f"Left out as nearly constant, so unused by the encoder: {listed}.")
-    if rank < dimensions:
-        caveats.append(
-            f"The rows fill only {rank} of the {dimensions} dimensions: some are constant, or "
-            "fixed by the others."
-        )
-    if rows < max(50, 5 * dimensions):
+    if too_few_to_trust(rows, unused):
         caveats.append(f"With only {rows} rows, even a large departure can go unnoticed.")
     if checks.energy.rows < rows:
         caveats.append(

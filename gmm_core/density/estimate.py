@@ -148,7 +148,16 @@ def _without_wild_rows(sample: Sample) -> tuple[Sample, Floats]:
 def _on_a_line(sample: Sample) -> bool:
     if len(sample.values) == 1:
         return False
-    scaled = (sample.values - sample.values[:, :1]) / np.ptp(sample.values, axis=1)[:, None]
+    # A log axis bends the line, but each column still fixes the other.
+    pairs = zip(sample.values, sample.log, strict=True)
+    unlogged = (10 ** (column - column.max()) if log else column for column, log in pairs)
+    # Over many decades, the largest row alone would make the unlogged rows look straight.
+    short = any(sample.log) and np.ptp(sample.values[list(sample.log)], axis=1).max() < 5
+    return _straight(sample.values) or (short and _straight(np.array([*unlogged])))
+
+
+def _straight(values: Floats) -> bool:
+    scaled = (values - values[:, :1]) / np.ptp(values, axis=1)[:, None]
     return 1 - np.corrcoef(scaled)[0, 1] ** 2 < 1e-12
 
 

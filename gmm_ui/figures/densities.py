@@ -105,7 +105,10 @@ def pair_contours(plot: Plot, points: int, groups: Sequence[Part]) -> list[Trace
 def pair_key(parts: Sequence[Part]) -> tuple[list[Trace], dict[str, Any]]:
     """The legend's entries, and its layout. Its title says what the contours enclose."""
     shares = " and ".join(f"{share:.0%}" for share in _group_shares(parts))
-    title = {"text": f"{shares} of " if parts else "mass enclosed ", "font": {"size": 14}}
+    title = {
+        "text": f"contours enclose {shares} of" if parts else "mass enclosed",
+        "font": {"size": 14},
+    }
     legend = LEGEND_ABOVE | {"title": title}
     if parts:
         return group_key(parts), legend

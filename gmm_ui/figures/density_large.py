@@ -123,7 +123,7 @@ def _surface_figure(estimate: Estimate) -> go.Figure:
         "x": estimate.axes[0],
         "y": estimate.axes[1],
         "z": np.ascontiguousarray(estimate.density.T),
-        "colorscale": [[0, "#DCE8F4"], [0.35, palette.ACCENT], [1, palette.colour(1)]],
+        "colorscale": [[0, "#9FB6CD"], [0.35, palette.ACCENT], [1, palette.colour(1)]],
         "showscale": False,
         "hoverinfo": "skip",
     }
@@ -134,6 +134,6 @@ def _surface_figure(estimate: Estimate) -> go.Figure:
         | {"title": {"text": side["title"]["text"]}, "tickfont": {"size": 11}}
         for letter, side in zip("xyz", sides, strict=True)
     }
-    scene["aspectratio"] = {"x": 1.5, "y": 1.5, "z": 0.7}
-    scene["camera"] = {"eye": {"x": -1.1, "y": -1.6, "z": 0.9}, "center": {"z": -0.3}}
+    scene["aspectratio"] = {"x": 1.7, "y": 1.4, "z": 0.75}
+    scene["camera"] = {"eye": {"x": -0.8, "y": -1.8, "z": 0.7}, "center": {"z": -0.3}}
     return figure([trace], MAIN_HEIGHT, scene=scene, margin={"l": 0, "r": 0, "t": 0, "b": 0})

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from gmm_core import Mixture
 from gmm_core.analysis.rivals import GAUSSIAN, KERNELS, MIXTURE, STANDARD
 from gmm_core.analysis.validation import HeldOut
+from gmm_core.arrays import Floats
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.plots import mixture_on
 from gmm_core.density.views import row_kernels, thinned
@@ -35,13 +36,13 @@ def kernels_figure(whole: Estimate, few: Estimate, stacked: bool) -> go.Figure:
     order = np.argsort(few.sample.values[0])
     bumps = row_kernels(few)[order]
     tops = np.cumsum(bumps, axis=0) if stacked else bumps
-    grid, traces = few.axes[0], []
-    for number, (bump, top) in enumerate(zip(bumps, tops, strict=True)):
-        near = np.flatnonzero(bump > 1e-3 * bump.max())
-        near = near[:: len(near) // 50 + 1]
-        x, y = np.r_[grid[near], grid[near][::-1]], np.r_[top[near], (top - bump)[near][::-1]]
-        fill = colour_of(1, (0.25 + 0.3 * (number % 2)) if stacked else 0.12)
-        traces.append(line(x, y, colour_of(1), 1, fill="toself", fillcolor=fill))
+    outlines = [_outline(few.axes[0], bump, top) for bump, top in zip(bumps, tops, strict=True)]
+    traces = []
+    # Neighbours take turns at two shades.
+    for first, opacity in enumerate((0.25, 0.55)[: len(outlines)]):
+        x, y = np.hstack(outlines[first::2])
+        fill = {"fill": "toself", "fillcolor": colour_of(1, opacity if stacked else 0.12)}
+        traces.append(line(x, y, colour_of(1), 1 if len(bumps) < 100 else 0.5) | fill)
     traces.append(key_entry("one row's kernel", colour_of(1, 0.6)))
     total = curve(few, 0, 1_100, fill=0) | {"name": "their sum", "showlegend": True}
     traces += [total | {"line": {"color": palette.ACCENT, "width": 3}}]
@@ -97,6 +98,16 @@ def scores_figure(scores: HeldOut, height: int = MAIN_HEIGHT) -> go.Figure:
         height,
         xaxis=axis("held-out log density per row", range=[low - margin, high + margin], nticks=5),
         yaxis=axis(range=[-0.5, len(names) - 0.3], **named_ticks(names)),
+    )
+
+
+def _outline(grid: Floats, bump: Floats, top: Floats) -> Floats:
+    """(2, points): along the top of a bump and back beneath it, and then a gap."""
+    near = np.flatnonzero(bump >= 1e-3 * bump.max())
+    near = near[:: len(near) // 50 + 1]
+    back = near[::-1]
+    return np.array(
+        [np.r_[grid[near], grid[back], np.nan], np.r_[top[near], (top - bump)[back], np.nan]]
     )
 
 

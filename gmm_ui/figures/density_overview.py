@@ -85,6 +85,7 @@ def matrix_figure(
         )
     key, legend = pair_key(parts)
     traces += cells[-len(across)].place(key)
+    layout["margin"] = {"l": 10, "r": 10, "t": 30, "b": 10, "pad": 0}
     return figure(traces, HEIGHT, annotations=notes, legend=legend, **_CLICKABLE, **layout)
 
 

@@ -73,15 +73,19 @@ def quantiles_figure(
     )
 
 
-def covariance_figure(report: LatentReport, dimensions: range, narrow: bool) -> go.Figure:
+def covariance_figure(
+    report: LatentReport, overall: LatentReport, dimensions: range, narrow: bool
+) -> go.Figure:
+    """Colours are on the overall view's scale, for comparison."""
     names = [_dimension_name(report, dimension, 16) for dimension in dimensions]
     matrix = report.moments.covariance[np.ix_(dimensions, dimensions)]
-    trace = _heat(matrix) | {
+    annotated = len(names) <= _MOST_ANNOTATED
+    trace = _heat(matrix, overall.moments.covariance.max()) | {
         "colorbar": {"thickness": 12, "outlinewidth": 0},
-        "showscale": not narrow,
+        "showscale": not annotated,
         "hovertemplate": "%{y}, %{x}: %{z:.3~g}<extra></extra>",
     }
-    if len(names) <= _MOST_ANNOTATED:
+    if annotated:
         texts = [
             [digits(v, max(1, abs(v))) if abs(v) < 1e6 else f"{v:.1e}" for v in row]
             for row in matrix
@@ -92,7 +96,9 @@ def covariance_figure(report: LatentReport, dimensions: range, narrow: bool) -> 
     ticks: dict[str, Any] = named_ticks(names, 30) | {"showgrid": False, "constrain": "domain"}
     every = slice(None, None, -(-len(names) // 25))
     ticks |= {part: ticks[part][every] for part in ("tickvals", "ticktext")}
-    square: dict[str, Any] = {} if narrow else {"scaleanchor": "x", "scaleratio": 0.6}
+    square: dict[str, Any] = (
+        {} if narrow or not annotated else {"scaleanchor": "x", "scaleratio": 0.5}
+    )
     up = axis(autorange="reversed", **ticks, **square)
     margin = {"l": 10, "r": 10, "t": 6, "b": 10}
     return figure([trace], HEIGHT - 24, xaxis=axis(**ticks), yaxis=up, margin=margin)
@@ -106,7 +112,7 @@ def covariances_figure(sets: Sequence[tuple[str, int, CodeSet]]) -> go.Figure:
     traces = []
     layout: dict[str, Any] = {}
     for panel, (name, _, shown) in zip(panels(down, across, (0.02, 0.12)), sets, strict=False):
-        heat = _heat(shown.report.moments.covariance) | {"zmin": -largest, "zmax": largest}
+        heat = _heat(shown.report.moments.covariance, largest)
         traces += panel.place([heat | {"showscale": False, "hoverinfo": "z"}])
         layout |= panel.axes(axis(shortened(name, 22), **BARE), BARE | {"autorange": "reversed"})
     return figure(traces, 40 + 190 * down, **layout)
@@ -182,7 +188,6 @@ def _dimension_name(report: LatentReport, dimension: int, letters: int) -> str:
     )
 
 
-def _heat(matrix: np.ndarray) -> Trace:
-    largest = max(float(np.abs(matrix).max()), 1)
+def _heat(matrix: np.ndarray, largest: float) -> Trace:
     scale = [[0, palette.colour(1)], [0.5, "#F1F3F5"], [1, palette.colour(5)]]
     return {"type": "heatmap", "z": matrix, "colorscale": scale, "zmin": -largest, "zmax": largest}

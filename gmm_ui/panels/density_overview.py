@@ -156,7 +156,7 @@ def _sentence(axes: Sequence[Axis], singles: _Sheet, pairs: _Sheet | None) -> st
         if found
     ]
     leader = f"The most, {counts[most]}, are in {names}."
-    return f"There is more than one clear peak in {listed(tallies)}. {leader}"
+    return f"There is more than one clear peak in {listed(tallies)} shown. {leader}"
 
 
 def _clickable(figure: go.Figure, name: str) -> None:

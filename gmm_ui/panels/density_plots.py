@@ -76,7 +76,7 @@ def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothin
     left, right = st.columns([5, 2])
     with left:
         controls.chart(_overlay(dataset, axes, smoothing, mixture, columns), "models")
-    wider = f", fitted to all {mixture.n_columns} columns" * (len(columns) < mixture.n_columns)
+    wider = f", fitted to {mixture.n_columns} columns together" * (len(columns) < mixture.n_columns)
     with right:
         try:
             with working("Refitting without each fifth of the rows"):

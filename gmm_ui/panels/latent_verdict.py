@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gmm_core.analysis.latent import LatentReport, could_be_codes, is_significant, p_text
+from gmm_core.analysis.latent import (
+    LatentReport,
+    could_be_codes,
+    is_significant,
+    p_text,
+    too_few_to_trust,
+)
 from gmm_core.analysis.latent_sets import CodeSet
 from gmm_core.analysis.normality import Check
 from gmm_core.tables.dataset import Dataset
@@ -32,18 +38,10 @@ _LISTED_UNUSED = 12
 
 def headline(dataset: Dataset, overall: CodeSet) -> None:
     report = overall.report
-    st.markdown(f"**{_HEADLINES[report.verdict]}** {markdown_text(leading_reason(report))}")
-    controls.note(_kind(dataset, report), _unused(report))
-
-
-def leading_reason(report: LatentReport) -> str:
-    shaped = report.verdict == "not normal" or not is_significant(report.checks.standard)
-    standard = next(reason for reason in report.reasons if reason.startswith("The mean and"))
-    flat = [reason for reason in report.reasons if reason.startswith("The rows fill only")]
-    few = [reason for reason in report.reasons if reason.startswith("With only")]
-    if flat and report.verdict != "not normal":
-        return flat[0]
-    return " ".join([report.reasons[0] if shaped else standard, *few])
+    st.markdown(f"**{_HEADLINES[report.verdict]}** {markdown_text(report.reasons[0])}")
+    weak = report.verdict != "not normal" and too_few_to_trust(report.moments.rows, report.unused)
+    doubt = f"With only {report.moments.rows} rows, that is weak evidence." * weak
+    controls.note(doubt, _kind(dataset, report), _unused(report))
 
 
 def checks_table(report: LatentReport) -> None:

@@ -23,12 +23,10 @@ from gmm_ui.waiting import working
 
 _MOST_CURVES = 10
 _MOST_MAPPED_CELLS = 120_000
-_RESCALED = (
-    "Drawn in standard deviations from the overall means; the tests use the values as given."
-)
+_RESCALED = "The pictures are standardised; the tests use the values as given."
 _GUIDES = {
     "densities": "Even normal curves would not make the dimensions jointly normal.",
-    "quantiles": "Sorted values, up, against those of N(0, 1), across. Normal ones follow the line.",
+    "quantiles": "Sorted values, up, against those of N(0, 1), across, which make the line.",
     "covariance": "Variances are on the diagonal. N(0, I) has 1 there and 0 elsewhere.",
     "joint": "Distances are from the fitted Gaussian's mean. The scatter shows the pair whose "
     "squares are most correlated, in rings that hold 50% and 95% of N(0, I). Many rows make any "
@@ -168,7 +166,7 @@ def _figure(
                 side.name, side.slot, shown, overall, dimensions, narrow
             )
         case "covariance":
-            return figures.covariance_figure(shown.report, dimensions, narrow)
+            return figures.covariance_figure(shown.report, overall.report, dimensions, narrow)
     return figures.joint_figure(side.slot, shown, overall, 260 if narrow else figures.HEIGHT)
 
 

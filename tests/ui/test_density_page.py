@@ -67,10 +67,10 @@ def test_a_pair_has_marginals_and_a_surface(visitor, figures):
 
 def test_stacked_kernels_reach_their_sum(visitor, figures):
     visitor.open("density", {"density.tab": "kernels", "density.rows": 10})
-    bumps = [trace for trace in figures["kernels"].data if trace.fill == "toself"]
-    assert len(bumps) == 10
+    bumps = np.concatenate([t.y for t in figures["kernels"].data if t.fill == "toself"])
+    assert np.isnan(bumps).sum() == 10
     total = curves(figures["kernels"])[0].y.max()
-    assert max(bump.y.max() for bump in bumps) == pytest.approx(total, rel=0.02)
+    assert np.nanmax(bumps) == pytest.approx(total, rel=0.02)
 
 
 def test_one_gaussian_loses_on_two_peaks(visitor, figures):

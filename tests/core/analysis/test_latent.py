@@ -63,6 +63,11 @@ def test_unused_dimensions_are_named_and_do_not_spoil_the_verdict(rng):
     assert "“faint”, “dead”" in report.reasons[-1]
 
 
+def test_a_measurement_in_small_units_is_not_called_unused(rng):
+    table = np.c_[rng.normal([600, 0.1], [300, 0.01], (100, 2)), np.ones(100)]
+    assert check_latent(table).unused.tolist() == [False, False, True]
+
+
 def test_incomplete_rows_are_left_out_and_counted(rng):
     codes = rng.normal(size=(100, 2))
     report = check_latent(np.r_[[[np.nan, 1], [1, np.inf]], codes])

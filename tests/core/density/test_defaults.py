@@ -167,6 +167,7 @@ RAMP = np.arange(20.0)
         (pd.DataFrame({"a": RAMP, "b": 0.1}), {}, "“b” is 0.1 in every row"),
         ([0.3, 0.1 + 0.2, 0.3], {}, "in every row"),
         (np.c_[RAMP, 1.8 * RAMP + 32], {"names": ["C", "F"]}, "“C” and “F” lie on one straight"),
+        (np.c_[RAMP + 1, 1.8 * RAMP + 32], {"log": True}, "lie on one straight"),
         ([1.0, np.nan], {}, "at least 2 rows"),
         ([np.nan, np.nan], {}, "at least 2 rows"),
         (-RAMP, {"log": True}, "positive values"),
