@@ -39,7 +39,7 @@ def curve(
         f"{along}0": grid[0],
         f"d{along}": np.ptp(grid) / (len(grid) - 1),
         height: estimate.density,
-        "line": {"color": colour_of(slot), "width": 2},
+        "line": {"color": colour_of(slot), "width": 2, "simplify": False},
         "fill": f"tozero{height}" if fill else "none",
         "fillcolor": colour_of(slot, fill),
         "hoverinfo": "skip",
