@@ -1,6 +1,5 @@
 """The `gmm-explorer` command: it starts the app, fits a file, or scores one."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -8,15 +7,14 @@ from collections.abc import Sequence
 from gmm_core import DataError
 from gmm_ui.cli import commands, launching
 from gmm_ui.cli.arguments import CommandError, parse
-from gmm_ui.cli.terminal import one_line
+from gmm_ui.cli.terminal import one_line, tolerate_any_text
 
 _COMMANDS = {"app": launching.launch, "fit": commands.fit, "score": commands.score}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0, or 1 for refused data, or 2 for a command that cannot be carried out."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every name
+    tolerate_any_text()
     try:
         command, options = parse(sys.argv[1:] if arguments is None else arguments)
         _COMMANDS[command](options)

@@ -19,7 +19,7 @@ from gmm_ui.figures.mixtures import MOST_DOTS, Shown, column_histogram, dot_size
 
 _WIDTH = 6.5  # inches: the text of a journal's page
 _INK = "#1D2733"
-_MOST_VECTOR_DOTS = 1_000
+_MOST_VECTOR_DOTS = 4_000  # over all the panels, roughly
 _MOST_FAMILIES_NAMED = 5
 
 
@@ -114,7 +114,7 @@ def _scatter(axes: Axes, findings: Findings, view: View, scale: float) -> None:
             s=areas[seen],
             linewidth=0,
             alpha=0.8,
-            rasterized=len(rows) > _MOST_VECTOR_DOTS,
+            rasterized=len(rows) / scale**2 > _MOST_VECTOR_DOTS,
             ax=axes,
         )
     for k, ellipse in enumerate(view.of_mixture(mixture).ellipses()):

@@ -186,3 +186,11 @@ def test_control_characters_do_not_reach_the_terminal(run, refusal, table):
     for text in printed:
         assert "[2J" in text
         assert not set(text) & set("\x1b\x9b\x07\u202e")
+
+
+def test_signs_survive_a_terminal_without_unicode(table, monkeypatch):
+    table.assign(height=-table["height"]).to_csv("t.csv", index=False)
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii")
+    monkeypatch.setattr("sys.stdout", terminal)
+    assert main(["fit", "t.csv", "-k", "1"]) == 0
+    assert f"{-table['height'].mean():.2f} +/- " in terminal.buffer.getvalue().decode()
