@@ -3,12 +3,14 @@
 `kde` is timed with its defaults, so it also chooses the bandwidth, bounds and grid.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 from KDEpy import FFTKDE
 
+from benchmarks.timing import Figure
 from gmm_core.density.estimate import kde
 
 ROWS = 1_000_000
@@ -27,27 +29,21 @@ def speed_ratio(ours: Callable[[], object], theirs: Callable[[], object]) -> flo
     return float(their_best / our_best)
 
 
-def measure() -> dict[str, float]:
+def measure() -> Iterator[Figure]:
     rng = np.random.default_rng(0)
     pair = rng.normal(size=(ROWS, 2)) + 4 * rng.integers(2, size=(ROWS, 1))
     column = pair[:, 0].copy()
-    return {
-        "one column, KDEpy given its bandwidth": speed_ratio(
-            lambda: kde(column, points=1024), lambda: FFTKDE(bw=0.08).fit(column).evaluate(1024)
-        ),
-        "one column, KDEpy choosing its bandwidth": speed_ratio(
-            lambda: kde(column, points=1024), lambda: FFTKDE(bw="ISJ").fit(column).evaluate(1024)
-        ),
-        "two columns, KDEpy given its bandwidth": speed_ratio(
-            lambda: kde(pair, points=256), lambda: FFTKDE(bw=0.11).fit(pair).evaluate(256)
-        ),
+    cases = {
+        "one column, KDEpy given its bandwidth": (column, 1024, 0.08),
+        "one column, KDEpy choosing its bandwidth": (column, 1024, "ISJ"),
+        "two columns, KDEpy given its bandwidth": (pair, 256, 0.11),
     }
+    for case, (rows, points, bandwidth) in cases.items():
+        ratio = speed_ratio(
+            partial(kde, rows, points=points), partial(_theirs, rows, points, bandwidth)
+        )
+        yield Figure(f"Kernel density, 1,000,000 rows, {case}", f"{ratio:.1f}× KDEpy", "1×")
 
 
-def main() -> None:
-    for case, ratio in measure().items():
-        print(f"{case}: {ratio:.2f} times KDEpy's speed")
-
-
-if __name__ == "__main__":
-    main()
+def _theirs(rows: np.ndarray, points: int, bandwidth: object) -> object:
+    return FFTKDE(bw=bandwidth).fit(rows).evaluate(points)

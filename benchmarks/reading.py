@@ -1,17 +1,13 @@
-"""How long `read_table` takes, as a multiple of `pandas.read_csv` on the clean file.
-
-Run from the project's root: python -m benchmarks.reading [ROWS]
-"""
+"""How long `read_table` takes, as a multiple of `pandas.read_csv` on the clean file."""
 
 import io
-import sys
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import Figure, fastest
 from gmm_core.tables.reading import read_table
 
 
@@ -30,23 +26,12 @@ def forms(rows: int) -> dict[str, bytes]:
     }
 
 
-def best_seconds(job: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def main(rows: int) -> None:
-    files = forms(rows)
-    baseline = best_seconds(lambda: pd.read_csv(io.BytesIO(files["clean"])))
-    print(f"{rows:,} rows of 5 columns; pandas.read_csv takes {baseline:.2f} s on the clean file")
+def measure() -> Iterator[Figure]:
+    files = forms(1_000_000)
+    baseline = fastest(lambda: pd.read_csv(io.BytesIO(files["clean"])), repeats=3)
     for name, content in files.items():
-        seconds = best_seconds(partial(read_table, content))
-        print(f"{name:32} {seconds:6.2f} s {seconds / baseline:6.1f}×")
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+        seconds = fastest(partial(read_table, content), repeats=2)
+        yield Figure(
+            f"Reading 1,000,000 × 5: {name}",
+            f"{seconds:.2f} s, {seconds / baseline:.1f}× the time of pandas on the clean CSV",
+        )

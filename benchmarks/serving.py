@@ -68,7 +68,8 @@ class Tab:
     def __init__(self, browser: Browser, address: str, **settings: Any) -> None:
         self.address = address
         self.problems: list[str] = []
-        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | settings)
+        settings.setdefault("viewport", {"width": 1366, "height": 768})
+        context = browser.new_context(**settings)
         context.set_default_timeout(_PATIENCE_MS / 4)
         context.route(_is_outside, self._block)
         self.page = context.new_page()

@@ -39,7 +39,7 @@ def start_on_rows(rows: Floats, components: int) -> dict[str, Any]:
 
 @serial_blas()
 def arithmetic_limit(rows: Floats, start: dict[str, Any]) -> float:
-    """Seconds for a step's two matrix products and its `exp` alone, shared evenly by the cores."""
+    """Seconds for a step's two products and `exp` alone in NumPy, shared evenly by the cores."""
     sample = prepare(rows)
     covariances = np.linalg.inv(start["precisions_init"])
     mixture = Mixture(start["weights_init"], start["means_init"], covariances)
@@ -65,8 +65,8 @@ def measure() -> Iterator[Figure]:
         )
         yield Figure(
             f"EM step, {n:,} × {columns}, K = {components}",
-            f"{theirs / ours:.0f}× scikit-learn ({ours * 1e3:.1f} ms against {theirs * 1e3:.0f} ms); "
-            f"{arithmetic_limit(rows, start) / ours:.0%} of the arithmetic limit",
+            f"{theirs / ours:.0f}× scikit-learn ({ours * 1e3:.1f} ms); "
+            f"{arithmetic_limit(rows, start) / ours:.0%} of the speed of products and `exp` alone",
             f"{target}×",
         )
     rows = overlapping_groups(100_000, 4, 10)

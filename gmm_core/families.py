@@ -23,7 +23,7 @@ class Family:
 
     @property
     def description(self) -> str:
-        volume, shape, orientation = self.code
+        volume, shape, orientation = tuple(self.code)
         volumes = {"E": "equal volume", "V": "own volume"}
         if shape == "I":
             return f"round, {volumes[volume]}"

@@ -1,8 +1,13 @@
 """Linear algebra on stacks of small symmetric matrices, shape (..., size, size)."""
 
+import math
+
 import numpy as np
+from scipy.linalg.lapack import dpotrf
 
 from gmm_core.arrays import Floats, Mask
+
+_SMALL = 10
 
 
 def diagonals(matrices: Floats) -> Floats:
@@ -27,24 +32,26 @@ def invert(matrices: Floats) -> tuple[Floats, Floats]:
     if _many_and_small(matrices):
         inverses, pivots = _sweep(matrices)
         return inverses, np.log(np.abs(pivots)).sum(axis=-1)
-    inverses = np.linalg.inv(matrices)
+    if matrices.shape[-1] > _SMALL and np.count_nonzero(matrices) == diagonals(matrices).size:
+        return from_diagonals(1 / diagonals(matrices)), np.log(diagonals(matrices)).sum(axis=-1)
+    inverses = np.asarray(np.linalg.inv(matrices), dtype=float)
     return (inverses + inverses.mT) / 2, np.linalg.slogdet(matrices)[1]
 
 
 def positive_definite(matrices: Floats) -> Mask:
-    if not _many_and_small(matrices):
-        try:
-            return np.isfinite(np.linalg.cholesky(matrices)[..., -1, -1])
-        except np.linalg.LinAlgError:
-            pass  # LAPACK does not say which matrix failed; the sweep does.
-    with np.errstate(all="ignore"):
-        return np.asarray((_sweep(matrices)[1] > 0).all(axis=-1))
+    if _many_and_small(matrices):
+        with np.errstate(all="ignore"):
+            return np.asarray((_sweep(matrices)[1] > 0).all(axis=-1))
+    # NumPy's Cholesky would not say which of the matrices failed.
+    factors = map(dpotrf, matrices.reshape(-1, *matrices.shape[-2:]))
+    found = [not failed and math.isfinite(root[-1, -1]) for root, failed in factors]
+    return np.array(found, dtype=bool).reshape(matrices.shape[:-2])
 
 
 def _many_and_small(matrices: Floats) -> bool:
     """Whether LAPACK's cost per call would outweigh the arithmetic."""
     size = matrices.shape[-1]
-    return size <= 10 and matrices.size >= 8 * size**3
+    return size <= _SMALL and matrices.size >= 8 * size**3
 
 
 def _sweep(matrices: Floats) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gmm_core.analysis.projection import View, column_view, principal_view
+from gmm_core.analysis.projection import View, column_view, principal_view, usual_view
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import settings, state
 from gmm_ui.escaping import markdown_text, shortened
@@ -39,7 +39,7 @@ def select(
     value = settings.choice(key, options, next(iter(options)) if default is None else default)
     shown = _distinct(options)
     st.selectbox(
-        label, list(options), format_func=shown.get, **_stored(key, value, resets), **extra
+        label, list(options), format_func=shown.__getitem__, **_stored(key, value, resets), **extra
     )
     return value
 
@@ -118,7 +118,7 @@ def more() -> DeltaGenerator:
 def data_picker() -> Dataset:
     titles = _distinct(state.source_titles())
     wiring = wired("data", state.source_key(), state.switch_to)
-    st.selectbox("Data set", list(titles), format_func=titles.get, width=190, **wiring)
+    st.selectbox("Data set", list(titles), format_func=titles.__getitem__, width=190, **wiring)
     return state.current_dataset()
 
 
@@ -129,9 +129,10 @@ def column_options(dataset: Dataset) -> dict[str, str]:
 def current_view(dataset: Dataset) -> View:
     """Any pair of the fitted columns, or their principal components."""
     names, options = dataset.names, column_options(dataset)
+    usual = usual_view(names, dataset.sample)
     if len(names) <= 2:
-        return column_view(names, range(len(names)))
-    across = settings.choice("view.x", [*options, PRINCIPAL], PRINCIPAL if len(names) > 6 else "0")
+        return usual
+    across = settings.choice("view.x", [*options, PRINCIPAL], "0" if usual.columns else PRINCIPAL)
     if across == PRINCIPAL:
         return principal_view(dataset.sample)
     del options[across]

@@ -1,17 +1,20 @@
 """The fits that pages share, each computed once."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 
 from gmm_core.analysis.criteria import CRITERIA
 from gmm_core.analysis.scan import Candidate, ranked
-from gmm_core.analysis.selection import Ranking, rank_models
+from gmm_core.analysis.selection import Ranking, rank_models, scanning_criterion
 from gmm_core.analysis.verdict import Findings
 from gmm_core.families import Family, distinct_families, family_named
 from gmm_core.fitting.scoring import Scores
 from gmm_core.fitting.search import Fit
 from gmm_core.limits import MAX_COMPONENTS
-from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.dataset import Dataset, build_dataset, default_recipe
+from gmm_core.tables.examples import DEFAULT_EXAMPLE, load_example
 from gmm_ui import settings
 from gmm_ui.memory import Value, memory_for, remembered
 from gmm_ui.waiting import working
@@ -35,8 +38,7 @@ def ranking(
             show(candidates)
             due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
 
-    # One scan serves BIC and ICL. AIC can lead it on to more components.
-    leading = "aic" if criterion == "aic" else "bic"
+    leading = scanning_criterion(criterion)
     return memory_for(dataset.source.public).recall(
         ("ranking", dataset.digest, leading),
         lambda: rank_models(dataset.sample, leading, watcher=watcher),
@@ -44,8 +46,19 @@ def ranking(
 
 
 @remembered
-def fit_of(dataset: Dataset, components: int, family: Family, criterion: str = "bic") -> Fit:
+def fit_of(dataset: Dataset, components: int, family: Family, criterion: str) -> Fit:
     return ranking(dataset, criterion).fit(dataset.sample, components, family)
+
+
+@cache
+def warm_up() -> None:
+    """Once in a server's life: fit the first example while its first visitor reads the page."""
+
+    def fit() -> None:
+        source = load_example(DEFAULT_EXAMPLE)
+        ranking(build_dataset(source, default_recipe(source.table)))
+
+    threading.Thread(target=fit, daemon=True).start()
 
 
 def most_components(dataset: Dataset) -> int:
@@ -70,7 +83,7 @@ def current_findings(
             family = _best_family(candidates, components, criterion)
         else:
             family = family_named(code)
-        fit = fit_of(dataset, components, family, "aic" if criterion == "aic" else "bic")
+        fit = fit_of(dataset, components, family, scanning_criterion(criterion))
     return Findings(dataset, candidates, fit, criterion)
 
 

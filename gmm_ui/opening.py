@@ -12,6 +12,8 @@ from gmm_core.tables.dataset import Source
 from gmm_core.tables.reading import attach_labels, read_table
 
 FILE_VARIABLE = "GMM_EXPLORER_FILE"
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
+DECIMALS = {".": "point", ",": "comma"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class File:
     content: bytes
     options: Mapping[str, Any] = field(default_factory=dict)  # of `read_table`
     labels: bytes | None = None  # a second file
+    pasted: bool = False
 
     @cached_property
     def source(self) -> Source:
@@ -31,7 +34,8 @@ class File:
         if self.labels is not None:
             table = attach_labels(table, read_table(self.labels))
             digest.update(hashlib.sha256(self.labels).digest())
-        return Source(self.name, table, digest.hexdigest(), options=self.options)
+        file = None if self.pasted or self.labels is not None else self.name
+        return Source(self.name, table, digest.hexdigest(), file=file, options=self.options)
 
 
 def opened_file() -> File | None:

@@ -5,7 +5,10 @@ import numpy as np
 from gmm_core.arrays import Floats
 
 # The first seven follow Okabe and Ito's colour-blind-safe set, tuned to show on both themes.
-_HUES = ("#2B83C9 #E69F00 #009E73 #CC79A7 #D55E00 #56B4E9 #B5A900 #8E6BD8 #9A6B3F #6F8A91").split()
+_HUES = (
+    *("#2B83C9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#B5A900"),
+    *("#8E6BD8", "#9A6B3F", "#6F8A91"),
+)
 _TINTS = (0.0, 0.4, -0.3, 0.2, -0.15)  # towards white or black, for each further round of hues
 
 ACCENT = _HUES[0]

@@ -9,6 +9,7 @@ from gmm_core import DataError
 from gmm_ui import settings
 from gmm_ui.escaping import markdown_text
 from gmm_ui.locations import PAGES
+from gmm_ui.models import warm_up
 from gmm_ui.state import shareable
 
 TITLES = {
@@ -53,6 +54,7 @@ def run() -> None:
     finally:
         _inside.reset(token)
     settings.write_link(shareable())
+    warm_up()
 
 
 def _go_to_data() -> None:

@@ -10,6 +10,8 @@ from gmm_core.arrays import Floats
 from gmm_core.fitting.sample import Sample
 from gmm_core.mixture import Mixture
 
+_MOST_COLUMNS_FOR_A_PAIR = 6
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -39,6 +41,13 @@ class View:
 def column_view(names: Sequence[str], columns: Sequence[int]) -> View:
     matrix = np.eye(len(names))[list(columns)]
     return View(tuple(names[j] for j in columns), matrix, np.zeros(len(columns)), tuple(columns))
+
+
+def usual_view(names: Sequence[str], sample: Sample) -> View:
+    """The first two columns, unless there are so many that two would show little."""
+    if len(names) > _MOST_COLUMNS_FOR_A_PAIR:
+        return principal_view(sample)
+    return column_view(names, range(min(len(names), 2)))
 
 
 def principal_view(sample: Sample) -> View:

@@ -72,6 +72,11 @@ class Selection:
         return GaussianMixture.from_fit(fit, self._sample, self._rows, **settings)
 
 
+def scanning_criterion(criterion: str) -> str:
+    """A scan follows both BIC and ICL, so one serves for either. AIC can lead it further."""
+    return "aic" if criterion == "aic" else "bic"
+
+
 @serial_blas()
 def rank_models(
     sample: Sample,

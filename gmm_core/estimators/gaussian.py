@@ -17,8 +17,8 @@ class GaussianMixture(MixtureEstimator):
     """A Gaussian mixture, fitted by a search for the best optimum. NaN marks a missing cell.
 
     covariance_type: "full", "tied", "diag", "spherical", or an mclust code such as "VEE".
-    tol: stop when the total log-likelihood has less than this left to gain (per 10,000 rows, on
-        larger tables).
+    tol: stop when the total log-likelihood has less than this left to gain (more beyond 30,000
+        rows: 1,000 times as much at a million).
     max_iter: the most steps in the final polish.
     n_init: the number of starts; fewer are run where each is dear.
     standardize: hold the family on standardised columns, so that no family depends on the units.

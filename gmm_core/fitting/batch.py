@@ -9,6 +9,7 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.linalg import invert, outer
 
 LOG_2PI = float(np.log(2 * np.pi))
+LOWEST_EXPONENT = -300.0  # lower ones would breed subnormal numbers, which are slow
 
 
 class Batch(NamedTuple):

@@ -167,15 +167,22 @@ def _standing(rung: _Rung, whole: Sample) -> tuple[bool, float]:
     return rung.summit.sound, rung.summit.height - overfit - _WORTH_KEEPING * components
 
 
+def _most_supported(evidence: Evidence) -> int:
+    """Each component needs more rows than there are columns."""
+    sample = evidence.sample
+    return int(np.clip(sample.total // (sample.n_columns + 2), 1, evidence.prior.most_components))
+
+
 def _one_fewer(rung: _Rung, most_steps: int) -> _Rung:
-    trials = reductions(rung.summit.batch, 8)
+    model = rung.summit.batch
+    trials = reductions(model, affordable(8, rung.evidence.sample, model.n_components))
     return _settle(rung.evidence, race(rung.evidence, trials, [(3, 1)]), most_steps)
 
 
 def _descend(evidence: Evidence, whole: Sample, rng: np.random.Generator) -> _Rung:
     """The best count on a greedy path from all the components down to one."""
     sample = evidence.sample
-    most = min(evidence.prior.most_components, max(int(sample.total) // 3, 1))
+    most = _most_supported(evidence)
     most = min(most, sample.count_distinct(most))
     starts = varied_starts(sample, most, affordable(8, sample, most), rng, None)
     evidence = evidence.retuned(starts.pick([0]))
@@ -193,7 +200,7 @@ def _adjust(rung: _Rung, whole: Sample, rng: np.random.Generator) -> _Rung:
         components = summit.batch.n_components
         if components > 1:
             yield _one_fewer(rung, 40)
-        if components < evidence.prior.most_components:
+        if components < _most_supported(evidence):
             breadth = affordable(components + 12, evidence.sample, components)
             trials = additions(summit.batch, evidence.sample, breadth, rng)
             yield _settle(evidence, race(evidence, trials, [(4, 4), (6, 2)]), 40)

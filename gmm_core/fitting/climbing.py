@@ -142,4 +142,4 @@ def _leap(start: Batch, first: Batch, second: Batch, reach: Floats) -> tuple[Bat
         if valid.all():
             break
         lengths = np.where(valid, lengths, np.sqrt(lengths))
-    return choose(valid, leap, second), lengths
+    return choose(np.asarray(valid), leap, second), lengths

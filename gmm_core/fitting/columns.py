@@ -37,12 +37,13 @@ def rounding_step(column: Tally) -> float:
     opens = np.r_[True, values[1:] != values[:-1]]
     if weights is None and opens.all():
         return 0.0
-    starts = np.flatnonzero(opens)[:_STEP_SAMPLE]
+    if np.count_nonzero(opens) > _STEP_SAMPLE:
+        middle = values[len(values) // 2 :][:_STEP_SAMPLE]
+        return float(np.diff(np.unique(middle)).min()) if np.ptp(middle) else 0.0
+    starts = np.flatnonzero(opens)
     if len(starts) < 2:
         return 0.0
     gaps = np.diff(values[starts])
-    if len(starts) == _STEP_SAMPLE:
-        return float(gaps.min())
     counts = (
         np.diff(starts, append=len(values)) if weights is None else np.add.reduceat(weights, starts)
     )

@@ -17,7 +17,7 @@ from gmm_core.linalg import compose, diagonals, from_diagonals, invert
 def estimate_covariances(
     family: Family, weights: Floats, scatters: Floats, previous: Floats
 ) -> Floats:
-    volume, shape, orientation = family.code
+    volume, shape, orientation = tuple(family.code)
     if orientation == "I":
         return from_diagonals(_variances(family, weights, diagonals(scatters), previous))
     if shape == orientation:

@@ -9,6 +9,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from gmm_core.arrays import Floats, Mask
 from gmm_core.families import FULL, Family, family_named
 from gmm_core.fitting.batch import Batch, Statistics, expected_log_joint, gaussian_terms
@@ -112,4 +114,4 @@ class Likelihood:
 
 
 def _is_diagonal(covariances: Floats) -> bool:
-    return (covariances != 0).sum() * covariances.shape[-1] == covariances.size
+    return bool(np.count_nonzero(covariances) * covariances.shape[-1] == covariances.size)

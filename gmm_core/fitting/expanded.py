@@ -4,7 +4,7 @@ One matrix product with those features gives every log density of a block, and a
 the responsibilities gives every sufficient statistic.
 """
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from gmm_core.linalg import diagonals
 
 # The terms of the expansion are this much larger than their sum, at most: six digits are lost.
 _GREATEST_REACH = 1e6
-_CACHED_CELLS = 60_000
+_CACHED_CELLS = 240_000
 
 
 def cancels(terms: Terms) -> Mask:
@@ -43,14 +43,7 @@ class Expanded:
         constant = terms.offsets.ravel() - (linear * means).sum(axis=1) / 2
         quadratic = precisions[:, self.left, self.right] * shares
         self.coefficients = np.concatenate([constant[:, None], linear, quadratic], axis=1)
-
-    @cached_property
-    def block_rows(self) -> int:
-        components, features = self.coefficients.shape
-        return max(_CACHED_CELLS // components, 384) if features < 30 else self._wide_rows()
-
-    def _wide_rows(self) -> int:
-        return max(6 * _CACHED_CELLS // sum(self.coefficients.shape), 256)
+        self.block_rows = max(_CACHED_CELLS // sum(self.coefficients.shape), 360)
 
     def log_joint(self, block: Block) -> tuple[Floats, Floats]:
         """Log terms, shape (models × components, rows), and the features that `sums` needs."""

@@ -40,7 +40,7 @@ class Constraint:
         else:
             allowed = positive_definite(estimate - from_diagonals(floors)).all(axis=1)
         if not allowed.all():
-            low = ~allowed
+            low = np.asarray(~allowed)
             estimate[low] = self._at_floor(observed.pick(low), previous[low], in_family)
         return estimate
 

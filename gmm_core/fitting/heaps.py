@@ -41,7 +41,7 @@ def find_heaps(
                 value = float(f"{values[at] * scale[j] + centre[j]:.12g}")
                 value = 0.0 if abs(value) < 1e-12 * scale[j] else value
                 share = float(counts[at] / counts.sum())
-                heaps.append(Heap(j, value, share, values[at], _blur(values, at)))
+                heaps.append(Heap(j, value, share, values[at], _blur(values, int(at))))
     return tuple(heaps)
 
 

@@ -3,6 +3,9 @@
 The rows go through in blocks that fit the cache, so no rows × components array is ever formed.
 Statistics of blocks add, so threads share the rows. They are added in a fixed order, and the
 result does not depend on the number of cores.
+
+There are two routes through a block: `expanded`, which is fast, and `centred`, which is careful.
+`compiled` runs the fast one as machine code, where it can.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +16,8 @@ import numpy as np
 
 from gmm_core import progress
 from gmm_core.arrays import Floats
-from gmm_core.fitting.batch import Statistics, Terms
+from gmm_core.fitting import compiled
+from gmm_core.fitting.batch import LOWEST_EXPONENT, Statistics, Terms
 from gmm_core.fitting.centred import Centred
 from gmm_core.fitting.expanded import Expanded, cancels
 from gmm_core.fitting.layout import Block, Layout
@@ -22,7 +26,6 @@ from gmm_core.linalg import outer
 
 Route = Expanded | Centred
 
-_LOWEST_EXPONENT = -300.0  # lower ones would breed subnormal numbers, which are slow
 _MOST_SPANS = 16
 _RESOLVED_VARIANCE = 1e-13  # of a squared mean; anything less is rounding error
 
@@ -60,7 +63,7 @@ def exponentiate(log_terms: Floats) -> tuple[Floats, Floats]:
     """Overwrite (..., components, rows) with exp(log term − peak); give the peaks and totals."""
     peaks = log_terms.max(axis=-2, keepdims=True)
     log_terms -= peaks
-    np.maximum(log_terms, _LOWEST_EXPONENT, out=log_terms)
+    np.maximum(log_terms, LOWEST_EXPONENT, out=log_terms)
     np.exp(log_terms, out=log_terms)
     return peaks[..., 0, :], log_terms.sum(axis=-2)
 
@@ -112,32 +115,30 @@ def _accumulate(layout: Layout, terms: Terms, careful: bool | np.bool_) -> Stati
 
 
 def _sum_group(group: Block, route: Route, models: int) -> tuple[Floats, Floats]:
+    if isinstance(route, Expanded) and compiled.available():
+        spans = _spans(len(group), compiled.span_rows(route.coefficients))
+        blocks = [group.cut(span.start, span.stop) for span in spans]
+        return _added(share_out(lambda block: compiled.sum_block(block, route, models), blocks))
+
     def sum_span(span: range) -> tuple[Any, Any]:
-        sums = log_likelihood = 0
+        sums: Any = 0
+        log_likelihood = np.zeros(models)
         for block in _blocks(group, span):
             log_terms, workings = route.log_joint(block)
             responsibilities = log_terms.reshape(models, -1, len(block))
             peaks, totals = exponentiate(responsibilities)
-            if block.weights is None:
-                log_likelihood += peaks.sum(axis=1) + _sum_of_logs(totals)
-                responsibilities *= (1 / totals)[:, None]
-            else:
-                log_likelihood += (peaks + np.log(totals)) @ block.weights
-                responsibilities *= (block.weights / totals)[:, None]
+            weights = 1 if block.weights is None else block.weights
+            log_likelihood += ((peaks + np.log(totals)) * weights).sum(axis=1)
+            responsibilities *= (weights / totals)[:, None]
             sums += route.sums(log_terms, workings)  # type: ignore[arg-type]
         return sums, log_likelihood
 
-    results = share_out(sum_span, _spans(len(group), route.block_rows))
-    if len(results) == 1:
-        return results[0]
+    return _added(share_out(sum_span, _spans(len(group), route.block_rows)))
+
+
+def _added(results: list[tuple[Any, Any]]) -> tuple[Floats, Floats]:
     sums, log_likelihoods = zip(*results, strict=True)
-    return sum(sums), sum(log_likelihoods)
-
-
-def _sum_of_logs(totals: Floats) -> Floats:
-    """Totals lie between 1 and K, so 64 of them multiply safely and need one logarithm."""
-    products = np.multiply.reduceat(totals, np.arange(0, totals.shape[1], 64), axis=1)
-    return np.log(products).sum(axis=1)
+    return sum(sums[1:], sums[0]), sum(log_likelihoods[1:], log_likelihoods[0])
 
 
 def _pool(parts: list[tuple[Floats, Floats, Floats]]) -> tuple[Floats, Floats, Floats]:

@@ -14,7 +14,9 @@ class Block:
     columns: Floats  # (columns, rows), NaN where missing
     weights: Floats | None
     positions: Ints | range  # where the rows stood before sorting
-    patterns: Ints | None = None  # (patterns, missing cells): the columns that each pattern lacks
+    patterns: np.ndarray | None = (
+        None  # (patterns, missing cells): the columns that each pattern lacks
+    )
     pattern_of: Ints | None = None  # (rows,), ascending from 0
 
     def __len__(self) -> int:

@@ -125,7 +125,8 @@ def _probes(log_density: Floats, wanted: int, least: int, rng: np.random.Generat
 
 def _best_apart(gains: Floats, overlapping: np.ndarray, count: int) -> Ints:
     """The probes of highest gain, passing over those that a better one already covers."""
-    gains, chosen = gains.copy(), []
+    gains = gains.copy()
+    chosen: list[int] = []
     while len(chosen) < count and np.isfinite(gains).any():
         chosen.append(best := int(gains.argmax()))
         gains[overlapping[best]] = gains[best] = -np.inf

@@ -95,14 +95,14 @@ def check_independent(complete: Floats, noise: Floats, names: Sequence[str]) -> 
     if spectrum[0] > max(1e-9, size * noise.max() ** 2):
         return
     # Squares lose half the digits: only QR tells dependence from narrow groups far apart.
-    triangle = np.zeros((size, size))
+    triangle: Floats = np.zeros((size, size))
     for start in range(0, rows, _BLOCK_ROWS):
         block = complete[:, start : start + _BLOCK_ROWS].T - mean
-        triangle = np.linalg.qr(np.r_[triangle, block], mode="r")
+        triangle = np.asarray(np.linalg.qr(np.r_[triangle, block], mode="r"))
     triangle /= np.sqrt(rows)
     for j in range(1, size):
         slopes = np.linalg.lstsq(triangle[:j, :j], triangle[:j, j])[0]
         sources = np.flatnonzero(np.abs(slopes) > 1e-4)
         if len(sources) and abs(triangle[j, j]) <= noise[j] + np.abs(slopes) @ noise[:j]:
-            listed = ", ".join(names[source] for source in sources)
+            listed = ", ".join(names[source] for source in sources.tolist())
             raise DataError(f"Column {names[j]} follows exactly from {listed}.", j)

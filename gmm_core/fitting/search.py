@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints
-from gmm_core.families import Family
+from gmm_core.families import FULL, Family
 from gmm_core.fitting.batch import Batch, join
 from gmm_core.fitting.climbing import Objective, Summit, polish, race, walk
 from gmm_core.fitting.em import Likelihood
@@ -104,8 +104,13 @@ def single_gaussian(sample: Sample) -> Batch:
 
 
 def scaled_tolerance(tolerance: float, sample: Sample) -> float:
-    """On many rows, the same accuracy in the parameters leaves more total likelihood to gain."""
-    return tolerance * max(1, sample.total / 10_000)
+    """On many rows, the same accuracy in the parameters leaves more total likelihood to gain.
+
+    By default that is 0.001 up to 30,000 rows and 1 at a million: far less than the half a unit
+    per parameter by which the optimum itself overfits.
+    """
+    millions = sample.total / 1e6
+    return tolerance * max(1, 1_000 * min(millions, 1) * millions)
 
 
 def order_by_means(means: Floats) -> Ints:
@@ -120,10 +125,10 @@ def in_order(mixture: Mixture) -> Mixture:
 def affordable(wanted: int, sample: Sample, components: int, diagonal: bool = False) -> int:
     """`wanted` models at once on ordinary tables; fewer where each step is dear."""
     size = sample.n_columns
-    cost = 1 + (2 * size if diagonal else size**2 / 2) / 60
-    if sample.layout[-1].patterns is not None:
-        cost += size * (1 - len(sample.layout[0]) / sample.n_rows) * 2
-    return int(np.clip(3e6 / (sample.n_rows * components * cost), min(wanted, 6), wanted))
+    per_row = 1 + (2 * size if diagonal else size**2 / 2) / 20
+    per_row += 5 * size * (1 - len(sample.layout[0]) / sample.n_rows)
+    per_component = sample.n_rows * per_row + size**2 * (3 if diagonal else 10 + size / 2)
+    return int(np.clip(4e6 / (per_component * components), min(wanted, 4), wanted))
 
 
 def _explore(
@@ -134,19 +139,23 @@ def _explore(
     hint: Mixture | None,
 ) -> Batch:
     sample, constraint = objective.sample, objective.constraint
+    family = constraint.family
     enough = 10 * components * sample.n_columns
     sizes = [max(size, enough) for size in (_START_ROWS, _MOVE_ROWS, _BRIDGE_ROWS)]
     small, medium, large = (objective.on(rows) for rows in thin(sample, sizes, rng))
-    count = affordable(starts, small.sample, components, constraint.family.diagonal)
+    count = affordable(starts, small.sample, components, family.diagonal)
     opening = varied_starts(small.sample, components, count, rng, constraint.units)
     finalists = race(small, opening, [(8, max(count // 4, 2)), (12, 4)])
     if hint is not None:
         finalists = join([finalists, sample.to_batch(hint)])
     summit = polish(medium, finalists, rough_tolerance(medium), 90)
-    summit = improve(medium, summit, rng, constraint.family, _MOST_ROUNDS + components)
-    if large.sample is sample or large.sample.n_rows * 3 > sample.n_rows:
+    if components * family.rows_needed(sample.n_columns) <= sample.total:  # or no fit is sound
+        summit = improve(medium, summit, rng, family, _MOST_ROUNDS + components)
+    if medium.sample is sample:
         return summit.batch
-    return polish(large, summit.batch, rough_tolerance(large), 200).batch
+    # A winner on thinned rows may owe its lead to their noise, so its rivals get a second hearing.
+    contenders = race(large, join([summit.batch, finalists]), [(3, 2)])
+    return polish(large, contenders, 3 * rough_tolerance(large), 60).batch
 
 
 def rough_tolerance(objective: Objective) -> float:
@@ -172,6 +181,8 @@ def improve(
         each = (models.pick([n]) for n in range(models.n_models))
         return join([reductions(model, count, family.diagonal) for model in each])
 
+    # On thinned rows, some clump can always be found that gains this much by chance.
+    noise = FULL.n_parameters(1, objective.sample.n_columns) * 2 * (objective.sample.row_worth - 1)
     failures = 0
     for round_ in range(rounds):
         if round_ % 2 == 0:
@@ -182,8 +193,10 @@ def improve(
             neighbours = grown(smaller, max(breadth // 2, 3))
         finalists = race(objective, neighbours, [(4, 8), (8, 3)])
         challenger = polish(objective, finalists, rough_tolerance(objective), 60)
-        failures = 0 if challenger.beats(summit, 3 * rough_tolerance(objective)) else failures + 1
-        if challenger.beats(summit):
+        failures = (
+            0 if challenger.beats(summit, noise + 3 * rough_tolerance(objective)) else failures + 1
+        )
+        if challenger.beats(summit, noise):
             summit = challenger
         if failures == 2:
             break

@@ -11,6 +11,7 @@ from gmm_core.linalg import diagonals, invert
 NARROWEST_ON_HEAP = 16  # times less variance than components have on average
 
 _THIN = 100  # times less variance, in some direction, than components have on average
+_NEEDLE = 1_000
 _FINELY_MEASURED = 64  # floors of variance within components: four rounding steps of spread
 
 
@@ -23,10 +24,23 @@ def sound(batch: Batch, sample: Sample, constraint: Constraint) -> Mask:
         precisions = invert(batch.covariances)[0]
         thinness = (precisions * batch.pooled()[:, None]).sum(axis=(-2, -1)) - sample.n_columns
         # Some handful of rows always lies close to a plane by chance.
-        faulty |= (thinness > _THIN) & (counts < (2 * needed + 1) * sample.row_worth)
+        # Thinning keeps rare rows at a higher rate than common ones, so they count for less.
+        handful = (2 * needed + 1) * np.sqrt(sample.row_worth)
+        faulty |= (thinness > _THIN) & (counts < handful)
+        faulty |= _needles(batch, sample, thinness, 2 * needed + 1)
         faulty |= on_floor(batch, constraint.floor, thinness > _FINELY_MEASURED / 2)
         faulty |= on_heap(batch, sample)
-    return ~faulty.any(axis=1)
+    return np.asarray(~faulty.any(axis=1))
+
+
+def _needles(batch: Batch, sample: Sample, thinness: Floats, handful: int) -> Mask:
+    """Components that are long as well as thin. Among more rows, more line up by chance."""
+    chance_rows = handful * np.log10(max(sample.total, 10)) * sample.row_worth
+    needles = (thinness > _NEEDLE) & (batch.weights * sample.total < chance_rows)
+    if needles.any():
+        lengths = (batch.covariances * invert(batch.pooled())[0][:, None]).sum(axis=(-2, -1))
+        needles &= thinness * lengths > _NEEDLE * sample.n_columns**2
+    return needles
 
 
 def on_heap(batch: Batch, sample: Sample) -> Mask:

@@ -22,7 +22,7 @@ def varied_starts(
     seeds = np.empty((count, components), dtype=np.intp)
     for kind, view in enumerate(views[:count]):
         seeds[kinds == kind] = _spread_seeds(
-            view @ sample.filled, sample.weights, components, np.count_nonzero(kinds == kind), rng
+            view @ sample.filled, sample.weights, components, int((kinds == kind).sum()), rng
         )
     # Spread seeds favour the outskirts, so some starts take any rows at all.
     plain = np.arange(count) % 5 == 4

@@ -13,7 +13,7 @@ from gmm_core.fitting.starts import varied_starts
 
 _PILOT_ROWS = 2_000
 _PILOT_COMPONENTS = 6
-_BLOCK_ROWS = 500_000
+_BLOCK_ROWS = 100_000
 
 
 def thin(sample: Sample, sizes: list[int], rng: np.random.Generator) -> list[Sample]:
@@ -31,13 +31,14 @@ def thin(sample: Sample, sizes: list[int], rng: np.random.Generator) -> list[Sam
     ]
 
 
-def _pilot_log_density(sample: Sample, rng: np.random.Generator) -> Floats:
+def _pilot_log_density(sample: Sample, rng: np.random.Generator) -> np.ndarray:
     rows = np.sort(rng.choice(sample.n_rows, min(_PILOT_ROWS, sample.n_rows), replace=False))
     pilot = sample.subset(rows, None if sample.weights is None else sample.weights[rows])
     family = FULL if sample.n_columns <= 20 else Family("VVI")
     starts = varied_starts(pilot, _PILOT_COMPONENTS, 4, rng, None)
     model = race(Likelihood(pilot, pilot.constraint(family)), starts, [(6, 1)])
-    return log_densities(sample.layout, gaussian_terms(model, family.diagonal))
+    terms = gaussian_terms(model, family.diagonal)
+    return log_densities(sample.layout, terms).astype(np.float32)
 
 
 def _draw(sample: Sample, log_density: Floats, size: int, rng: np.random.Generator) -> Sample:
@@ -58,7 +59,7 @@ def _draw(sample: Sample, log_density: Floats, size: int, rng: np.random.Generat
         chances.append(chance[drawn])
     rows = np.concatenate(kept)
     weights = (1 if sample.weights is None else sample.weights[rows]) / np.concatenate(chances)
-    return sample.subset(rows, weights * sample.total / weights.sum(), 1 / np.sqrt(min(common, 1)))
+    return sample.subset(rows, weights * sample.total / weights.sum(), 1 / min(common, 1))
 
 
 def dilution(thinned: Sample, whole: Sample) -> float:

@@ -96,6 +96,7 @@ def scratch(name: str, *shape: int) -> Floats:
     size = math.prod(shape)
     buffer = getattr(_scratch, name, None)
     if buffer is None or buffer.size < size:
-        buffer = np.empty(size)
+        spare = np.empty(size + 8)
+        buffer = spare[-spare.ctypes.data % 64 // 8 :]  # on a cache line, for vector loads
         setattr(_scratch, name, buffer)
     return buffer[:size].reshape(shape)

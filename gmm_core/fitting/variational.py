@@ -108,7 +108,7 @@ class Evidence:
         strays = (counts >= 0.5) & (counts < 2.5) & (batch.weights < 0.5)
         many = counts > self.sample.n_columns + 4
         spikes = on_floor(batch, self.sample.floor, many) | (many & on_heap(batch, self.sample))
-        return ~(strays | spikes).any(axis=1)
+        return np.asarray(~(strays | spikes).any(axis=1))
 
     def on(self, sample: Sample) -> "Evidence":
         return Evidence(sample, self.prior)

@@ -9,6 +9,7 @@ _TAIL_SHARE = 0.1  # more rows than this are never wild
 _FEWEST_ROWS = 10
 _SMALLEST_GROUP = 5
 _RARE_JUMP = 6.0
+_HILL_VALUES = 20
 _BLOCK_ROWS = 50_000
 
 
@@ -27,15 +28,16 @@ def wild_values(column: Tally) -> Floats:
     core = values[high] - values[low]
     if core <= 0:
         return np.empty(0)
-    upper, lower = values[middle:] - values[middle], values[middle] - values[middle::-1]
+    top, bottom = max(middle, high - 2 * _HILL_VALUES), min(middle, low + 2 * _HILL_VALUES)
+    upper, lower = values[top:] - values[middle], values[middle] - values[bottom::-1]
     # Each tail is judged against the range of the bulk, which the other tail's verdict sets.
-    last, first = high - middle, middle - low
+    last, first = high - top, bottom - low
     for _ in range(2):
         last, first = (
-            _bulk_end(upper, high - middle, lower[first], core, total),
-            _bulk_end(lower, middle - low, upper[last], core, total),
+            _bulk_end(upper, high - top, lower[first], core, total),
+            _bulk_end(lower, bottom - low, upper[last], core, total),
         )
-    tails = (slice(middle + last + 1, None), slice(0, middle - first))
+    tails = (slice(top + last + 1, None), slice(0, bottom - first))
     span = upper[last] + lower[first]
     return np.concatenate([_strays(column.part(tail), span, total) for tail in tails])
 
@@ -43,15 +45,15 @@ def wild_values(column: Tally) -> Floats:
 def _bulk_end(reach: Floats, tail: int, other_side: float, core: float, total: float) -> int:
     """Where the bulk ends among ascending distances from the median, looking from `tail` on."""
     for end in tail + np.flatnonzero(np.diff(reach[tail:]) > core / 2):
-        span = reach[end] + other_side
-        heaviness = max(span / core / 2.5, 1) ** 1.5  # about 1 for a normal column
+        span = float(reach[end]) + other_side
+        heaviness = np.maximum(span / core / 2.5, 1) ** 1.5  # about 1 for a normal column
         if reach[end + 1] - reach[end] < span * heaviness * (0.55 + 10 / total):
             continue
         # In a power-law tail, the mean log excess (Hill 1975) says how far a next value can jump.
-        inner = reach[max(end - 20, end // 2) : end + 1]
+        inner = reach[max(end - _HILL_VALUES, end // 2) : end + 1]
         inner = np.log(inner[inner > 0])
         excess = (inner[1:] - inner[0]).mean() if len(inner) > 1 else 0
-        usual_jump = max(excess, 1 / np.sqrt(total))  # tied values hide the tail of a few rows
+        usual_jump = max(float(excess), total**-0.5)  # tied values hide the tail of a few rows
         beyond = min(len(reach) - 1 - end, 3)
         if reach[end + 1] > reach[end] * np.exp(min(_RARE_JUMP * usual_jump / beyond, 50)):
             return int(end)
@@ -77,12 +79,15 @@ def jointly_wild(columns: Floats, weights: Floats | None, candidates: Mask) -> M
     """Rows whose cells are each ordinary, but which lie far off the others' correlation."""
     size, rows = columns.shape
     candidates = candidates & ~np.isnan(columns).any(axis=0)
-    count = np.count_nonzero(candidates)
-    if count < 10 * size:
-        return np.zeros(rows, dtype=bool)
-    reference = columns[:, np.flatnonzero(candidates)[:: count // _BLOCK_ROWS + 1]]
+    count = int(np.count_nonzero(candidates))
+    stride = count // _BLOCK_ROWS + 1
+    reference = columns[:, ::stride][:, candidates[::stride]]
     # A rare flag would make ordinary rows look far away.
-    if not np.ptp(np.quantile(reference, [_TAIL_SHARE, 1 - _TAIL_SHARE], axis=1), axis=0).all():
+    ends = [_TAIL_SHARE, 1 - _TAIL_SHARE]
+    if (
+        reference.shape[1] < 10 * size
+        or not np.ptp(np.quantile(reference, ends, axis=1), axis=0).all()
+    ):
         return np.zeros(rows, dtype=bool)
     # The farthest rows would otherwise widen the very covariance that they are measured by.
     nearest = np.argsort(_radii(reference, reference))[: -min(_SMALLEST_GROUP, count // 20 + 1)]
@@ -95,13 +100,15 @@ def jointly_wild(columns: Floats, weights: Floats | None, candidates: Mask) -> M
     return np.isin(radii, wild if len(wild) < _SMALLEST_GROUP else [])
 
 
-def _radii(columns: Floats, reference: Floats) -> Floats:
+def _radii(columns: Floats, reference: Floats) -> np.ndarray:
     """Mahalanobis distances from the `reference` rows."""
     centre, scale = reference.mean(axis=1)[:, None], reference.std(axis=1)[:, None] + 1e-300
     spectrum, axes = np.linalg.eigh(np.cov((reference - centre) / scale))
     whitening = axes.T / np.sqrt(np.maximum(spectrum, 1e-9))[:, None]
-    radii = np.empty(columns.shape[1])
+    radii = np.empty(columns.shape[1], dtype=np.float32)
     for start in range(0, len(radii), _BLOCK_ROWS):
         block = whitening @ ((columns[:, start : start + _BLOCK_ROWS] - centre) / scale)
-        radii[start : start + _BLOCK_ROWS] = np.sqrt(np.einsum("in,in->n", block, block))
+        radii[start : start + _BLOCK_ROWS] = np.sqrt(
+            np.einsum("in,in->n", block, block).clip(max=1e60)
+        )
     return radii

@@ -16,6 +16,7 @@ from gmm_core.fitting.sample import Sample, prepare
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
 from gmm_core.tables.features import Features, choose_features
+from gmm_core.tables.names import heading
 from gmm_core.tables.table import Table
 
 
@@ -29,6 +30,8 @@ class Source:
     public: bool = False  # bundled or generated, so it may be shared between visitors
     about: str = ""
     truth: Mixture | None = None  # over the table's measurements, if it was drawn from a mixture
+    example: str | None = None  # the key of a bundled example
+    file: str | None = None  # the name of a file that holds the whole table
     options: Mapping[str, Any] = field(default_factory=dict)  # given to `read_table`
 
 
@@ -69,10 +72,7 @@ class Dataset:
     def names(self) -> tuple[str, ...]:
         """Of the fitted columns, with their units where the file gave them."""
         units = self.source.table.units
-        return tuple(
-            f"{name} ({units[name]})" if name in units and units[name] not in name else name
-            for name in self.features.names
-        )
+        return tuple(heading(name, units.get(name)) for name in self.features.names)
 
     @cached_property
     def fitted(self) -> Ints:

@@ -118,5 +118,11 @@ EXAMPLES = {
 def load_example(key: str) -> Source:
     example = EXAMPLES[key]
     return Source(
-        example.title, example.make(), f"example {key}", True, example.about, example.truth
+        example.title,
+        example.make(),
+        f"example {key}",
+        True,
+        example.about,
+        example.truth,
+        example=key,
     )

@@ -61,7 +61,7 @@ class Features:
         transform = self.transforms[position] if self.loadings is None else "none"
         if transform != "none" and (value < 0 or (value == 0 and transform == "log")):
             raise DataError(
-                f"“{self.columns[position]}” is fitted on a log scale, and {value:g} has no logarithm."
+                f"“{self.columns[position]}” is fitted in logarithms, and {value:g} has none."
             )
         return float(_transformed(np.array([value]), transform, "")[0])
 

@@ -1,5 +1,6 @@
 """Unique names for columns."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -24,3 +25,10 @@ def unique_names(given: Sequence[str]) -> tuple[list[str], list[str]]:
     return names, [
         f"Columns that repeat a name are now called {listed(renamed)}."
     ] if renamed else []
+
+
+def heading(name: str, unit: str | None) -> str:
+    """A unit that the reader took off the cells, or from a row of units, goes into the header."""
+    if unit is None or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name):
+        return name
+    return f"{name} ({unit})"

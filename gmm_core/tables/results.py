@@ -1,6 +1,5 @@
 """The user's table, row for row, with what a model says of each row."""
 
-import re
 from collections.abc import Collection
 from itertools import count
 
@@ -11,6 +10,7 @@ from gmm_core.analysis.imputation import impute
 from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
 from gmm_core.saving import Model
+from gmm_core.tables.names import heading
 from gmm_core.tables.table import Table
 from gmm_core.tables.wording import quoted
 
@@ -50,13 +50,6 @@ def check_imputable(projected: bool) -> None:
         )
 
 
-def _heading(name: str, unit: str | None) -> str:
-    """A unit that the reader took off the cells, or from a row of units, goes into the header."""
-    if unit is None or re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", name):
-        return name
-    return f"{name} ({unit})"
-
-
 def _matched(table: Table, model: Model) -> pd.DataFrame:
     """The model's columns are found by their names, or by the headings that results give them."""
     aliases = {}
@@ -66,8 +59,8 @@ def _matched(table: Table, model: Model) -> pd.DataFrame:
                 f"Column {quoted(name)} is in {quoted(table.units[name])}, but the model was "
                 f"fitted in {quoted(unit)}. Units are never converted, so change the file's."
             )
-        if name not in table.frame and _heading(name, unit) not in model.features.columns:
-            aliases[_heading(name, unit)] = name
+        if name not in table.frame and heading(name, unit) not in model.features.columns:
+            aliases[heading(name, unit)] = name
     return table.frame.rename(columns=aliases)
 
 
@@ -78,8 +71,8 @@ def _as_given(table: Table) -> dict[str, pd.Series]:
             mixed = cells.to_numpy(object, copy=True)
             mixed[list(unreadable)] = list(unreadable.values())
             cells = pd.Series(mixed, dtype=object)
-        heading = _heading(name, table.units.get(name))
-        columns[name if heading in table.frame or heading in columns else heading] = cells
+        title = heading(name, table.units.get(name))
+        columns[name if title in table.frame or title in columns else title] = cells
     return columns
 
 

@@ -1,12 +1,13 @@
 """Refusals of tables that are too large, made before the memory is spent."""
 
 from gmm_core.errors import DataError
-from gmm_core.limits import MAX_FILE_BYTES, MAX_FILE_COLUMNS, MAX_ROWS
-
-# About as many cells as the largest text file can hold.
-MAX_CELLS = 100_000_000
-MAX_SHEET_CELLS = 10_000_000
-MAX_UNPACKED_BYTES = 1024**3
+from gmm_core.limits import (
+    MAX_CELLS,
+    MAX_FILE_BYTES,
+    MAX_FILE_COLUMNS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+)
 
 
 def check_file_size(size: int) -> None:

@@ -19,7 +19,7 @@ def listed(items: Sequence[str], total: int | None = None) -> str:
     rest = (total or len(items)) - len(shown)
     if rest:
         shown.append(f"{rest:,} more")
-    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+    return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} and {shown[-1]}"
 
 
 def rows_named(lines: Ints) -> str:

@@ -13,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from gmm_core.errors import DataError
+from gmm_core.limits import MAX_SHEET_CELLS
 from gmm_core.tables.grid import Grid, trimmed
-from gmm_core.tables.sizes import MAX_SHEET_CELLS, check_shape, check_unpacked_size
+from gmm_core.tables.sizes import check_shape, check_unpacked_size
 from gmm_core.tables.wording import listed, quoted
 
 _SECONDS = 180

@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from gmm_core import DataError, load_model, read_table, results_table
-from gmm_core.analysis.projection import View, column_view, principal_view
-from gmm_core.analysis.selection import rank_models
+from gmm_core.analysis.projection import usual_view
+from gmm_core.analysis.selection import rank_models, scanning_criterion
 from gmm_core.analysis.verdict import Findings
 from gmm_core.families import Family, family_named
 from gmm_core.fitting.refusals import check_count
@@ -30,7 +30,6 @@ from gmm_ui.export.report import report_html
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", "")
-_MOST_COLUMNS_FOR_A_PAIR = 6
 
 
 def fit(options: Namespace) -> None:
@@ -40,7 +39,7 @@ def fit(options: Namespace) -> None:
     _check_fit_options(options)
     family = None if options.family is None else family_named(options.family)
     table = _read(options)
-    source = Source(options.file.name, table, digest=str(options.file))
+    source = Source(options.file.name, table, digest=str(options.file), file=options.file.name)
     dataset = build_dataset(source, _recipe(table, options))
     findings = _findings(dataset, options.k, family, options.criterion)
     model, contents = model_of(findings), {}
@@ -51,7 +50,7 @@ def fit(options: Namespace) -> None:
     if options.model:
         contents[options.model] = model_json(model)
     if options.report:
-        contents[options.report] = report_html(findings, _main_view(dataset))
+        contents[options.report] = report_html(findings, usual_view(dataset.names, dataset.sample))
     write_all(contents)
     print(fit_summary(findings))
 
@@ -135,19 +134,13 @@ def _findings(
         sample.check_supports(count, family or family_named("diag"))
     ranking = rank_models(
         sample,
-        "aic" if criterion == "aic" else "bic",  # as in the app, one scan by BIC serves ICL too
+        scanning_criterion(criterion),
         counts=None if count is None else [count],
         families=None if family is None else [family],
     )
     leader = ranking.leader(criterion)
     best = ranking.fit(sample, leader.n_components, leader.family)
     return Findings(dataset, ranking, best, criterion)
-
-
-def _main_view(dataset: Dataset) -> View:
-    if len(dataset.names) > _MOST_COLUMNS_FOR_A_PAIR:
-        return principal_view(dataset.sample)
-    return column_view(dataset.names, range(min(len(dataset.names), 2)))
 
 
 def _table_bytes(results: pd.DataFrame, table: Table, path: Path) -> bytes:

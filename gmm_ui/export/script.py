@@ -3,13 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 
+from gmm_core.analysis.selection import scanning_criterion
 from gmm_core.analysis.verdict import Findings
 from gmm_core.tables.dataset import Dataset
-from gmm_core.tables.examples import EXAMPLES
 from gmm_ui.export.prose import is_leader, product
 from gmm_ui.export.spreadsheet import with_plain_types
 
-_PASTED = "Pasted cells"
 _LINE = 88
 
 _SCRIPT = '''\
@@ -34,8 +33,7 @@ print("standard deviations:", model.mixture_.deviations, sep="\\n")
 def python_script(findings: Findings) -> str:
     dataset, fit = findings.dataset, findings.fit
     imports, reading = _reading(dataset)
-    # As in the app, one scan by BIC serves ICL too.
-    leading = "aic" if findings.criterion == "aic" else "bic"
+    leading = scanning_criterion(findings.criterion)
     arguments = ["rows", f"criterion={leading!r}"]
     if dataset.recipe.weight is not None:
         arguments.append(f"sample_weight=frame[{dataset.recipe.weight!r}]")
@@ -57,11 +55,7 @@ def companion_name(dataset: Dataset) -> str | None:
 
     It holds a digest, so that a script never reads the download of an earlier drawing.
     """
-    table = dataset.source.table
-    # A column that came with the labels is not in the user's main file.
-    needs_label = {*dataset.features.columns, dataset.recipe.weight} & set(table.labels)
-    joined = needs_label and any("from the second file" in note for note in table.notes)
-    if _example_key(dataset) or (table.layout and dataset.source.title != _PASTED and not joined):
+    if dataset.source.example or dataset.source.file:
         return None
     return f"data-{hashlib.sha256(dataset.digest.encode()).hexdigest()[:6]}.parquet"
 
@@ -71,13 +65,9 @@ def companion_file(dataset: Dataset) -> bytes:
     return with_plain_types(dataset.frame).to_parquet(index=False)
 
 
-def _example_key(dataset: Dataset) -> str | None:
-    return next((key for key in EXAMPLES if dataset.source.digest == f"example {key}"), None)
-
-
 def _reading(dataset: Dataset) -> tuple[list[str], str]:
     """The imports, and the lines that make `frame`."""
-    if key := _example_key(dataset):
+    if key := dataset.source.example:
         imports = [
             "from gmm_core import select_model",
             "from gmm_core.tables.examples import load_example",
@@ -90,7 +80,7 @@ def _reading(dataset: Dataset) -> tuple[list[str], str]:
             f"# Download this file too, and run this in the folder that holds it.\n{reading}",
         )
     options = [f"{option}={value!r}" for option, value in sorted(dataset.source.options.items())]
-    reading = _call("frame = read_table", [repr(dataset.source.title), *options])
+    reading = _call("frame = read_table", [repr(dataset.source.file), *options])
     return (
         ["from gmm_core import read_table, select_model"],
         f"# Run this in the folder that holds the file.\n{reading}.frame",

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from gmm_ui.escaping import plotly_text, shortened
 
 Trace = dict[str, Any]
+Layout = dict[str, Any]
 
 MAIN_HEIGHT = 460
 CONFIG = {
@@ -64,6 +65,16 @@ def dots(x: Any, y: Any, marker: dict[str, Any], **extra: Any) -> Trace:
         "marker": marker,
         "showlegend": "name" in extra,
     } | extra
+
+
+def path(points: Any, colour: str, width: float = 2, dash: str = "solid") -> Trace:
+    """A line through points of shape (points, 2)."""
+    return line(points[:, 0], points[:, 1], colour, width, dash)
+
+
+def cloud(points: Any, marker: dict[str, Any], **extra: Any) -> Trace:
+    """Dots at points of shape (points, 2)."""
+    return dots(points[:, 0], points[:, 1], marker, **extra)
 
 
 def panels(rows: int, columns: int, gap: tuple[float, float] = (0.04, 0.12)) -> list["Panel"]:

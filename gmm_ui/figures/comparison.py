@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from gmm_core.analysis.agreement import Agreement
 from gmm_ui import palette
 from gmm_ui.escaping import plotly_text, shortened
-from gmm_ui.figures.base import Trace, axis, figure, line, named_ticks, panels
+from gmm_ui.figures.base import Layout, Trace, axis, figure, line, named_ticks, panels
 from gmm_ui.formatting import percent
 
 
@@ -38,7 +38,8 @@ def weight_bars(
 
 def agreement_figure(agreements: Mapping[str, Agreement]) -> go.Figure:
     """For one model: a heat-map table for each label. Rows carry their components' numbers."""
-    traces, layout = [], {}
+    traces: list[Trace] = []
+    layout: Layout = {}
     for panel, (label, (table, index)) in zip(
         panels(1, len(agreements), (0.05, 0)), agreements.items(), strict=True
     ):

@@ -14,7 +14,17 @@ from gmm_core.families import FAMILIES
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import palette
 from gmm_ui.escaping import plotly_text, shortened
-from gmm_ui.figures.base import MAIN_HEIGHT, axis, dots, figure, line, named_ticks, panels
+from gmm_ui.figures.base import (
+    MAIN_HEIGHT,
+    Layout,
+    Trace,
+    axis,
+    dots,
+    figure,
+    line,
+    named_ticks,
+    panels,
+)
 from gmm_ui.figures.mixtures import Shown, coloured_rows, dot_size, ellipses, histogram
 
 _PAIR_DOTS = 6_000  # over all the panels together
@@ -94,7 +104,8 @@ def pairs_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> 
     side, shown = len(columns) - 1, Shown.of(mixture)
     cells = panels(side, side, (0.015, 0.02))
     positions = dataset.some(2 * _PAIR_DOTS // (side * (side + 1)) if side > 1 else 3_000)
-    traces, layout = [], {}
+    traces: list[Trace] = []
+    layout: Layout = {}
     for row in range(side):
         for place in range(row + 1):
             view = column_view(dataset.names, [columns[place], columns[row + 1]])

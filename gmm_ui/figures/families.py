@@ -12,7 +12,7 @@ _ANGLES = {"I": (0, 0, 0), "E": (-35, -35, -35), "V": (-50, 20, -10)}
 
 def family_picture(family: Family) -> str:
     """An SVG, as a data URL."""
-    volume, shape, orientation = family.code
+    volume, shape, orientation = tuple(family.code)
     parts = zip(_VOLUMES[volume], _SHAPES[shape], _ANGLES[orientation], strict=True)
     ellipses = "".join(
         f'<ellipse rx="{size * stretch:.1f}" ry="{size / stretch:.1f}" stroke-width="1.5" '

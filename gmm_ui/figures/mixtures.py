@@ -13,7 +13,17 @@ from gmm_core.analysis.projection import View
 from gmm_core.arrays import Floats, Ints
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import palette
-from gmm_ui.figures.base import MAIN_HEIGHT, Trace, axis, dots, figure, line, panels
+from gmm_ui.figures.base import (
+    MAIN_HEIGHT,
+    Layout,
+    Trace,
+    axis,
+    cloud,
+    figure,
+    line,
+    panels,
+    path,
+)
 from gmm_ui.formatting import percent
 
 MOST_DOTS = 3_000
@@ -60,7 +70,7 @@ def ellipses(shown: Shown, legend: bool = True) -> list[Trace]:
         slot = shown.slots[k]
         naming = {"name": shown.label(k), "legendgroup": str(slot), "showlegend": legend}
         fill = {"fill": "toself", "fillcolor": palette.translucent(slot, 0.08)}
-        traces.append(line(*ellipse.outline(49).T, palette.colour(slot), **naming, **fill))
+        traces.append(path(ellipse.outline(49), palette.colour(slot)) | naming | fill)
     return traces
 
 
@@ -71,7 +81,7 @@ def centres(shown: Shown) -> Trace:
         "text": [str(number) for number in shown.numbers],
         "textfont": {"color": "white", "size": 12},
     }
-    return dots(*shown.mixture.means.T, marker, mode="markers+text", hoverinfo="x+y", **text)
+    return cloud(shown.mixture.means, marker, mode="markers+text", hoverinfo="x+y") | text
 
 
 def outlines(truth: Mixture) -> list[Trace]:
@@ -83,8 +93,8 @@ def outlines(truth: Mixture) -> list[Trace]:
         paths = [ellipse.outline(49) for ellipse in truth.ellipses()]
     naming = {"name": "truth", "legendgroup": "truth"}
     return [
-        line(*path.T, palette.NEUTRAL, 2, "dot", **naming, showlegend=not number)
-        for number, path in enumerate(paths)
+        path(points, palette.NEUTRAL, 2, "dot") | naming | {"showlegend": not number}
+        for number, points in enumerate(paths)
     ]
 
 
@@ -93,16 +103,16 @@ def curves(shown: Shown, legend: bool = True) -> list[Trace]:
     mixture = shown.mixture
     grid = covering_grid(mixture, int(np.clip(400 / mixture.n_components, 25, 121)))
     traces = []
-    for k in np.flatnonzero(mixture.weights > 1e-6):
+    for k in np.flatnonzero(mixture.weights > 1e-6).tolist():
         own = covering_grid(mixture.take([k]), 61)
         heights = mixture.weights[k] * np.exp(mixture.take([k]).log_density(own[:, None]))
         slot = shown.slots[k]
         naming = {"name": shown.label(k), "legendgroup": str(slot), "showlegend": legend}
         fill = {"fill": "tozeroy", "fillcolor": palette.translucent(slot, 0.16)}
-        traces.append(line(own, heights, palette.colour(slot), **naming, **fill))
+        traces.append(line(own, heights, palette.colour(slot)) | naming | fill)
     total = np.exp(mixture.log_density(grid[:, None]))
     naming = {"name": "mixture", "legendgroup": "mixture", "showlegend": legend}
-    return [*traces, line(grid, total, palette.NEUTRAL, 3, **naming)]
+    return [*traces, line(grid, total, palette.NEUTRAL, 3) | naming]
 
 
 def histogram(values: Floats, weights: Floats | None = None, **extra: Any) -> Trace:
@@ -144,8 +154,8 @@ def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -
         size = (size * np.sqrt(weights / weights.mean())).clip(3, 24)
     colours = palette.blended(responsibilities, list(shown.slots))
     likeliest = np.asarray(shown.numbers)[responsibilities.argmax(axis=1)]
-    return dots(
-        *view.of_rows(rows, shown.mixture).T,
+    return cloud(
+        view.of_rows(rows, shown.mixture),
         {"color": colours, "size": size, "opacity": 0.85, "line": {"width": 0}},
         customdata=np.c_[positions + 1, likeliest, responsibilities.max(axis=1)],
         hovertemplate="row %{customdata[0]:,}<br>component %{customdata[1]}, "
@@ -154,7 +164,7 @@ def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -
 
 
 def fit_figure(dataset: Dataset, shown: Shown, view: View, height: int = MAIN_HEIGHT) -> go.Figure:
-    """Rows are coloured by their responsibilities in all the fitted columns, not just those seen."""
+    """Rows are coloured by their responsibilities in all fitted columns, not just those seen."""
     seen = shown.seen_in(view)
     truth = [] if dataset.truth is None else outlines(view.of_mixture(dataset.truth))
     legend = len(shown.slots) <= 12
@@ -170,7 +180,8 @@ def marginals_figure(dataset: Dataset, shown: Shown, columns: Sequence[int]) -> 
     across = min(len(columns), 2 if len(columns) == 4 else 3)
     down = -(-len(columns) // across)
     height = max(MAIN_HEIGHT, 210 * down)
-    traces, layout = [], {}
+    traces: list[Trace] = []
+    layout: Layout = {}
     for panel, column in zip(panels(down, across, (0.04, 70 / height)), columns, strict=False):
         marginal = replace(shown, mixture=shown.mixture.marginal([column]))
         legend = column == columns[0] and len(shown.slots) <= 12

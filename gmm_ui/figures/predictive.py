@@ -15,7 +15,16 @@ from gmm_core.analysis.projection import View, column_view
 from gmm_core.arrays import Floats
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import palette
-from gmm_ui.figures.base import MAIN_HEIGHT, Trace, axis, dots, figure, line, panels
+from gmm_ui.figures.base import (
+    MAIN_HEIGHT,
+    Layout,
+    Trace,
+    axis,
+    cloud,
+    figure,
+    line,
+    panels,
+)
 from gmm_ui.figures.mixtures import (
     MOST_DOTS,
     Shown,
@@ -86,7 +95,8 @@ def columns_figure(names: Sequence[str], traces_of_each: Sequence[list[Trace]]) 
     across = min(len(names), 2 if len(names) == 4 else 3)
     down = -(-len(names) // across)
     height = max(MAIN_HEIGHT, 200 * down)
-    traces, layout = [], {}
+    traces: list[Trace] = []
+    layout: Layout = {}
     for panel, name, own in zip(
         panels(down, across, (0.04, 70 / height)), names, traces_of_each, strict=False
     ):
@@ -107,7 +117,7 @@ def joint_figure(dataset: Dataset, view: View, predictive: Mixture) -> go.Figure
         len(y), -1
     )
     rows = view.of_rows(dataset.rows[dataset.some(MOST_DOTS)])
-    traces = [dots(*rows.T, {"color": palette.FAINT, "size": 6}, name="all rows", hoverinfo="skip")]
+    traces = [cloud(rows, {"color": palette.FAINT, "size": 6}, name="all rows", hoverinfo="skip")]
     for mass, level in zip(
         (MASS, 0.5), np.log(highest_density_levels(live, [MASS, 0.5])), strict=True
     ):
@@ -139,9 +149,9 @@ def synthetic_traces(dataset: Dataset, column: int, values: Floats, legend: bool
 def synthetic_figure(dataset: Dataset, view: View, rows: Floats) -> go.Figure:
     real = view.of_rows(dataset.rows[dataset.some(MOST_DOTS)])
     traces = [
-        dots(*real.T, {"color": "rgba(124,135,148,0.55)", "size": 6}, name="real", hoverinfo="x+y"),
-        dots(
-            *view.of_rows(rows[:MOST_DOTS]).T,
+        cloud(real, {"color": "rgba(124,135,148,0.55)", "size": 6}, name="real", hoverinfo="x+y"),
+        cloud(
+            view.of_rows(rows[:MOST_DOTS]),
             {"color": palette.translucent(4, 0.6), "size": 6},
             name="synthetic",
             hoverinfo="x+y",

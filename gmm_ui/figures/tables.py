@@ -8,7 +8,7 @@ from gmm_core.analysis.agreement import label_text
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import palette
 from gmm_ui.escaping import plotly_text
-from gmm_ui.figures.base import axis, dots, figure
+from gmm_ui.figures.base import axis, cloud, figure
 from gmm_ui.figures.mixtures import MOST_DOTS, column_histogram, dot_size
 
 _MOST_COLOURS = 10
@@ -36,7 +36,7 @@ def first_look(dataset: Dataset, height: int) -> go.Figure:
                 for code, value in enumerate(values)
             }
     traces = [
-        dots(*points[rows].T, {"color": colour, "size": dot_size(len(points)) - 1, "opacity": 0.8})
+        cloud(points[rows], {"color": colour, "size": dot_size(len(points)) - 1, "opacity": 0.8})
         | {"name": name, "showlegend": bool(name), "hoverinfo": "x+y"}
         for name, (rows, colour) in groups.items()
     ]

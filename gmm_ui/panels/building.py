@@ -13,7 +13,7 @@ from gmm_ui.canvas.bundle import COLOURS, packed
 from gmm_ui.canvas.mount import mount
 
 _FOLDER = Path(builder.__file__).parent
-_LESSON_WEATHER = (4, 2, 2, 1)
+_LESSON_WEATHER: tuple[int, ...] = (4, 2, 2, 1)
 _MOST_SEED = 10**6
 
 
@@ -41,7 +41,7 @@ def preset_picker(lesson: str) -> str:
     st.selectbox(
         "Start from",
         list(titles),
-        format_func=titles.get,
+        format_func=titles.__getitem__,
         label_visibility="collapsed",
         width=200,
         **wiring,

@@ -99,17 +99,14 @@ def preview(dataset: Dataset) -> None:
 
 
 def _change(dataset: Dataset, field: str, value: Any) -> None:
-    recipe = replace(dataset.recipe, **{field: tuple(value) if isinstance(value, list) else value})
+    changes: dict[str, Any] = {field: tuple(value) if isinstance(value, list) else value}
     # A column has one role, and its newest wins.
-    claimed = {"columns": recipe.columns, "labels": recipe.labels, "weight": (value,)}.get(
-        field, ()
-    )
+    claimed = value if field in {"columns", "labels"} else [value] * (field == "weight")
     for other in {"columns", "labels"} - {field}:
-        recipe = replace(
-            recipe, **{other: tuple(n for n in getattr(recipe, other) if n not in claimed)}
-        )
-    if field != "weight" and recipe.weight in claimed:
-        recipe = replace(recipe, weight=None)
+        changes[other] = tuple(n for n in getattr(dataset.recipe, other) if n not in claimed)
+    if field != "weight" and dataset.recipe.weight in claimed:
+        changes["weight"] = None
+    recipe = replace(dataset.recipe, **changes)
     try:
         state.change_recipe(recipe)
     except DataError as error:

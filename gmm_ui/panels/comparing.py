@@ -71,8 +71,8 @@ def headline(contest: Contest) -> None:
     left, right = (len(side.in_use) for side in contest.sides.values())
     rows, differing = len(contest.comparison.positions), len(contest.comparison.differing)
     st.markdown(
-        f"**Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps {right} of "
-        f"{contest.method.most}. They place {differing:,} of {rows:,} rows differently.**"
+        f"**Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps {right} "
+        f"of {contest.method.most}. They place {differing:,} of {rows:,} rows differently.**"
     )
 
 

@@ -113,8 +113,8 @@ def prediction(contest: Contest) -> None:
     means = dict(zip(contest.sides, map(scores.mean, ("likelihood", "bayesian")), strict=True))
     controls.chart(scores_figure(means), "held out")
     controls.note(
-        "Five-fold cross-validation; higher is better. The same rows test both, so the gap is known "
-        "better than either score. A variational bound and a likelihood cannot be compared; this can.",
+        "Five-fold cross-validation; higher is better. The same rows test both, so the gap is "
+        "known better than either score. A bound and a likelihood cannot be compared; this can.",
         sampled,
     )
 
@@ -148,9 +148,7 @@ def differing_rows(contest: Contest, view: View) -> None:
             for title, side in contest.sides.items()
         }
         rows_table(dataset, positions, numbers)
-    st.caption(
-        f"Showing {len(listed):,} of the {counted(len(comparison.differing), 'row')} on which they differ."
-    )
+    st.caption(f"Showing {len(listed):,} of {counted(len(comparison.differing), 'such row')}.")
 
 
 def steadiness(contest: Contest) -> None:
@@ -168,7 +166,7 @@ def steadiness(contest: Contest) -> None:
     )
     if min(by_seed) == max(by_seed):
         st.markdown(
-            f"All {seeds} seeds keep {counted(by_seed[0], 'component')}: the count belongs to the data."
+            f"All {seeds} seeds keep {counted(by_seed[0], 'component')}: the count holds still."
         )
     else:
         st.markdown(
@@ -184,7 +182,8 @@ def _scope(contest: Contest) -> str:
         return ""
     return (
         f"scikit-learn's defaults, in raw units, on {len(contest.comparison.positions):,} complete "
-        f"rows{' without their weights' * (contest.dataset.weights is not None)}; it numbers from 0."
+        f"rows{' without their weights' * (contest.dataset.weights is not None)}. "
+        "It numbers from 0."
     )
 
 

@@ -1,12 +1,11 @@
 """What an estimate shows, and what it leaves out, in plain sentences."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.plots import in_data_units
 from gmm_core.density.views import peaks
+from gmm_core.tables.wording import listed
 from gmm_ui.escaping import shortened
 from gmm_ui.figures.density_overview import bandwidth_text
 from gmm_ui.formatting import counted, digits
@@ -67,10 +66,6 @@ def cautions(estimate: Estimate) -> list[str]:
 
 def quoted_names(estimate: Estimate) -> list[str]:
     return [f"“{shortened(name)}”" for name in estimate.sample.names]
-
-
-def listed(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def _bounds(estimate: Estimate) -> list[list[str]]:

@@ -10,23 +10,21 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core import DataError
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.runs import Move, Run
-from gmm_core.fitting.soundness import sound
 from gmm_core.tables.dataset import Dataset, Source
 from gmm_core.tables.generated import table_of
 from gmm_ui import controls, settings, state
 from gmm_ui.canvas.mount import mount
 from gmm_ui.escaping import markdown_text
 from gmm_ui.figures.mixtures import sample_note
-from gmm_ui.formatting import counted
 from gmm_ui.memory import memory_for
 from gmm_ui.panels.em_setup import Plan, best_fit, moves_text, runs_of
+from gmm_ui.panels.em_words import outcome
 from gmm_ui.player.offline import SCRIPT, offline_page
 from gmm_ui.player.payload import MOST_POINTS, payload, shown_rows
 from gmm_ui.player.scenes import Scene
 from gmm_ui.waiting import working
 
 _FEWEST_DRAWN = 10
-_SAME_OPTIMUM = 0.5
 
 
 def play(
@@ -42,7 +40,7 @@ def play(
             ("payload", dataset.digest, plan, view_id),
             lambda: payload(dataset, view, runs, ceiling),
         )
-    sentence = scene.watch if scene else _outcome(dataset, plan, runs, ceiling)
+    sentence = scene.watch if scene else outcome(dataset, plan, runs, ceiling)
     controls.say(sentence)
     with bar:
         st.download_button(
@@ -74,8 +72,7 @@ def play(
     hidden = len(dataset.names) > 2
     controls.note(
         "The ellipses hold 50% and 95% of each component." * (len(view.names) > 1),
-        f"EM runs on all {len(dataset.names)} columns, so colours can differ from what this view suggests."
-        * hidden,
+        f"Colours come from all {len(dataset.names)} columns, not just these two." * hidden,
         sample_note(dataset, shown_rows(dataset, plan.components)),
         "Keys: space plays, ← and → step, F fills the screen.",
     )
@@ -87,35 +84,6 @@ def _count_answer(is_new: bool) -> int:
     """Tells the player to go on even when an event has left the run as it was."""
     st.session_state["answers"] = st.session_state.get("answers", 0) + is_new
     return st.session_state["answers"]
-
-
-def _outcome(dataset: Dataset, plan: Plan, runs: dict[str, Run], ceiling: float | None) -> str:
-    run, *others = runs.values()
-    last, sample = run.frames[-1], dataset.sample
-    steps = counted(last.step, "step")
-    if plan.start == "hand" and not plan.moves:
-        return "Drag each numbered mean to where you think a group is, then press Play."
-    if plan.show == "bayes":
-        return f"From this start, the Bayesian fit keeps {(last.counts >= 0.5).sum()} of its {plan.components} components after {steps}."
-    if plan.show in {"kmeans", "shrink"}:
-        rows = dataset.rows[dataset.some(MOST_POINTS)]
-        soft, hard = (each.frames[-1].mixture.scores(rows) for each in (run, others[0]))
-        return (
-            f"From the same start, EM and k-means end by placing {(soft.component != hard.component).mean():.0%} "
-            f"of the rows differently. EM is unsure of {(soft.confidence < 0.9).mean():.0%} of them; k-means never is."
-        )
-    if not sound(sample.to_batch(last.mixture), sample, sample.constraint(plan.algorithm.family))[
-        0
-    ]:
-        return (
-            "From this start a component collapses onto too few rows or values: a spike, not a fit."
-        )
-    gap = (ceiling or 0) - last.score
-    if not run.converged:
-        return f"From this start, EM is still climbing after {steps}, {max(gap, 0):,.1f} below the best fit in log-likelihood."
-    if gap > _SAME_OPTIMUM * max(1, sample.total / 10_000):
-        return f"From this start, EM stops after {steps} at a local optimum, {gap:,.1f} below the best fit in log-likelihood."
-    return f"From this start, EM reaches the best fit that we know of, in {steps}."
 
 
 def _receive(

@@ -68,7 +68,7 @@ def plan_controls(dataset: Dataset) -> Plan:
         label, "em.k", 1, models.most_components(dataset), usual, resets=("moves",), width=125
     )
     if show == "shrink":
-        hint = "In standard deviations of each column. Near zero, every row goes wholly to its nearest mean."
+        hint = "In each column's standard deviations. Near zero, a row goes to its nearest mean."
         deviation = controls.slider("Shared sd", "em.sd", _DEVIATIONS, 0.7, width=130, help=hint)
         algorithm = Algorithm("shared", variance=deviation**2)
     elif show == "bayes":
@@ -91,7 +91,8 @@ def plan_controls(dataset: Dataset) -> Plan:
         on_click=settings.update,
         args=(reshuffled,),
     )
-    moves = settings.parsed("moves", lambda text: _parse_moves(text, dataset, components), ())
+    unmoved: tuple[Move, ...] = ()
+    moves = settings.parsed("moves", lambda text: _parse_moves(text, dataset, components), unmoved)
     return Plan(show, components, algorithm, start, seed, moves)
 
 

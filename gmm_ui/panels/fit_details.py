@@ -50,9 +50,10 @@ def parameter_table(
 def parameters(findings: Findings) -> None:
     dataset, fit = findings.dataset, findings.fit
     parameter_table(Shown.of(fit.mixture), dataset.names)
+    free = fit.family.n_parameters(fit.mixture.n_components, len(dataset.names))
     controls.note(
-        f"In the data's units; sd is the standard deviation. Log-likelihood {fit.log_likelihood:,.1f}, "
-        f"with {fit.family.n_parameters(fit.mixture.n_components, len(dataset.names))} free parameters."
+        "In the data's units; sd is the standard deviation. "
+        f"Log-likelihood {fit.log_likelihood:,.1f}, with {free} free parameters."
     )
     if dataset.truth is not None:
         st.markdown("**The truth that the rows were drawn from**")
@@ -67,7 +68,10 @@ def profiles(findings: Findings) -> None:
     dataset, mixture = findings.dataset, findings.fit.mixture
     controls.chart(profiles_figure(dataset, mixture), "profiles")
     between = mixture.weights @ (mixture.means - mixture.mean) ** 2 / np.diag(mixture.covariance)
-    leader = f"The components differ most in “{dataset.names[between.argmax()]}”, where they explain {percent(between.max())} of the variance."
+    leader = (
+        f"The components differ most in “{dataset.names[between.argmax()]}”, where they "
+        f"explain {percent(between.max())} of the variance."
+    )
     controls.note("Bars are one standard deviation.", leader if mixture.n_components > 1 else "")
 
 
@@ -99,14 +103,14 @@ def doubtful_rows(findings: Findings, view: View) -> None:
         controls.chart(doubt_figure(dataset, mixture, view, shown, doubt, "uncertainty"), "doubt")
         unsure = int((scores.confidence[fitted] < _UNSURE).sum())
         controls.note(
-            f"Uncertainty is the probability of the other components. It is above {1 - _UNSURE:.0%} "
-            f"for {counted(unsure, 'row')} ({percent(unsure / len(fitted))}).",
+            f"Uncertainty is the probability of the other components. It is above "
+            f"{1 - _UNSURE:.0%} for {counted(unsure, 'row')} ({percent(unsure / len(fitted))}).",
             sample_note(dataset),
         )
     with right:
         st.markdown("**The least likely rows**")
         # A density over fewer cells is in other units, so only complete rows can be ranked.
-        complete = fitted[~np.isnan(dataset.rows).any(axis=1)[fitted]]
+        complete = fitted[np.isfinite(dataset.rows.sum(axis=1))[fitted]]
         rare = complete[np.argsort(scores.log_density[complete])[:_LISTED_ROWS]]
         extra = {
             "log density": scores.log_density[rare].round(2),

@@ -57,7 +57,9 @@ def model_controls(findings: Findings) -> None:
         lambda code: settings.put("family", None if code == models.BEST_FAMILY else code),
     )
     options = {models.BEST_FAMILY: best} | options
-    st.selectbox("Covariance family", list(options), format_func=options.get, width=330, **wiring)
+    st.selectbox(
+        "Covariance family", list(options), format_func=options.__getitem__, width=330, **wiring
+    )
     if len(dataset.names) > 1:
         st.image(family_picture(fit.family), width=110)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,8 @@ def posterior(question: Question) -> None:
     best = int(weights.argmax())
     if given:
         st.caption(
-            f"Component {best + 1} is likeliest, at {percent(weights[best])}; its weight is {percent(mixture.weights[best])}."
+            f"Component {best + 1} is likeliest, at {percent(weights[best])}; "
+            f"its weight is {percent(mixture.weights[best])}."
         )
 
 
@@ -211,7 +213,7 @@ def _value(dataset: Dataset, column: int) -> float:
 
 
 def _pick(
-    question: Question, label: str, key: str, without: int | None = None, **extra: object
+    question: Question, label: str, key: str, without: int | None = None, **extra: Any
 ) -> int:
     options = {str(j): question.dataset.names[j] for j in question.others if j != without}
     return int(controls.select(label, key, options, width=190, **extra))

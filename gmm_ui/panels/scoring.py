@@ -18,10 +18,9 @@ from gmm_ui.export.prose import scoring_notes, scoring_outcome
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
 from gmm_ui.formatting import counted
 from gmm_ui.memory import Value
+from gmm_ui.opening import DECIMALS, SEPARATORS
 from gmm_ui.panels.export import download, file_stem
 
-_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
-_DECIMALS = {".": "point", ",": "comma"}
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 40
 _PREVIEW_CHARACTERS = 120
@@ -101,8 +100,8 @@ def _read_options(file_id: str) -> dict[str, Any]:
         return st.selectbox(label, list(names), None, names.__getitem__, **unset(label))
 
     return {
-        "separator": select("Separator", _SEPARATORS),
-        "decimal": select("Decimal mark", _DECIMALS),
+        "separator": select("Separator", SEPARATORS),
+        "decimal": select("Decimal mark", DECIMALS),
         "header_row": st.number_input(
             "Header row (0 for none)", 0, 10_000, None, **unset("header")
         ),

@@ -9,11 +9,9 @@ from gmm_core import DataError
 from gmm_core.tables.table import Layout
 from gmm_ui import controls, state
 from gmm_ui.escaping import markdown_text
-from gmm_ui.opening import File, opened_file
+from gmm_ui.opening import DECIMALS, SEPARATORS, File, opened_file
 
 _AUTOMATIC = "automatic"
-_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
-_DECIMALS = {".": "point", ",": "comma"}
 _KINDS = {"text": "text", "workbook": "a workbook", "parquet": "Parquet", "npy": "a NumPy array"}
 
 
@@ -34,7 +32,9 @@ def uploader() -> None:
         st.text_area("Cells copied from a spreadsheet", key="pasted", height=160, width=420)
         st.form_submit_button(
             "Use these cells",
-            on_click=lambda: _offer(File("Pasted cells", st.session_state["pasted"].encode())),
+            on_click=lambda: _offer(
+                File("Pasted cells", st.session_state["pasted"].encode(), pasted=True)
+            ),
         )
 
 
@@ -96,9 +96,9 @@ def _understood(layout: Layout) -> str:
     if layout.encoding:
         parts.append(layout.encoding)
     if layout.separator is not None:
-        parts.append(f"separator {_SEPARATORS.get(layout.separator, layout.separator)}")
+        parts.append(f"separator {SEPARATORS.get(layout.separator, layout.separator)}")
     if layout.decimal:
-        parts.append(f"decimal {_DECIMALS[layout.decimal]}")
+        parts.append(f"decimal {DECIMALS[layout.decimal]}")
     if layout.header_row is not None:
         parts.append(f"header in row {layout.header_row}" if layout.header_row else "no header")
     return ", ".join(parts) + ". Change this, or add labels."
@@ -117,13 +117,13 @@ def _options(file: File, layout: Layout, which: str) -> None:
     def select(label: str, option: str, names: dict[str, str]) -> None:
         names = {_AUTOMATIC: _AUTOMATIC} | names
         value = file.options.get(option, _AUTOMATIC)
-        st.selectbox(label, list(names), format_func=names.get, **wiring(option, value))
+        st.selectbox(label, list(names), format_func=names.__getitem__, **wiring(option, value))
 
     if len(layout.sheets) > 1:
         st.selectbox("Sheet", layout.sheets, **wiring("sheet", layout.sheet))
     if layout.kind == "text":
-        select("Separator", "separator", _SEPARATORS)
-    select("Decimal mark", "decimal", _DECIMALS)
+        select("Separator", "separator", SEPARATORS)
+    select("Decimal mark", "decimal", DECIMALS)
     if layout.kind in {"text", "workbook"}:
         header = wiring("header_row", file.options.get("header_row"))
         st.number_input(

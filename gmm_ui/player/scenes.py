@@ -41,7 +41,7 @@ SCENES = {
         "straggler",
         {"em.k": "3", "moves": "0_0_-2_0~0_1_1.5_0.5~0_2_5.2_3.6"},
         "Component 3 closes in on one row, its variance heads for zero, and the likelihood shoots "
-        "up. That is a flaw of maximum likelihood, not a good fit; the Fit page rejects such spikes.",
+        "up. That is a flaw of maximum likelihood, and the Fit page rejects such spikes.",
     ),
     "kmeans": Scene(
         "k-means fails",

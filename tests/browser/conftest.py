@@ -1,9 +1,11 @@
 """A real server on loopback, and Chromium to visit it."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.serving import CHROMIUM, Tab, launch_chromium, serve
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")

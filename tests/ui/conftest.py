@@ -42,9 +42,7 @@ class Visitor:
 
     def run(self):
         self.app.run()
-        assert not self.app.exception, self.app.exception[0].stack_trace + [
-            self.app.exception[0].value
-        ]
+        assert not [(error.value, error.stack_trace) for error in self.app.exception]
         return self
 
     @property
@@ -73,7 +71,7 @@ def another_visitor():
 
 @pytest.fixture(autouse=True)
 def figures(monkeypatch):
-    """The latest figure drawn under each key. Pages skip Plotly's validation, so it is done here."""
+    """The latest figure drawn under each key. Pages skip Plotly's validation; this does it."""
     drawn, chart = {}, controls.chart
 
     def validating_chart(figure, key, **extra):

@@ -27,7 +27,8 @@ EXCUSED = {
     expected_failed_checks=lambda _: EXCUSED,
     xfail_strict=True,
 )
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check would skip itself
     check(estimator)
 
 

@@ -1,5 +1,6 @@
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from itertools import islice
 
 import numpy as np
@@ -10,7 +11,10 @@ from threadpoolctl import threadpool_info
 
 from gmm_core import GaussianMixture, Mixture, e_step, em_steps, m_step, prepare, progress
 from gmm_core.families import FAMILIES
-from gmm_core.fitting import threads
+from gmm_core.fitting import compiled, threads
+from gmm_core.fitting.batch import Batch, gaussian_terms, join
+from gmm_core.fitting.kernel import accumulate
+from gmm_core.fitting.layout import lay_out
 from gmm_core.fitting.starts import simple_start
 from tests import oracle
 
@@ -22,6 +26,27 @@ def assert_same(first, second, rtol=1e-8):
         np.testing.assert_allclose(
             getattr(first, name), getattr(second, name), rtol=rtol, atol=1e-10
         )
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_compiled_route_matches_numpys_for_any_shape(rng, monkeypatch, weighted, diagonal):
+    assert compiled.available() == bool(find_spec("llvmlite"))
+    for _ in range(25):
+        models, components, size = rng.integers(1, [4, 9, 12])
+        rows = int(rng.choice([1, 15, 16, 17, 240, 241, 1_000, 30_011]))
+        mixtures = [oracle.random_mixture(rng, components, size, spread=6) for _ in range(models)]
+        batch = join([Batch(m.weights[None], m.means[None], m.covariances[None]) for m in mixtures])
+        batch.covariances[:] *= np.eye(size) if diagonal else 1
+        layout = lay_out(
+            rng.normal(0, 4, (size, rows)), rng.random(rows) if weighted else None, None
+        )
+        fast = accumulate(layout, gaussian_terms(batch, diagonal))
+        with monkeypatch.context() as patched:
+            patched.setattr(compiled, "available", lambda: False)
+            plain = accumulate(layout, gaussian_terms(batch, diagonal))
+        for found, expected in zip(fast, plain, strict=True):
+            np.testing.assert_allclose(found, expected, rtol=1e-8, atol=1e-9)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

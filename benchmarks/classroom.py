@@ -1,0 +1,147 @@
+"""Thirty visitors on one server, on loopback, while one more fits a million rows. Linux only.
+
+The thirty speak Streamlit's own protocol, since thirty browsers would use up the cores themselves.
+A third of them paste a table of their own.
+"""
+
+import random
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import ClientConnection, connect
+
+from benchmarks.browser import saved_table
+from benchmarks.serving import Server, Tab, launch_chromium, serve
+from benchmarks.timing import Figure, overlapping_groups
+from gmm_ui.locations import APP
+
+VISITORS = 30
+
+_PAUSE_SECONDS = (3, 9)
+_SESSION_SECONDS = 3  # how long the server keeps a session that has disconnected
+_WALK = (
+    ("density", ""),
+    ("fit", ""),
+    ("fit", "k={k}"),
+    ("fit", "fit.tab=parameters"),
+    ("compare", ""),
+    ("compare", "compare.tab=parameters"),
+    ("predict", ""),
+    ("predict", "given.0={value}"),
+    ("latent", ""),
+    ("em", ""),
+    ("em", "em.k={k}&em.seed={value}"),
+    ("build", ""),
+)
+
+
+class Visitor:
+    def __init__(self, number: int, socket: ClientConnection) -> None:
+        self.number, self.socket = number, socket
+        self.seconds: list[float] = []
+        self.errors = 0
+        self.names_seen: set[int] = set()
+        self.widgets: dict[str, str] = {}
+
+    def act(self, page: str, query: str = "", pasted: str = "") -> None:
+        request = BackMsg()
+        request.rerun_script.page_name, request.rerun_script.query_string = page, query
+        if pasted:
+            states = request.rerun_script.widget_states.widgets
+            states.add(id=self.widgets["text_area"], string_value=pasted)
+            states.add(id=self.widgets["button"], trigger_value=True)
+        started = time.perf_counter()
+        self.socket.send(request.SerializeToString())
+        while not self._finished(self.socket.recv(timeout=120, decode=False)):
+            pass
+        self.seconds.append(time.perf_counter() - started)
+
+    def _finished(self, received: bytes) -> bool:
+        self.names_seen |= {int(found) for found in re.findall(rb"visitor(\d+)_", received)}
+        message = ForwardMsg.FromString(received)
+        element = message.delta.new_element
+        self.errors += element.HasField("exception") or element.alert.format == element.alert.ERROR
+        if element.HasField("text_area"):
+            self.widgets["text_area"] = element.text_area.id
+        if element.button.is_form_submitter:
+            self.widgets["button"] = element.button.id
+        return message.HasField("script_finished") and not message.script_finished
+
+
+def _visit(address: str, number: int) -> Visitor:
+    pace = random.Random(number)
+    time.sleep(pace.uniform(0, 20))
+    with connect(
+        f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None
+    ) as socket:
+        visitor = Visitor(number, socket)
+        visitor.act("data")
+        if number % 3 == 0:
+            table = pd.DataFrame(overlapping_groups(300, 3, 3, number)).add_prefix(
+                f"visitor{number}_"
+            )
+            time.sleep(pace.uniform(0, 30))
+            visitor.act("data", pasted=table.to_csv(index=False))
+        for page, query in _WALK:
+            time.sleep(pace.uniform(*_PAUSE_SECONDS))
+            visitor.act(page, query.format(k=pace.randint(2, 6), value=pace.randint(1, 55)))
+    return visitor
+
+
+def _megabytes(server: Server, field: str = "VmRSS") -> int:
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) // 1024
+
+
+def _large_fit(address: str, table: Path) -> None:
+    with sync_playwright() as playwright:
+        time.sleep(35)
+        Tab(launch_chromium(playwright), address).open("data").upload(table).go_to("Fit")
+
+
+def measure() -> Iterator[Figure]:
+    command = [sys.executable, "-m", "streamlit", "run", str(APP)]
+    command.append(f"--server.disconnectedSessionTTL={_SESSION_SECONDS}")
+    with serve(command) as server, tempfile.TemporaryDirectory() as folder:
+        table = saved_table(Path(folder), 1_000_000, 5)
+        with connect(
+            f"{server.address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None
+        ) as socket:
+            teacher = Visitor(-1, socket)
+            for page in dict(_WALK):
+                teacher.act(page)
+        before = _megabytes(server)
+        with ThreadPoolExecutor(VISITORS) as room:
+            visits = [room.submit(_visit, server.address, number) for number in range(VISITORS)]
+            _large_fit(server.address, table)
+            visitors = [visit.result() for visit in visits]
+        time.sleep(_SESSION_SECONDS + 45)
+        after, peak = _megabytes(server), _megabytes(server, "VmHWM")
+    seconds = np.concatenate([visitor.seconds for visitor in visitors])
+    yield Figure(
+        f"{VISITORS} visitors, {len(seconds)} actions",
+        f"median {np.median(seconds):.2f} s, 95% within {np.quantile(seconds, 0.95):.1f} s, "
+        f"slowest {seconds.max():.1f} s",
+        "95% in 3 s",
+    )
+    own = sum(visitor.number in visitor.names_seen for visitor in visitors)
+    crossed = sum(len(visitor.names_seen - {visitor.number}) for visitor in visitors)
+    yield Figure(
+        "Errors; tables seen by their owner; by anyone else",
+        f"{sum(visitor.errors for visitor in visitors)}; {own}; {crossed}",
+        f"0; {VISITORS // 3}; 0",
+    )
+    yield Figure(
+        "Server memory before, at its peak, and after all have left",
+        f"{before}, {peak}, {after} MB",
+    )

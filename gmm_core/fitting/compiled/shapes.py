@@ -1,0 +1,27 @@
+"""What the compiled function and its caller must agree on."""
+
+LANES = 16  # rows in a vector: several registers' worth, to hide the latency of the polynomials
+FEATURE_BLOCK = 3  # features summed together; their number is padded to a multiple of this
+
+ARRAYS = (
+    "columns",
+    "weights",  # one for each row or, if not `weighted`, a tile of ones
+    "coefficients",
+    "features",  # scratch, with ones in its first line and zeros in its padding
+    "terms",  # scratch
+    "tile_weights",  # scratch
+    "sums",
+    "log_likelihoods",
+)
+SIZES = (
+    "rows",
+    "stride",  # between columns
+    "size",  # the number of columns
+    "weighted",
+    "diagonal",
+    "models",
+    "components",
+    "n_features",
+    "padded_features",
+    "tile",
+)

@@ -1,0 +1,42 @@
+"""One sentence on how a run ends."""
+
+from gmm_core.analysis.runs import Run
+from gmm_core.fitting.soundness import sound
+from gmm_core.tables.dataset import Dataset
+from gmm_ui.formatting import counted
+from gmm_ui.panels.em_setup import Plan
+
+_SAME_OPTIMUM = 0.5  # in log-likelihood, per 10,000 rows on a larger table
+_COMPARED_ROWS = 20_000
+
+
+def outcome(dataset: Dataset, plan: Plan, runs: dict[str, Run], ceiling: float | None) -> str:
+    run, *others = runs.values()
+    last, sample = run.frames[-1], dataset.sample
+    steps = counted(last.step, "step")
+    if plan.start == "hand" and not plan.moves:
+        return "Drag each numbered mean to where you think a group is, then press Play."
+    if plan.show == "bayes":
+        kept = (last.counts >= 0.5).sum()
+        return f"From this start, the Bayesian fit keeps {kept} of {plan.components} components."
+    if plan.show in {"kmeans", "shrink"}:
+        return _against_k_means(dataset, run, others[0])
+    if not sound(sample.to_batch(last.mixture), sample, sample.constraint(run.algorithm.family))[0]:
+        return "From this start, a component collapses onto too few values: a spike, not a fit."
+    gap = (ceiling or 0) - last.score
+    short = f"{max(gap, 0):,.1f} below the best fit in log-likelihood"
+    if not run.converged:
+        return f"From this start, EM is still climbing after {steps}, {short}."
+    if gap > _SAME_OPTIMUM * max(1, sample.total / 10_000):
+        return f"From this start, EM stops after {steps} at a local optimum, {short}."
+    return f"From this start, EM reaches the best fit that we know of, in {steps}."
+
+
+def _against_k_means(dataset: Dataset, em: Run, kmeans: Run) -> str:
+    rows = dataset.rows[dataset.some(_COMPARED_ROWS)]
+    soft, hard = (run.frames[-1].mixture.scores(rows) for run in (em, kmeans))
+    differing, unsure = (soft.component != hard.component).mean(), (soft.confidence < 0.9).mean()
+    return (
+        f"From the same start, EM and k-means place {differing:.0%} of the rows differently. "
+        f"EM is unsure of {unsure:.0%} of all rows; k-means never is."
+    )
