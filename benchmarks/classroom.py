@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from benchmarks.browser import saved_table
 from benchmarks.serving import Server, Tab, launch_chromium, serve
 from benchmarks.timing import Figure, overlapping_groups
 from gmm_ui.locations import APP
+from gmm_ui.upkeep import SWEEP_SECONDS
 
 VISITORS = 30
 
@@ -81,9 +82,7 @@ class Visitor:
 def _visit(address: str, number: int) -> Visitor:
     pace = random.Random(number)
     time.sleep(pace.uniform(0, 20))
-    with connect(
-        f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None
-    ) as socket:
+    with _socket(address) as socket:
         visitor = Visitor(number, socket)
         visitor.act("data")
         if number % 3 == 0:
@@ -109,23 +108,31 @@ def _large_fit(address: str, table: Path) -> None:
         Tab(launch_chromium(playwright), address).open("data").upload(table).go_to("Fit")
 
 
+def _socket(address: str) -> ClientConnection:
+    return connect(f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None)
+
+
+def _look_in(address: str, pages: Iterable[str]) -> None:
+    with _socket(address) as socket:
+        teacher = Visitor(-1, socket)
+        for page in pages:
+            teacher.act(page)
+
+
 def measure() -> Iterator[Figure]:
     command = [sys.executable, "-m", "streamlit", "run", str(APP)]
     command.append(f"--server.disconnectedSessionTTL={_SESSION_SECONDS}")
     with serve(command) as server, tempfile.TemporaryDirectory() as folder:
         table = saved_table(Path(folder), 1_000_000, 5)
-        with connect(
-            f"{server.address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None
-        ) as socket:
-            teacher = Visitor(-1, socket)
-            for page in dict(_WALK):
-                teacher.act(page)
+        _look_in(server.address, dict(_WALK))
         before = _megabytes(server)
         with ThreadPoolExecutor(VISITORS) as room:
             visits = [room.submit(_visit, server.address, number) for number in range(VISITORS)]
             _large_fit(server.address, table)
             visitors = [visit.result() for visit in visits]
-        time.sleep(_SESSION_SECONDS + 45)
+        time.sleep(_SESSION_SECONDS + 5)
+        _look_in(server.address, ["data", "fit"])  # Streamlit drops old sessions as a new one comes
+        time.sleep(SWEEP_SECONDS + 2)
         after, peak = _megabytes(server), _megabytes(server, "VmHWM")
     seconds = np.concatenate([visitor.seconds for visitor in visitors])
     yield Figure(

@@ -6,19 +6,19 @@ from contextvars import ContextVar
 
 Listener = Callable[[float | None], None]
 
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
 
 
 @contextmanager
 def watching(listener: Listener) -> Iterator[None]:
     """Call `listener` after each pass over the rows, with the share done where that is known."""
-    token = _listener.set(listener)
+    token = _listeners.set((*_listeners.get(), listener))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _listeners.reset(token)
 
 
 def report(share: float | None = None) -> None:
-    if listener := _listener.get():
+    for listener in _listeners.get():
         listener(share)

@@ -15,6 +15,7 @@ import streamlit as st
 
 from gmm_core import progress
 from gmm_core.tables.dataset import Dataset
+from gmm_ui.turns import standing_aside, taking_turns
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
@@ -44,10 +45,12 @@ class Memory:
                 if finished is None:
                     finished = self._under_way[key] = threading.Event()
                     break
-            while not finished.wait(0.1):
-                progress.report()
+            with standing_aside():
+                while not finished.wait(0.1):
+                    progress.report()
         try:
-            value = compute()
+            with taking_turns():
+                value = compute()
             self._keep(key, value)
             return value
         finally:

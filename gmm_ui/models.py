@@ -1,9 +1,7 @@
 """The fits that pages share, each computed once."""
 
-import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache
 
 from gmm_core.analysis.criteria import CRITERIA
 from gmm_core.analysis.scan import Candidate, ranked
@@ -13,8 +11,7 @@ from gmm_core.families import Family, distinct_families, family_named
 from gmm_core.fitting.scoring import Scores
 from gmm_core.fitting.search import Fit
 from gmm_core.limits import MAX_COMPONENTS
-from gmm_core.tables.dataset import Dataset, build_dataset, default_recipe
-from gmm_core.tables.examples import DEFAULT_EXAMPLE, load_example
+from gmm_core.tables.dataset import Dataset
 from gmm_ui import settings
 from gmm_ui.memory import Value, memory_for, remembered
 from gmm_ui.waiting import working
@@ -48,17 +45,6 @@ def ranking(
 @remembered
 def fit_of(dataset: Dataset, components: int, family: Family, criterion: str) -> Fit:
     return ranking(dataset, criterion).fit(dataset.sample, components, family)
-
-
-@cache
-def warm_up() -> None:
-    """Once in a server's life: fit the first example while its first visitor reads the page."""
-
-    def fit() -> None:
-        source = load_example(DEFAULT_EXAMPLE)
-        ranking(build_dataset(source, default_recipe(source.table)))
-
-    threading.Thread(target=fit, daemon=True).start()
 
 
 def most_components(dataset: Dataset) -> int:

@@ -9,8 +9,8 @@ from gmm_core import DataError
 from gmm_ui import settings
 from gmm_ui.escaping import markdown_text
 from gmm_ui.locations import PAGES
-from gmm_ui.models import warm_up
 from gmm_ui.state import shareable
+from gmm_ui.upkeep import start_upkeep
 
 TITLES = {
     "data": "Data",
@@ -45,6 +45,7 @@ def run() -> None:
     home = st.Page(_go_to_data, title="GMM Explorer", default=True, visibility="hidden")
     current = st.navigation([home, *map(page, TITLES)], position="top")
     st.html(_STYLE)
+    start_upkeep()
     settings.read_link()
     token = _inside.set(True)
     try:
@@ -54,7 +55,6 @@ def run() -> None:
     finally:
         _inside.reset(token)
     settings.write_link(shareable())
-    warm_up()
 
 
 def _go_to_data() -> None:

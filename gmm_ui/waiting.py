@@ -9,7 +9,7 @@ import streamlit as st
 from gmm_core import progress
 
 _QUIET_SECONDS = 0.6
-_SECONDS_BETWEEN = 0.25
+_SECONDS_BETWEEN = 0.3
 
 
 @contextmanager

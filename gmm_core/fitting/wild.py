@@ -54,8 +54,8 @@ def _bulk_end(reach: Floats, tail: int, other_side: float, core: float, total: f
         inner = np.log(inner[inner > 0])
         excess = (inner[1:] - inner[0]).mean() if len(inner) > 1 else 0
         usual_jump = max(float(excess), total**-0.5)  # tied values hide the tail of a few rows
-        beyond = min(len(reach) - 1 - end, 3)
-        if reach[end + 1] > reach[end] * np.exp(min(_RARE_JUMP * usual_jump / beyond, 50)):
+        beyond = min(len(reach) - 1 - int(end), 3)
+        if reach[end + 1] > reach[end] * np.exp(np.minimum(_RARE_JUMP * usual_jump / beyond, 50)):
             return int(end)
     return len(reach) - 1
 
