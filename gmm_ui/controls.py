@@ -59,6 +59,7 @@ def segments(
         list(options),
         format_func=options.__getitem__,
         required=True,
+        wrap=True,
         **_stored(key, value, resets),
         **extra,
     )

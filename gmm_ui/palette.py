@@ -13,7 +13,7 @@ _TINTS = (0.0, 0.4, -0.3, 0.2, -0.15)  # towards white or black, for each furthe
 
 ACCENT = _HUES[0]
 NEUTRAL = "#7C8794"
-FAINT = "rgba(124,135,148,0.3)"
+FAINT = "rgba(124,135,148,0.42)"
 
 
 def channels(component: int) -> Floats:

@@ -23,20 +23,36 @@ class _Store:
     unchecked: set[str] = field(default_factory=set)  # from a link, and not yet read
     in_use: dict[str, str] = field(default_factory=dict)  # read in this run
     refused: list[str] = field(default_factory=list)
+    page: str = ""
+    changed: bool = False  # since the link was last written
+    links_read: int = 0
 
 
 def _store() -> _Store:
     return st.session_state.setdefault("settings", _Store())
 
 
-def read_link() -> None:
-    """Take over whatever in the address is not of this session's own writing."""
+def read_link(page: str) -> None:
+    """Take over an address that this session did not write: a link, or the Back button."""
     store = _store()
-    store.in_use = {}
-    for key, text in st.query_params.to_dict().items():
-        if store.link.get(key) != text:
-            store.values[key] = store.link[key] = text[:_LONGEST_VALUE]
-            store.unchecked.add(key)
+    address, same_page = st.query_params.to_dict(), page == store.page
+    store.in_use, store.page = {}, page
+    # After a control has changed, the address is only lagging. Navigation links clear it.
+    if store.changed or not address:
+        return
+    gone = store.link.keys() - address.keys() if same_page else set()
+    new = {key: text for key, text in address.items() if store.link.get(key) != text}
+    for key in gone:
+        store.values.pop(key, None)
+    store.values |= {key: text[:_LONGEST_VALUE] for key, text in new.items()}
+    store.unchecked |= new.keys()
+    store.link = address
+    store.links_read += bool(gone or new)
+
+
+def links_read() -> int:
+    """A canvas keeps its own state, and starts again from the settings when this goes up."""
+    return _store().links_read
 
 
 def write_link(shareable: bool) -> None:
@@ -52,6 +68,7 @@ def write_link(shareable: bool) -> None:
     store.link = {
         key: text for key, text in store.in_use.items() if shareable or key.startswith("build.")
     }
+    store.changed = False
     if store.link != st.query_params.to_dict():
         st.query_params.from_dict(store.link)
 
@@ -60,6 +77,7 @@ def put(key: str, value: object) -> None:
     """None restores the default."""
     store = _store()
     store.unchecked.discard(key)
+    store.changed = True
     if value is None:
         store.values.pop(key, None)
     else:

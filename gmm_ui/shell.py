@@ -9,6 +9,7 @@ from gmm_core import DataError
 from gmm_ui import settings
 from gmm_ui.escaping import markdown_text
 from gmm_ui.locations import PAGES
+from gmm_ui.privacy import forbid_address_lookup
 from gmm_ui.state import shareable
 from gmm_ui.upkeep import start_upkeep
 
@@ -45,8 +46,9 @@ def run() -> None:
     home = st.Page(_go_to_data, title="GMM Explorer", default=True, visibility="hidden")
     current = st.navigation([home, *map(page, TITLES)], position="top")
     st.html(_STYLE)
+    forbid_address_lookup()
     start_upkeep()
-    settings.read_link()
+    settings.read_link(current.url_path)
     token = _inside.set(True)
     try:
         current.run()

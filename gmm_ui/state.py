@@ -73,6 +73,13 @@ def adopt(key: str, source: Source, keep_wild: bool = False) -> None:
     st.session_state["dataset"] = dataset
 
 
+def extend(key: str, source: Source) -> None:
+    """Like `adopt`, for the same table with labels added: the visitor's other choices stay."""
+    switch_to(key)
+    own_sources()[key] = source
+    settings.put("labels", None)
+
+
 def starting_recipe(source: Source) -> Recipe:
     recipe = default_recipe(source.table)
     if not recipe.columns:

@@ -33,7 +33,7 @@ with table:
 with picture:
     controls.chart(first_look(dataset, 330), "first look")
     controls.note(sample_note(dataset))
-    columns.notes(dataset)
     st.page_link(
         shell.page("fit"), label="Fit a mixture to these columns", icon=":material/arrow_forward:"
     )
+    columns.notes(dataset)

@@ -1,7 +1,5 @@
 """The best mixture for the data, its rivals, and how far to trust it."""
 
-import streamlit as st
-
 from gmm_ui import controls, shell
 from gmm_ui.panels import export, fit_details, model_choice, trust
 
@@ -28,7 +26,6 @@ with bar:
     view = controls.view_picker(dataset)
 
 model_choice.answer(findings)
-advice = st.container()
 
 match controls.tabs("fit.tab", TABS):
     case "model":
@@ -50,6 +47,3 @@ match controls.tabs("fit.tab", TABS):
         trust.one_more(findings)
     case "export":
         export.downloads(findings, view)
-
-with advice:
-    model_choice.skew_offer(findings)

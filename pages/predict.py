@@ -16,24 +16,29 @@ TABS = {
 }
 
 inputs, answers = st.columns([2, 5], gap="medium")
+with answers:
+    tab = controls.tabs("predict.tab", TABS)
 with inputs:
     dataset = controls.data_picker()
 with answers:
     findings = models.current_findings(dataset)
 with inputs:
-    question = predicting.ask(findings)
-    predicting.posterior(question)
-    st.caption(f"The model is the Fit page's: {findings.model}.")
+    st.caption(f"The Fit page's model of it has {findings.model}.")
 
-with answers:
-    match controls.tabs("predict.tab", TABS):
-        case "one":
-            predicting.one_column(question)
-        case "every":
-            predicting.every_column(question)
-        case "two":
-            predicting.two_columns(question)
-        case "synthetic":
-            predicting.synthetic_rows(question)
-        case "score":
-            scoring.score_a_file(findings)
+if tab == "score":
+    with answers:
+        scoring.score_a_file(findings)
+else:
+    with inputs:
+        question = predicting.ask(findings)
+        predicting.posterior(question)
+    with answers:
+        match tab:
+            case "one":
+                predicting.one_column(question)
+            case "every":
+                predicting.every_column(question)
+            case "two":
+                predicting.two_columns(question)
+            case "synthetic":
+                predicting.synthetic_rows(question)

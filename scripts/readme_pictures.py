@@ -20,7 +20,9 @@ def film_em(tab: Tab) -> None:
         player.evaluate("({ player }, position) => player.transport.jump(position)", position)
         frames.append(Image.open(io.BytesIO(player.screenshot())).convert("RGB"))
     # One palette for all frames, so that only what moves is stored again.
-    palette = Image.fromarray(np.vstack(frames[::8])).quantize(128, Image.Quantize.FASTOCTREE)
+    palette = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[::8]])).quantize(
+        128, Image.Quantize.FASTOCTREE
+    )
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [900, *[130] * (len(rest) - 1), 2_000]
     first.save(FOLDER / "em.gif", save_all=True, append_images=rest, duration=durations, loop=0)

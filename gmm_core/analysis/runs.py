@@ -14,6 +14,7 @@ from gmm_core.fitting.em import em_steps
 from gmm_core.fitting.kmeans import kmeans_steps, shared_variance_steps
 from gmm_core.fitting.sample import Sample
 from gmm_core.fitting.search import scaled_tolerance
+from gmm_core.fitting.soundness import sound
 from gmm_core.fitting.threads import serial_blas
 from gmm_core.mixture import Mixture
 
@@ -85,6 +86,15 @@ def record(sample: Sample, start: Mixture, algorithm: Algorithm, moves: Sequence
 def still(sample: Sample, mixture: Mixture) -> Run:
     """A finished fit, as a run of one frame."""
     return Run(Algorithm(), (next(_frames(sample, mixture, Algorithm())),), converged=True)
+
+
+def has_collapsed(sample: Sample, run: Run) -> bool:
+    """Whether plain EM ended with a component on too few rows, or on a heap."""
+    last, constraint = (
+        sample.to_batch(run.frames[-1].mixture),
+        sample.constraint(run.algorithm.family),
+    )
+    return run.algorithm.kind == "em" and not sound(last, sample, constraint)[0]
 
 
 def _with_moves(mixture: Mixture, moves: Sequence[Move], step: int) -> Mixture:

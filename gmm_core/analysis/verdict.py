@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import skew
 
+from gmm_core.analysis.scan import ranked
 from gmm_core.analysis.selection import Ranking, rank_models
 from gmm_core.errors import DataError
 from gmm_core.families import distinct_families
@@ -13,6 +14,7 @@ from gmm_core.fitting.search import Fit
 from gmm_core.tables.dataset import Dataset
 
 _SKEWED = 0.8
+_NEAR_TIE = 2.0  # in BIC
 _EXAMINED_ROWS = 5_000
 
 
@@ -32,13 +34,22 @@ class Findings:
         if density == groups == 1:
             return "One Gaussian describes these rows: neither BIC nor ICL finds groups."
         if density == groups:
-            return f"BIC and ICL agree: the rows form {groups} distinct groups."
+            return f"BIC and ICL agree: the rows form {groups} distinct groups{self._close_call}."
         distinct = "no distinct groups" if groups == 1 else f"{groups} distinct groups"
         meaning = "some components overlap" if density > groups else "the two are a close call"
         return (
             f"BIC finds that {components_text(density)} describe{'s' * (density == 1)} the density "
             f"best, while ICL finds {distinct}: {meaning}."
         )
+
+    @property
+    def _close_call(self) -> str:
+        best, *others = ranked(self.ranking.candidates, "bic")
+        for rival in others:
+            gap = rival.criteria.bic - best.criteria.bic
+            if rival.sound and rival.n_components != best.n_components and gap < _NEAR_TIE:
+                return f", though {rival.n_components} would do almost as well"
+        return ""
 
     @property
     def model(self) -> str:
@@ -126,7 +137,7 @@ def skew_advice(dataset: Dataset, ranking: Ranking) -> SkewAdvice | None:
     return SkewAdvice(
         tuple(dict.fromkeys(skewed + counted)),
         f"Some components only follow {' and '.join(causes)}, and are not groups: without that, "
-        f"{components_text(after)} would do.",
+        f"{'1 component' if after == 1 else 'fewer'} would do.",
     )
 
 

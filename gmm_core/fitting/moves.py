@@ -56,15 +56,15 @@ def insertions(model: Batch, sample: Sample, count: int, rng: np.random.Generato
         np.array([0.5, 0.15, 0.04, 0.15, 0.5, 0.003]) ** (2 / max(size, 2)), len(probes)
     )
     peaks = (terms.offsets - np.log(model.weights))[0, owners[probes]] - size / 2 * np.log(shrinks)
-    log_ratios = peaks[:, None] - distances.clip(0) / (2 * shrinks[:, None]) - log_density
-    ratios = np.exp(log_ratios.clip(-30, 200))
+    distances /= shrinks[:, None]
+    overlapping = distances[:, probes] < 2 * size
+    exponents = peaks[:, None] - log_density
+    exponents -= np.divide(distances.clip(0, out=distances), 2, out=distances)
+    ratios = np.exp(exponents.clip(-30, 200, out=exponents), out=distances)
+    del exponents
     ratios[np.arange(len(probes)), probes] = 0  # a row is no evidence for itself
-    shares = np.full(len(probes), 0.02)
-    for _ in range(3):
-        claims = ratios / (ratios + (1 / shares - 1)[:, None])
-        shares = (claims @ weights / sample.total).clip(1e-9, 0.5)
-    gains = np.log1p(shares[:, None] * (ratios - 1)) @ weights
-    chosen = _best_apart(gains, distances[:, probes] / shrinks[:, None] < 2 * size, count)
+    shares, gains = _best_shares(ratios, weights)
+    chosen = _best_apart(gains, overlapping, count)
     shares = np.maximum(shares[chosen], min(2 / sample.total, 0.2))
     covariances = model.covariances[0, owners[probes[chosen]]] * shrinks[chosen, None, None]
     grown = _with_extra(model, shares, points.T[probes[chosen]], lift(covariances, sample.floor))
@@ -121,6 +121,16 @@ def _probes(log_density: Floats, wanted: int, least: int, rng: np.random.Generat
     wanted = min(max(wanted, 2 * least, 8), rows)
     unlikely = np.argpartition(log_density, wanted // 2)[: wanted // 2 : 2]
     return np.r_[unlikely, rng.choice(rows, wanted - len(unlikely), replace=False)]
+
+
+def _best_shares(ratios: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The weight for each trial component, by a few EM steps on that alone, and what it gains."""
+    shares, work = np.full(len(ratios), 0.02), np.empty_like(ratios)
+    for _ in range(3):
+        claims = np.divide(ratios, np.add(ratios, (1 / shares - 1)[:, None], out=work), out=work)
+        shares = (claims @ weights / weights.sum()).clip(1e-9, 0.5)
+    np.multiply(np.subtract(ratios, 1, out=work), shares[:, None], out=work)
+    return shares, np.log1p(work, out=work) @ weights
 
 
 def _best_apart(gains: Floats, overlapping: np.ndarray, count: int) -> Ints:

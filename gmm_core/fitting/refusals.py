@@ -60,7 +60,9 @@ def check_finite(table: np.ndarray, names: Sequence[str]) -> None:
 
 
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
-    """Weights count rows. Shares, which average less than one, are scaled to average one."""
+    """Whole numbers count rows. Other weights say only how rows compare, and are scaled to sum to
+    the number of equal rows that they are worth (Kish 1965), or they would invent evidence.
+    """
     if sample_weight is None:
         return None
     weights = np.asarray(sample_weight, dtype=float)
@@ -70,7 +72,10 @@ def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None
         raise DataError(f"The weight of row {bad.argmax() + 1} is negative, missing or infinite.")
     if not weights.any():
         raise DataError("Every row has a weight of zero.")
-    return weights / min(weights[weights > 0].mean(), 1)
+    if (weights % 1 == 0).all():
+        return weights
+    weights = weights / weights.max()
+    return weights * weights.sum() / (weights @ weights)
 
 
 def check_spread(values: Floats, name: str, position: int) -> None:

@@ -41,7 +41,8 @@ def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
     }
     if (summaries := summary_rows(body, numbers)).any():
         notes.append(f"Left out {rows_named(body.lines[summaries])} as totals or other summaries.")
-        columns = _read(body.keep(~summaries), places, names, layout)
+        body = body.keep(~summaries)
+        columns = _read(body, places, names, layout)
 
     columns = [
         column if column.unit else replace(column, unit=header.units[at])
@@ -50,7 +51,8 @@ def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
     marks = Counter(column.decimal for column in columns if column.decimal)
     decimal = layout.decimal or max(marks, key=marks.__getitem__, default=".")
     layout = replace(layout, decimal=decimal, header_row=header.line)
-    return table_from_columns(dict(zip(names, columns, strict=True)), notes + name_notes, layout)
+    table = table_from_columns(dict(zip(names, columns, strict=True)), notes + name_notes, layout)
+    return replace(table, lines=body.lines)
 
 
 def table_from_columns(

@@ -18,6 +18,7 @@ from gmm_core.mixture import Mixture
 from gmm_core.tables.features import Features, choose_features
 from gmm_core.tables.names import heading
 from gmm_core.tables.table import Table
+from gmm_core.tables.wording import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +89,23 @@ class Dataset:
         return truth.marginal([measurements.index(name) for name in self.features.names])
 
     @cached_property
-    def notes(self) -> tuple[str, ...]:
-        """What was done to the rows and columns between reading and fitting."""
+    def omissions(self) -> tuple[str, ...]:
+        """The columns and rows that are left out, or count for more or less than one."""
         notes = [f"{reason} It is left out." for reason in self.left_out]
         if len(wild := np.flatnonzero(self.sample.outliers)):
-            listed = ", ".join(map(str, wild[:8] + 1)) + (", …" if len(wild) > 8 else "")
-            notes.append(f"{_rows(len(wild))} far from all the others, set aside: row {listed}.")
+            named = listed([self._wild_row(position) for position in wild[:5]], len(wild))
+            notes.append(f"{_rows(len(wild))} far from all the others, set aside: {named}.")
+        if self.weights is not None:
+            notes.append(
+                f"Rows are weighted by “{self.recipe.weight}”, and count as "
+                f"{self.sample.total:,.0f} rows in all."
+            )
+        return tuple(notes)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the rows and columns between reading and fitting."""
+        notes = list(self.omissions)
         if empty := int(np.isnan(self.rows).all(axis=1).sum()):
             notes.append(f"{_rows(empty)} with no value in any fitted column, left out of the fit.")
         if gappy := sum(len(block) for block in self.sample.layout if block.patterns is not None):
@@ -105,6 +117,16 @@ class Dataset:
                 "column's mean."
             )
         return tuple(notes)
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        return self.source.table.row_numbers(positions)
+
+    def _wild_row(self, position: int) -> str:
+        """Its number, and its most extreme cell."""
+        row = self.rows[position]
+        j = int(np.nanargmax(np.abs(row - self.sample.centre) / self.sample.scale))
+        cell = f"{self.features.to_own(j, row[j]):g} in {quoted(self.features.own_name(j))}"
+        return f"row {self.row_numbers(np.array([position]))[0]} ({cell})"
 
     def some(self, most: int) -> Ints:
         """The positions of the fitted rows, or of an even, repeatable sample of them."""

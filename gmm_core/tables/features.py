@@ -96,7 +96,7 @@ def _transformed(values: Floats, transform: str, column: str) -> Floats:
     if (outside := values <= 0 if transform == "log" else values < 0).any():
         row = int(outside.argmax())
         raise DataError(
-            f"Column “{column}” has {values[row]:g} in row {row + 1}, which has no logarithm."
+            f"Column “{column}” has {values[row]:g} in data row {row + 1}, which has no logarithm."
         )
     return np.log(values) if transform == "log" else np.log1p(values)
 

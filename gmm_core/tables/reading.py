@@ -18,6 +18,7 @@ from gmm_core.tables.workbooks import read_sheet
 
 __all__ = ["attach_labels", "read_table", "table_from_frame"]
 
+_PEEK = 100_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_KINDS = {
     b"%PDF-": "a PDF",
@@ -63,12 +64,14 @@ def read_table(
         if content.startswith(start):
             raise DataError(f"The file is {kind}. Save the table as plain CSV, or as a workbook.")
     text, encoding = decode(content)
+    chosen = separator
     grid, separator, notes = split_text(text, separator, decimal)
     if not encoding.startswith("UTF"):
         notes.append(f"The text was read as {encoding}. If names look garbled, save it as UTF-8.")
-    return table_from_grid(
-        unwrapped(grid), Layout("text", encoding, separator, decimal, header_row), notes
-    )
+    # Whole lines inside quotes are split again, unless the user chose a separator that they lack.
+    if not chosen or chosen in text[:_PEEK]:
+        grid = unwrapped(grid)
+    return table_from_grid(grid, Layout("text", encoding, separator, decimal, header_row), notes)
 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:

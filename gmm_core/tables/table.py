@@ -6,6 +6,8 @@ from enum import StrEnum
 
 import pandas as pd
 
+from gmm_core.arrays import Ints
+
 
 class Role(StrEnum):
     """What a column is for."""
@@ -43,6 +45,11 @@ class Table:
     layout: Layout | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     unreadable: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    lines: Ints | None = None  # each row's number in its file, where a file has such numbers
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        """What the user calls these rows: as their editor or spreadsheet numbers them."""
+        return positions + 1 if self.lines is None else self.lines[positions]
 
     @property
     def measurements(self) -> tuple[str, ...]:

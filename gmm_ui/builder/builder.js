@@ -49,7 +49,10 @@ class Builder {
   }
 
   reframe() {
-    this.limits = this.model.extent();
+    this.limits = this.model.extent().map(([low, high], j) => {
+      const [seen, margin] = [this.observation[j], (high - low) / 20];
+      return this.lesson.observed(this.model) > j ? [Math.min(low, seen - margin), Math.max(high, seen + margin)] : [low, high];
+    });
     this.height = 1.45 * peakOf(this.model.marginal(0));
     this.editor.rebuild();
   }
@@ -63,7 +66,8 @@ class Builder {
   commit(action = "keep") {
     const { model, plot } = this;
     const ranges = [plot.xRange, plot.yRange];
-    const outside = model.components.some(({ mean }) => mean.some((x, j) => x < ranges[j][0] || x > ranges[j][1]));
+    const leaves = ({ mean, sd }) => mean.some((x, j) => x - sd[j] < ranges[j][0] || x + sd[j] > ranges[j][1]);
+    const outside = model.components.some(leaves);
     if (outside) this.reframe();
     if (model.size === 1 && peakOf(model.marginal(0)) > this.height) this.height = 1.2 * peakOf(model.marginal(0));
     this.draw();

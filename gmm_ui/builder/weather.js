@@ -29,7 +29,7 @@ class Weather {
     );
     this.mosaic = el("div.mosaic");
     this.side = el("div.side");
-    const caption = el("p.quiet", {}, "Areas are joint probabilities, widths are today's marginals, and heights are conditionals. Click one.");
+    const caption = el("p.quiet", {}, "Areas are joint probabilities, heights are today's marginals, and widths are conditionals. Click one.");
     this.root = el("div.gmm.weather", {}, el("div.main", {}, joint, this.mosaic, caption), this.side);
     parent.append(this.root);
   }
@@ -40,7 +40,8 @@ class Weather {
 
   show(data, emit) {
     Object.assign(this, { emit, colours: data.colours });
-    if (!this.counts) {
+    if (data.origin !== this.origin) {
+      this.origin = data.origin;
       this.counts = [...data.counts];
       this.inputs.forEach((input, at) => (input.value = this.counts[at]));
     }
@@ -63,12 +64,12 @@ class Weather {
     this.shares.forEach((node, at) => (node.textContent = `p = ${ratio(this.counts[at], total)}`));
     [...todays, ...tomorrows, total].forEach((count, at) => (this.margins[at].textContent = ratio(count, total)));
     this.inputs.forEach((input, at) => input.closest("td").classList.toggle("chosen", at === 2 * this.chosen[0] + this.chosen[1]));
-    this.mosaic.replaceChildren(...todays.map((count, today) => this.column(today, count)));
+    this.mosaic.replaceChildren(...todays.map((count, today) => this.band(today, count)));
     if (total) this.side.replaceChildren(...this.rules(todays, tomorrows, total), this.independence(a * d === b * c));
     else this.side.replaceChildren(el("p", {}, "Give at least one day."));
   }
 
-  column(today, count) {
+  band(today, count) {
     const tile = (tomorrow) => {
       const days = this.counts[2 * today + tomorrow];
       const pressed = today === this.chosen[0] && tomorrow === this.chosen[1];

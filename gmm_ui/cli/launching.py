@@ -71,6 +71,9 @@ def run_streamlit(arguments: list[str]) -> None:
     import click
     from streamlit.web import cli
 
+    from gmm_ui.privacy import forbid_address_lookup
+
+    forbid_address_lookup()
     try:
         cli.main(arguments, prog_name="streamlit", standalone_mode=False)
     except click.ClickException as error:

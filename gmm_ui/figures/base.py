@@ -35,7 +35,8 @@ def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) ->
 def axis(name: str = "", **extra: Any) -> dict[str, Any]:
     """`name` may be the user's text."""
     title = {"text": plotly_text(name), "standoff": 8, "font": {"size": 14}}
-    return {"title": title, "zeroline": False, "automargin": True, "tickfont": {"size": 13}} | extra
+    style = {"zeroline": False, "automargin": True, "exponentformat": "power", "minexponent": 6}
+    return {"title": title, "tickfont": {"size": 13}} | style | extra
 
 
 def named_ticks(names: Sequence[str], most: int = 24) -> dict[str, Any]:

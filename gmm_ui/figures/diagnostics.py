@@ -143,7 +143,7 @@ def doubt_figure(
         points[:, 0],
         doubt if flat else points[:, 1],
         marker,
-        customdata=positions + 1,
+        customdata=dataset.row_numbers(positions),
         hovertemplate=hover,
     )
     rings = (

@@ -157,7 +157,7 @@ def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -
     return cloud(
         view.of_rows(rows, shown.mixture),
         {"color": colours, "size": size, "opacity": 0.85, "line": {"width": 0}},
-        customdata=np.c_[positions + 1, likeliest, responsibilities.max(axis=1)],
+        customdata=np.c_[dataset.row_numbers(positions), likeliest, responsibilities.max(axis=1)],
         hovertemplate="row %{customdata[0]:,}<br>component %{customdata[1]}, "
         "probability %{customdata[2]:.2f}<br>%{x:.4~g}, %{y:.4~g}<extra></extra>",
     )
@@ -176,17 +176,27 @@ def fit_figure(dataset: Dataset, shown: Shown, view: View, height: int = MAIN_HE
     return figure(traces, height, xaxis=axis(view.names[0]), yaxis=axis(view.names[1]))
 
 
-def marginals_figure(dataset: Dataset, shown: Shown, columns: Sequence[int]) -> go.Figure:
-    across = min(len(columns), 2 if len(columns) == 4 else 3)
-    down = -(-len(columns) // across)
-    height = max(MAIN_HEIGHT, 210 * down)
+def columns_figure(names: Sequence[str], traces_of_each: Sequence[list[Trace]]) -> go.Figure:
+    across = min(len(names), 2 if len(names) == 4 else 3)
+    down = -(-len(names) // across)
+    height = max(MAIN_HEIGHT, 200 * down)
     traces: list[Trace] = []
     layout: Layout = {}
-    for panel, column in zip(panels(down, across, (0.04, 70 / height)), columns, strict=False):
-        marginal = replace(shown, mixture=shown.mixture.marginal([column]))
-        legend = column == columns[0] and len(shown.slots) <= 12
-        traces += panel.place([column_histogram(dataset, column), *curves(marginal, legend)])
-        layout |= panel.axes(
-            axis(dataset.names[column]), axis(showticklabels=False, showgrid=False)
-        )
-    return figure(traces, height, **layout)
+    for panel, name, own in zip(
+        panels(down, across, (0.04, 70 / height)), names, traces_of_each, strict=False
+    ):
+        traces += panel.place(own)
+        layout |= panel.axes(axis(name), axis(showticklabels=False, showgrid=False))
+    return figure(traces, height, **layout, barmode="overlay")
+
+
+def marginals_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> go.Figure:
+    legend = mixture.n_components <= 12
+    traces = [
+        [
+            column_histogram(dataset, j),
+            *curves(Shown.of(mixture.marginal([j])), legend and j == columns[0]),
+        ]
+        for j in columns
+    ]
+    return columns_figure([dataset.names[j] for j in columns], traces)

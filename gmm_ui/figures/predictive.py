@@ -1,6 +1,6 @@
 """Predictive distributions, whole, and synthetic rows beside real ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import plotly.graph_objects as go
@@ -16,8 +16,6 @@ from gmm_core.arrays import Floats
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import palette
 from gmm_ui.figures.base import (
-    MAIN_HEIGHT,
-    Layout,
     Trace,
     axis,
     cloud,
@@ -89,20 +87,6 @@ def observation_figure(dataset: Dataset, mixture: Mixture, column: int, value: f
     return figure(
         traces, xaxis=axis(dataset.names[column]), yaxis=axis("density"), shapes=[_upright(value)]
     )
-
-
-def columns_figure(names: Sequence[str], traces_of_each: Sequence[list[Trace]]) -> go.Figure:
-    across = min(len(names), 2 if len(names) == 4 else 3)
-    down = -(-len(names) // across)
-    height = max(MAIN_HEIGHT, 200 * down)
-    traces: list[Trace] = []
-    layout: Layout = {}
-    for panel, name, own in zip(
-        panels(down, across, (0.04, 70 / height)), names, traces_of_each, strict=False
-    ):
-        traces += panel.place(own)
-        layout |= panel.axes(axis(name), axis(showticklabels=False, showgrid=False))
-    return figure(traces, height, **layout, barmode="overlay")
 
 
 def joint_figure(dataset: Dataset, view: View, predictive: Mixture) -> go.Figure:

@@ -28,7 +28,11 @@ def weather() -> None:
         settings.put("build.days", "_".join(map(str, event["counts"])))
 
     counts = settings.parsed("build.days", parse, _LESSON_WEATHER)
-    mount(_FOLDER / "weather.js", {"counts": counts, "colours": COLOURS[:2]}, keep)
+    mount(
+        _FOLDER / "weather.js",
+        {"counts": counts, "colours": COLOURS[:2], "origin": settings.links_read()},
+        keep,
+    )
 
 
 def preset_picker(lesson: str) -> str:
@@ -57,13 +61,14 @@ def canvas(lesson: str, key: str) -> None:
         st.switch_page(shell.page("fit"))
     preset = PRESETS[key]
     mixture, observation = preset.mixture, preset.observation
-    if key == settings.choice("build.preset", PRESETS, "lesson"):
-        edited = settings.parsed("build.mix", built.parse_mixture, mixture)
-        mixture = edited if edited.n_columns == mixture.n_columns else mixture
-        observation = settings.parsed("build.x", _parse_observation, observation)
+    # A one-column mixture waits unharmed while the predictive tab shows a stand-in.
+    slot = "build" if key == settings.choice("build.preset", PRESETS, "lesson") else "build.second"
+    edited = settings.parsed(f"{slot}.mix", built.parse_mixture, mixture)
+    mixture = edited if edited.n_columns == mixture.n_columns else mixture
+    observation = settings.parsed(f"{slot}.x", _parse_observation, observation)
     data = {
         "lesson": lesson,
-        "origin": f"{key} {st.session_state.get('fresh starts', 0)}",
+        "origin": f"{key} {st.session_state.get('fresh starts', 0)} {settings.links_read()}",
         "components": _components(mixture),
         "observation": observation,
         "names": preset.names or (("x",) if mixture.n_columns == 1 else ("x₁", "x₂")),
@@ -77,12 +82,14 @@ def canvas(lesson: str, key: str) -> None:
         source = built.parse_mixture(built.mixture_text(mixture))
         values, components = source.sample(built.MOST_DRAWS, np.random.default_rng(seed))
         data["sample"] = {"values": packed(values), "components": components.tolist()}
-    mount(_FOLDER / "builder.js", data, lambda event: _keep(event, key, seed))
-    if built.mixture_text(mixture) == built.mixture_text(preset.mixture):
-        controls.note(preset.note)
+    mount(_FOLDER / "builder.js", data, lambda event: _keep(event, key, slot, seed))
+    untouched = built.mixture_text(mixture) == built.mixture_text(preset.mixture)
+    rings = "The ellipses hold 50% and 95% of each component."
+    controls.note(preset.note * untouched, rings * (mixture.n_columns == 2))
 
 
 def _start_from(key: str) -> None:
+    settings.take(lambda name: name.startswith("build.second."))
     settings.update({"build.preset": key, "build.mix": None, "build.x": None, "build.n": None})
     st.session_state["fresh starts"] = st.session_state.get("fresh starts", 0) + 1
 
@@ -103,15 +110,14 @@ def _parse_observation(text: str) -> tuple[float, float]:
     return first, second
 
 
-def _keep(event: dict[str, Any], key: str, seed: int) -> None:
+def _keep(event: dict[str, Any], key: str, slot: str, seed: int) -> None:
     mixture = built.parse_mixture(str(event["mixture"]))
     text, drawn = built.mixture_text(mixture), int(event["drawn"])
     preset = PRESETS[key].mixture
     settings.update(
         {
-            "build.preset": key,
-            "build.mix": None if text == built.mixture_text(preset) else text,
-            "build.x": "_".join(f"{float(value):g}" for value in event["observation"]),
+            f"{slot}.mix": None if text == built.mixture_text(preset) else text,
+            f"{slot}.x": "_".join(f"{float(value):g}" for value in event["observation"]),
             "build.n": drawn or None,
         }
     )

@@ -44,34 +44,37 @@ def roles(dataset: Dataset) -> None:
     def wiring(field: str, value: object) -> dict[str, Any]:
         return controls.wired(field, value, lambda new: _change(dataset, field, new))
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        offered = [*dict.fromkeys((*numeric, *recipe.columns))]
-        st.multiselect(
-            "Columns to fit",
-            offered,
-            wrap=len(offered) <= 16,
-            **wiring("columns", list(recipe.columns)),
+    offered = [*dict.fromkeys((*numeric, *recipe.columns))]
+    st.multiselect(
+        "Columns to fit",
+        offered,
+        wrap=len(recipe.columns) <= 16,
+        **wiring("columns", list(recipe.columns)),
+    )
+    labels, rest = st.columns([6, 1], vertical_alignment="bottom")
+    labels.multiselect(
+        "Labels (never fitted)",
+        list(dataset.frame),
+        wrap=len(recipe.labels) <= 16,
+        **wiring("labels", list(recipe.labels)),
+    )
+    with rest, controls.more():
+        logs = [name for name in recipe.logs if name in recipe.columns]
+        st.multiselect("Take the logarithm of", recipe.columns, **wiring("logs", logs))
+        st.selectbox(
+            "Row weight: how many times each row counts",
+            [*dict.fromkeys((*numeric, *filter(None, [recipe.weight])))],
+            index=None,
+            placeholder="Every row counts once",
+            **wiring("weight", recipe.weight),
         )
-        st.multiselect(
-            "Labels (never fitted)", list(dataset.frame), **wiring("labels", list(recipe.labels))
+        st.number_input(
+            "Fit this many principal components (0 fits the columns)",
+            0,
+            MAX_FITTED_COLUMNS,
+            **wiring("principal", recipe.principal),
         )
-        with controls.more():
-            logs = [name for name in recipe.logs if name in recipe.columns]
-            st.multiselect("Take the logarithm of", recipe.columns, **wiring("logs", logs))
-            st.selectbox(
-                "Row weight: how many times each row counts",
-                [*dict.fromkeys((*numeric, *filter(None, [recipe.weight])))],
-                index=None,
-                placeholder="Every row counts once",
-                **wiring("weight", recipe.weight),
-            )
-            st.number_input(
-                "Fit this many principal components (0 fits the columns)",
-                0,
-                MAX_FITTED_COLUMNS,
-                **wiring("principal", recipe.principal),
-            )
-            st.toggle("Keep wild rows in the fit", **wiring("keep_wild", recipe.keep_wild))
+        st.toggle("Keep wild rows in the fit", **wiring("keep_wild", recipe.keep_wild))
     if problem := st.session_state.pop("recipe problem", None):
         st.error(markdown_text(f"That change was not made. {problem}"))
 
@@ -93,7 +96,9 @@ def preview(dataset: Dataset) -> None:
     head = head.copy()
     for name, cells in texts.items():
         head[name] = cells
-    st.dataframe(head.set_axis(head.index + 1), height=290, placeholder="–")
+    st.dataframe(
+        head.set_axis(dataset.row_numbers(head.index.to_numpy())), height=290, placeholder="–"
+    )
     if head.shape != frame.shape:
         st.caption(f"The first {counted(len(head), 'row')} and {counted(head.shape[1], 'column')}.")
 

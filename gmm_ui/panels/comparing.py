@@ -73,6 +73,8 @@ def headline(contest: Contest) -> None:
     st.markdown(
         f"**Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps {right} "
         f"of {contest.method.most}. They place {differing:,} of {rows:,} rows differently.**"
+        + " Raise its limit: it may want more."
+        * (right == contest.method.most)
     )
 
 

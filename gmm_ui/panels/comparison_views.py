@@ -82,15 +82,17 @@ def labels(contest: Contest) -> None:
 
 
 def parameters(contest: Contest) -> None:
-    for title, side in contest.sides.items():
+    columns = st.columns([2, 3])
+    for column, (title, side) in zip(columns, contest.sides.items(), strict=True):
         intervals = None
         if contest.posterior and side is contest.comparison.bayesian:
             live = contest.live(side)
             intervals = Intervals(
                 *(ends[:, live] for ends in contest.posterior.credible_intervals())
             )
-        st.markdown(f"**{title}**" + ", with 95% credible intervals" * (intervals is not None))
-        parameter_table(contest.shown(side), contest.dataset.names, intervals)
+        with column:
+            st.markdown(f"**{title}**" + ", with 95% credible intervals" * (intervals is not None))
+            parameter_table(contest.shown(side), contest.dataset.names, intervals)
     st.caption(
         "sd is the standard deviation. Variational intervals run narrow where components overlap."
     )
@@ -108,13 +110,13 @@ def prediction(contest: Contest) -> None:
         else "Neither predicts new rows clearly better"
     )
     st.markdown(
-        f"{verdict}: they differ by {digits(abs(lead))} ± {digits(error)} in log density per row."
+        f"{verdict}: they differ by {digits(abs(lead), 10 * error)} ± {digits(error, 10 * error)} in log density per row."
     )
     means = dict(zip(contest.sides, map(scores.mean, ("likelihood", "bayesian")), strict=True))
     controls.chart(scores_figure(means), "held out")
     controls.note(
         "Five-fold cross-validation; higher is better. The same rows test both, so the gap is "
-        "known better than either score. A bound and a likelihood cannot be compared; this can.",
+        "known better than either score.",
         sampled,
     )
 
@@ -134,7 +136,7 @@ def differing_rows(contest: Contest, view: View) -> None:
             (positions, palette.colour(4), 9),
         ):
             points = view.of_rows(dataset.rows[rows], comparison.likelihood.mixture)
-            heights = points[:, 1] if points.shape[1] > 1 else rows + 1
+            heights = points[:, 1] if points.shape[1] > 1 else dataset.row_numbers(rows)
             traces.append(
                 dots(points[:, 0], heights, {"color": colour, "size": size}, hoverinfo="x+y")
             )

@@ -1,6 +1,7 @@
 """The EM page's player, what it says of a run, and what it hears back from the canvas."""
 
 import hashlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,9 @@ def play(
     autoplay = st.session_state.pop("autoplay", False)
     stroke, stroked_digest = st.session_state.get("stroke", (None, None))
     live = {
-        "id": hashlib.sha256(repr((dataset.digest, plan)).encode()).hexdigest(),
+        "id": _digest(dataset, plan),
+        "startId": _digest(dataset, replace(plan, algorithm=replace(plan.algorithm, variance=1))),
+        "linksRead": settings.links_read(),
         "viewId": view_id,
         "answer": _count_answer(autoplay),
         "stop": settings.integer("step", 0, 10_000, 0),
@@ -76,8 +79,12 @@ def play(
         sample_note(dataset, shown_rows(dataset, plan.components)),
         "Keys: space plays, ← and → step, F fills the screen.",
     )
-    if problem := st.session_state.pop("drawing problem", None):
-        st.toast(markdown_text(problem))
+    if news := st.session_state.pop("drawing news", None):
+        st.toast(markdown_text(news))
+
+
+def _digest(dataset: Dataset, plan: Plan) -> str:
+    return hashlib.sha256(repr((dataset.digest, plan)).encode()).hexdigest()
 
 
 def _count_answer(is_new: bool) -> int:
@@ -124,11 +131,16 @@ def _adopt_drawing(event: dict[str, Any], view: View, plan: Plan) -> None:
     table = table_of(dict(zip(view.names, points.T, strict=True)))
     digest = hashlib.sha256(repr(view.names).encode() + points.tobytes()).hexdigest()
     kept = settings.texts(["em.show", "em.family", "em.sd", "em.start"])
+    replaced = None if state.source_key() == state.DRAWING else state.current_source().title
     try:
         state.adopt(state.DRAWING, Source("Your drawing", table, digest), keep_wild=True)
     except DataError as error:
-        st.session_state["drawing problem"] = f"That drawing cannot be fitted. {error}"
+        st.session_state["drawing news"] = f"That drawing cannot be fitted. {error}"
         return
+    if replaced:
+        st.session_state["drawing news"] = (
+            f"Your drawing is the data set until you reload. “{replaced}” is still in the menu."
+        )
     moves = tuple(Move(0, k, tuple(mean)) for k, mean in enumerate(means.tolist()))
     settings.update(kept | {"em.k": plan.components, "moves": moves_text(moves)})
     st.session_state["stroke"] = (int(event["stroke"]), state.current_dataset().digest)

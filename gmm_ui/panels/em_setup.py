@@ -81,7 +81,11 @@ def plan_controls(dataset: Dataset) -> Plan:
         algorithm = Algorithm(
             "em", family_named(controls.select("Family", "em.family", options, width=130))
         )
-    start = controls.select("Start", "em.start", _STARTS, "plus", resets=("moves",), width=135)
+    unmoved: tuple[Move, ...] = ()
+    moves = settings.parsed("moves", lambda text: _parse_moves(text, dataset, components), unmoved)
+    placed = {move.component for move in moves if move.step == 0}
+    usual_start = "hand" if len(placed) == components else "plus"
+    start = controls.select("Start", "em.start", _STARTS, usual_start, resets=("moves",), width=135)
     seed = settings.integer("em.seed", 0, 10**6, 0)
     reshuffled = {"em.seed": (seed + 1) % 10**6, "moves": None}
     st.button(
@@ -91,8 +95,6 @@ def plan_controls(dataset: Dataset) -> Plan:
         on_click=settings.update,
         args=(reshuffled,),
     )
-    unmoved: tuple[Move, ...] = ()
-    moves = settings.parsed("moves", lambda text: _parse_moves(text, dataset, components), unmoved)
     return Plan(show, components, algorithm, start, seed, moves)
 
 

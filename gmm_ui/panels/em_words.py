@@ -1,7 +1,8 @@
 """One sentence on how a run ends."""
 
-from gmm_core.analysis.runs import Run
-from gmm_core.fitting.soundness import sound
+import numpy as np
+
+from gmm_core.analysis.runs import Run, has_collapsed
 from gmm_core.tables.dataset import Dataset
 from gmm_ui.formatting import counted
 from gmm_ui.panels.em_setup import Plan
@@ -19,9 +20,16 @@ def outcome(dataset: Dataset, plan: Plan, runs: dict[str, Run], ceiling: float |
     if plan.show == "bayes":
         kept = (last.counts >= 0.5).sum()
         return f"From this start, the Bayesian fit keeps {kept} of {plan.components} components."
-    if plan.show in {"kmeans", "shrink"}:
+    if plan.show == "shrink":
+        gaps = (last.mixture.means - others[0].frames[-1].mixture.means) / sample.scale
+        apart = np.linalg.norm(gaps, axis=1).max()
+        return (
+            f"With this shared sd, EM's means end up to {apart:.2f} standard deviations from those "
+            "of k-means. Only as it nears zero do the colours harden and the two agree."
+        )
+    if plan.show == "kmeans":
         return _against_k_means(dataset, run, others[0])
-    if not sound(sample.to_batch(last.mixture), sample, sample.constraint(run.algorithm.family))[0]:
+    if has_collapsed(sample, run):
         return "From this start, a component collapses onto too few values: a spike, not a fit."
     gap = (ceiling or 0) - last.score
     short = f"{max(gap, 0):,.1f} below the best fit in log-likelihood"

@@ -19,6 +19,7 @@ from gmm_ui.formatting import counted, digits, percent
 
 _UNSURE = 0.8
 _LISTED_ROWS = 25
+_MOST_WILD = 1_000
 _LISTED_COLUMNS = 40
 
 
@@ -77,9 +78,7 @@ def profiles(findings: Findings) -> None:
 
 def marginals(findings: Findings) -> None:
     columns = _some_columns(findings.dataset, 12)
-    controls.chart(
-        marginals_figure(findings.dataset, Shown.of(findings.fit.mixture), columns), "marginals"
-    )
+    controls.chart(marginals_figure(findings.dataset, findings.fit.mixture, columns), "marginals")
     st.caption("Where the grey curve misses the bars, the model misses the data.")
 
 
@@ -119,12 +118,15 @@ def doubtful_rows(findings: Findings, view: View) -> None:
         rows_table(dataset, rare, extra)
         if len(complete) < len(fitted):
             st.caption("Among the rows with no missing cell.")
+    if len(wild := np.flatnonzero(dataset.sample.outliers)):
+        st.markdown(f"**{counted(len(wild), 'wild row')}, set aside** (see the Data page)")
+        rows_table(dataset, wild[:_MOST_WILD], {})
 
 
 def rows_table(dataset: Dataset, positions: Ints, extra: dict[str, np.ndarray]) -> None:
-    """Some of the user's rows, numbered from 1, after the `extra` columns."""
+    """Some of the user's rows, with their numbers, after the `extra` columns."""
     rows = dataset.frame.iloc[positions, :_LISTED_COLUMNS].reset_index(drop=True)
-    table = pd.concat([pd.DataFrame({"row": positions + 1} | extra), rows], axis=1)
+    table = pd.concat([pd.DataFrame({"row": dataset.row_numbers(positions)} | extra), rows], axis=1)
     table.columns = unique_names(list(table.columns))[0]
     st.dataframe(table, hide_index=True, height=min(420, 36 * len(table) + 40))
 

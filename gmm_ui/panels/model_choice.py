@@ -65,17 +65,18 @@ def model_controls(findings: Findings) -> None:
 
 
 def answer(findings: Findings) -> None:
-    st.markdown(f"**{findings.answer}**")
-    for caution in findings.cautions:
-        controls.note(caution)
-
-
-def skew_offer(findings: Findings) -> None:
-    dataset = findings.dataset
+    dataset, count = findings.dataset, findings.fit.mixture.n_components
     with working("Checking for skew"):
         advice = memory_for(dataset.source.public).recall(
             ("skew", dataset.digest), lambda: skew_advice(dataset, findings.ranking)
         )
+    headline = findings.answer
+    if advice:
+        chosen = components_text(findings.ranking.leader("bic").n_components)
+        headline = f"BIC chooses {chosen}, but not all of them are groups."
+    by_hand = count != findings.ranking.leader(findings.criterion).n_components
+    st.markdown(f"**{headline}**" + f" Below is your own choice of {count}." * by_hand)
+    controls.note(*dataset.omissions, *findings.cautions)
     if advice:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(markdown_text(advice.sentence))
@@ -105,7 +106,7 @@ def overview(findings: Findings, view: View) -> None:
                 "Choose by", "by", names, resets=("k", "family"), label_visibility="collapsed"
             )
             if chosen == findings.ranking.leader(findings.criterion).key:
-                st.caption("Click a point to see that model.")
+                st.caption("A line is a family. Click a point to see it.")
             else:
                 st.button(
                     "Back to the best",
@@ -120,7 +121,9 @@ def candidates_table(findings: Findings) -> None:
     shown = pd.DataFrame(
         {
             "K": table["n_components"],
-            "family": table["family"],
+            "family": [
+                f"{f.code} ({_USUAL[f.code]})" if f.code in _USUAL else f.code for f in families
+            ],
             "picture": [family_picture(family) for family in families],
             "in words": [family.description for family in families],
             "parameters": table["n_parameters"],
@@ -138,7 +141,7 @@ def candidates_table(findings: Findings) -> None:
     st.caption(
         "Lower is better. BIC seeks the best density and ICL distinct groups; AIC is the most "
         "generous with components. A degenerate fit has a component on a heap of equal values or "
-        "on too few rows, and cannot win. Families hold on standardised columns."
+        "on too few rows, and cannot win. Columns are standardised first."
     )
 
 

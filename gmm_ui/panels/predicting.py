@@ -20,6 +20,7 @@ from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.spreadsheet import csv_bytes
 from gmm_ui.figures import predictive as pictures
 from gmm_ui.figures.comparison import weight_bars
+from gmm_ui.figures.mixtures import columns_figure
 from gmm_ui.formatting import digits, percent
 
 _FAR = 1e-3
@@ -111,9 +112,7 @@ def one_column(question: Question) -> None:
             dataset, question.mixture, question.given, target, predictive
         )
     else:
-        figure = pictures.columns_figure(
-            [dataset.names[target]], [pictures.predictive_traces(predictive)]
-        )
+        figure = columns_figure([dataset.names[target]], [pictures.predictive_traces(predictive)])
     controls.chart(figure, "predictive")
 
 
@@ -125,8 +124,11 @@ def every_column(question: Question) -> None:
         pictures.predictive_traces(question.predictive(j), legend=j == columns[0]) for j in columns
     ]
     controls.chart(
-        pictures.columns_figure([question.dataset.names[j] for j in columns], traces), "predictives"
+        columns_figure([question.dataset.names[j] for j in columns], traces), "predictives"
     )
+    regions = [_region_sentence(question.dataset, j, question.predictive(j)) for j in columns]
+    names = [question.dataset.features.own_name(j) for j in columns]
+    st.dataframe({"column": names, "prediction": regions}, hide_index=True)
     if len(columns) < len(question.others):
         st.caption(
             f"The first {len(columns)} of {len(question.others)}; “One column” shows any of them."
@@ -177,7 +179,7 @@ def synthetic_rows(question: Question) -> None:
     traces = [
         pictures.synthetic_traces(dataset, j, rows[:, j], legend=j == columns[0]) for j in columns
     ]
-    each = pictures.columns_figure([dataset.names[j] for j in columns], traces)
+    each = columns_figure([dataset.names[j] for j in columns], traces)
     if len(dataset.names) == 1:
         controls.chart(each, "synthetic columns")
         return
@@ -227,10 +229,9 @@ def _nothing_left(question: Question) -> bool:
 
 def _region_sentence(dataset: Dataset, column: int, predictive: Mixture) -> str:
     intervals = highest_density_intervals(predictive, pictures.MASS)
-    spans = []
-    for ends in intervals:
-        low, high = (dataset.features.to_own(column, end) for end in ends)
-        spans.append(f"{digits(low, 3 * (high - low))} and {digits(high, 3 * (high - low))}")
+    ends = [[dataset.features.to_own(column, end) for end in pair] for pair in intervals]
+    spread = 3 * min(high - low for low, high in ends)
+    spans = [f"{digits(low, spread)} and {digits(high, spread)}" for low, high in ends]
     sentence = f"{pictures.MASS:.0%} of the probability lies between {', or between '.join(spans)}."
     if not any(low <= predictive.mean[0] <= high for low, high in intervals):
         sentence += " The mean falls in the valley between the peaks, so it is a poor guess."

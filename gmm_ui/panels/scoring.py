@@ -124,6 +124,11 @@ def _preview(results: pd.DataFrame, own: int) -> None:
         head[name] = head[name].str[:_PREVIEW_CHARACTERS]
     added = head.iloc[:, : results.shape[1] - own].select_dtypes(float)
     formats = dict.fromkeys(added, st.column_config.NumberColumn(format="%.3f"))
-    st.dataframe(head.set_axis(head.index + 1), height=250, placeholder="–", column_config=formats)
+    st.dataframe(
+        head.set_axis(table.row_numbers(head.index.to_numpy())),
+        height=250,
+        placeholder="–",
+        column_config=formats,
+    )
     if head.shape != results.shape:
         st.caption("This is a preview. The download has every row and column.")

@@ -43,7 +43,11 @@ def read_offered_file() -> None:
         return
     try:
         with st.spinner("Reading the file"):
-            state.adopt(state.UPLOAD, file.source)
+            before = st.session_state.get("file")
+            if before and before.content is file.content and before.options == file.options:
+                state.extend(state.UPLOAD, file.source)
+            else:
+                state.adopt(state.UPLOAD, file.source)
             st.session_state["file"] = file
     except DataError as error:
         st.session_state["refusal"] = (file, str(error))
@@ -54,9 +58,11 @@ def refusal() -> None:
     if "refusal" not in st.session_state:
         return
     file, reason = st.session_state["refusal"]
-    st.error(
-        markdown_text(f"{file.name} was not loaded. {reason} Your data and fit are unchanged.")
-    )
+    what = f"{file.name}, read that way," if file.options else file.name
+    if "sheet" in file.options:
+        what = f"The sheet “{file.options['sheet']}”"
+    what = what if file.labels is None else "The file of labels"
+    st.error(markdown_text(f"{what} was not loaded. {reason} Your data and fit are unchanged."))
     with controls.toolbar():
         # A file that was read, and refused only for its columns, has a layout to correct.
         layout = file.source.table.layout if "source" in vars(file) else None

@@ -19,8 +19,13 @@ export class Climb {
       phase === "M" ? frames[colouring].nextBound : frames[frame].score;
     this.bounds = track.kind === "bayes" ? null : stops.map((stop) => [frames[stop.frame].step, bound(stop)]);
     const heights = [...this.scores.map(([, height]) => height), ...(ceiling === null ? [] : [ceiling])];
-    const low = Math.min(...heights);
-    this.range = widened([low, Math.max(...heights, low + 1)], 1.12);
+    this.top = Math.max(...heights);
+    const leastSpan = Math.max(0.12 * (this.top - Math.min(...heights)), 1);
+    // The axis follows the climb up, or the first step's leap would dwarf every later gap.
+    this.floors = this.scores.map((_, at) => {
+      const ahead = this.scores.slice(Math.max(at - 2, 0)).map(([, height]) => height);
+      return [Math.min(...ahead, this.top - leastSpan)];
+    });
   }
 
   draw(position) {
@@ -28,14 +33,15 @@ export class Climb {
     if (!plot.measure(3.6, 1.5)) return;
     const scores = upTo(this.scores, position);
     const [step, score] = scores.at(-1);
-    plot.setRanges([0, clamp(1.4 * step, 6, Math.max(this.scores.at(-1)[0], 6))], this.range);
+    const heights = widened([upTo(this.floors, position).at(-1)[0], this.top], 1.2);
+    plot.setRanges([0, clamp(1.4 * step, 6, Math.max(this.scores.at(-1)[0], 6))], heights);
     plot.axes("step", "", true);
     const pixels = (points) => points.map(([x, y]) => [plot.x(x), plot.y(y)]);
     const bounds = this.bounds && upTo(this.bounds, position);
     plot.clipped(() => {
       if (this.ceiling !== null) {
         plot.stroke(pixels(plot.xRange.map((x) => [x, this.ceiling])), "#7c8794", 1.2, [4, 4]);
-        plot.text("best fit", plot.frame.left + 4, plot.y(this.ceiling) + 0.6 * plot.em, { align: "left", size: 0.8 });
+        plot.text("best fit", plot.frame.right, plot.y(this.ceiling) - 0.45 * plot.em, { align: "right", size: 0.8 });
       }
       plot.stroke(pixels(this.scores), "rgba(124,135,148,0.35)", 1.5);
       if (bounds) plot.stroke(pixels(bounds), BOUND, 1.8);

@@ -101,6 +101,7 @@ export class Editing {
     for (const stage of player.stages) stage.sketch = this.sketch.flat();
     const lacking = player.data.fewestDrawn - this.sketch.length;
     player.say(lacking > 0 ? `Draw at least ${lacking} more points.` : "");
+    player.transport.locked = true; // the run on show is not yet this drawing's
     player.transport.jump(0);
   }
 
@@ -117,6 +118,8 @@ export class Editing {
   settle(data) {
     if (this.painting || (data.stroke !== null && data.stroke < this.strokes)) return;
     this.sketch = null;
+    this.player.transport.locked = false;
+    if (data.stroke === null) this.choose("move");
     for (const stage of this.player.stages) stage.sketch = stage.held = null;
     this.player.say("");
   }

@@ -46,6 +46,10 @@ function move(scene) {
 
 function end(scene) {
   const steps = `${scene.frame.step} step${scene.frame.step === 1 ? "" : "s"}`;
+  if (scene.data.collapsed) {
+    const why = "The likelihood has no maximum here. Only the data's precision stops it rising.";
+    return [`Collapsed after ${steps}`, mixtureFormula(scene), aside(why)];
+  }
   const heading = scene.data.runs[0].converged ? `Converged after ${steps}` : `Still climbing after ${steps}`;
   return [heading, mixtureFormula(scene), aside("Point at a row to see its own Bayes' rule.")];
 }
@@ -61,8 +65,9 @@ function expectation(scene) {
       fraction("π_k N(x_n | μ_k, Σ_k)", "Σ_j π_j N(x_n | μ_j, Σ_j)"),
       track.kind === "bayes" ? aside("with π discounted for doubt") : [],
     ),
-    few ? maths("Ringed row:", terms(scene, (k) => `${priors[k].toFixed(2)}×${digits(likelihoods[k])}`)) : "",
+    few ? maths("Ringed row:", summed(terms(scene, (k) => `${priors[k].toFixed(2)}×${digits(likelihoods[k])}`))) : "",
     maths(few ? "→ r =" : "Ringed row: r =", terms(scene, (k) => posteriors[k].toFixed(2))),
+    track.kind === "bayes" ? "" : aside("This lifts the lower bound up to the log-likelihood."),
   ];
 }
 
@@ -73,7 +78,7 @@ function maximisation(scene) {
   const heading = skipped ? `Steps ${before.step + 1} to ${frame.step}, M` : `Step ${frame.step}, M`;
   const means = maths("N_k = Σ_n r_nk", " ", "μ_k = Σ_n r_nk x_n / N_k");
   if (track.kind === "shared") {
-    return [`${heading}: move the means`, means, aside("The weights and the one shared variance stay fixed.")];
+    return [`${heading}: move the means`, means, aside("The weights stay equal. So does Σ, which is round in standardised columns.")];
   }
   const spreads = maths(
     "Σ_k = Σ_n r_nk (x_n − μ_k)(x_n − μ_k)ᵀ / N_k",
@@ -87,22 +92,34 @@ function maximisation(scene) {
     const quotient = `${digits(before.components[k].count, 50)}/${digits(data.total, 500)} = `;
     return (skipped || frame.components.length > 3 ? "" : quotient) + frame.components[k].weight.toFixed(2);
   };
-  return [`${heading}: refit the components`, means, spreads, maths("π_k = N_k / N:", terms(scene, share))];
+  return [
+    `${heading}: refit the components`,
+    means,
+    spreads,
+    maths("π_k = N_k / N:", terms(scene, share)),
+    aside("This maximises Q. Q + entropy is the lower bound."),
+  ];
 }
 
+// A few components show Σ as a matrix. Many get one line each, so that all stay in view.
 function parameterTable(track, stop, data) {
-  const flat = data.view.names.length === 1;
+  const { components } = track.frames[stop.frame];
   const counts = stop.colouring === null ? null : track.frames[stop.colouring].components;
-  const rows = track.frames[stop.frame].components.map(({ weight, seen: { mean, covariance } }, k) => {
-    const [xx, xy, , yy] = covariance.map((value) => digits(value));
+  const [flat, many] = [data.view.names.length === 1, components.length > 4];
+  const rows = components.map(({ weight, seen: { mean, covariance } }, k) => {
+    const [xx, xy, , yy] = covariance.map((value) => digits(value, many ? 10 * Math.sqrt(covariance[0] * covariance.at(-1)) : value));
+    const centre = mean.map((value, j) => digits(value, data.view.units[j] * (many ? 10 : 1)));
+    const matrix = el("div.matrix", {}, [xx, xy, xy, yy].map((cell) => el("span", {}, cell ?? "")));
     return [
       badge(track.colours[k], k + 1),
       counts ? digits(counts[k].count, 50) : "–",
-      weight.toFixed(3),
-      mean.map((value, j) => digits(value, data.view.units[j])).join("\n"),
-      ...(flat ? [xx] : [`${xx}\n${xy}`, `${xy}\n${yy}`]),
+      weight.toFixed(many ? 2 : 3),
+      centre.join(many ? ", " : "\n"),
+      flat ? xx : many ? `${xx}, ${xy}, ${yy}` : matrix,
     ];
   });
-  const spread = flat ? ["variance"] : ["Σ_k", data.columns > 2 ? "in view" : ""];
-  return table(["", "N_k", "π_k", "μ_k", ...spread], rows);
+  const spread = flat ? "variance" : many ? "Σ₁₁, Σ₁₂, Σ₂₂" : `Σ_k${data.columns > 2 ? ", in view" : ""}`;
+  const node = table(["", "N_k", "π_k", "μ_k", spread], rows);
+  node.classList.toggle("many", many);
+  return node;
 }

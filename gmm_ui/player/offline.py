@@ -21,10 +21,10 @@ body {{
   margin: 1em 1.5em;
   font: 15px system-ui, sans-serif;
   background: light-dark(#ffffff, #11161d);
-  --above: 130px;
 }}
 h1 {{ margin: 0; font-size: 1.3em; }}
 {styles}
+.gmm.player {{ --above: 130px; }}
 </style>
 <h1>{title}</h1>
 <p>{sentence}</p>

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gmm_core.analysis.projection import View
-from gmm_core.analysis.runs import Frame, Run
+from gmm_core.analysis.runs import Frame, Run, has_collapsed
 from gmm_core.families import FULL
 from gmm_core.tables.dataset import Dataset
 from gmm_ui.canvas.bundle import COLOURS, packed
@@ -50,6 +50,7 @@ def payload(
         "bins": _bins(dataset),
         "runs": [_run(title, run, steps) for title, run in runs.items()],
         "ceiling": ceiling,
+        "collapsed": has_collapsed(dataset.sample, next(iter(runs.values()))),
         "colours": COLOURS[: final.n_components],
         # What follows is for the app's page to change.
         "stop": 0,

@@ -48,16 +48,25 @@ class Player {
     Object.assign(this, { data, emit, explained: null });
     if (data.id !== before?.id || data.viewId !== before?.viewId) this.load(before);
     if (data.id !== before?.id || data.answer !== before?.answer) {
-      const [stop, play] = before ? (this.onArrival ?? [0, false]) : [data.stop, false];
+      const [stop, play] = this.onArrival ?? [this.openingStop(before), false];
       this.onArrival = null;
       this.editing.settle(data);
       this.transport.load(Math.max(...this.tracks.map(({ stops }) => stops.length)), stop);
       if (data.speed !== before?.speed) this.transport.speed.value = data.speed;
       if (play || data.autoplay) this.transport.toggle();
+      if (before) this.transport.takeKeys();
     }
     this.editing.node.hidden = !data.editable;
     this.link.hidden = !data.linkable;
     this.draw();
+  }
+
+  // Changing only the shared variance keeps the place, so that its effect can be watched.
+  openingStop(before) {
+    const { data, transport } = this;
+    if (!before || data.linksRead !== before.linksRead) return data.stop;
+    if (data.startId !== before.startId || data.id === before.id) return 0;
+    return transport.target === transport.last ? Infinity : transport.target;
   }
 
   load(before) {

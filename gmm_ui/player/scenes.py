@@ -39,7 +39,7 @@ SCENES = {
     "collapse": Scene(
         "Collapse",
         "straggler",
-        {"em.k": "3", "moves": "0_0_-2_0~0_1_1.5_0.5~0_2_5.2_3.6"},
+        {"em.k": "3", "moves": "0_0_-2_0~0_1_1.5_0.5~0_2_5.2_3.2"},
         "Component 3 closes in on one row, its variance heads for zero, and the likelihood shoots "
         "up. That is a flaw of maximum likelihood, and the Fit page rejects such spikes.",
     ),
@@ -54,8 +54,8 @@ SCENES = {
         "Too few",
         "four",
         {"em.k": "2", "moves": "0_0_-4_3~0_1_1_-3"},
-        "Two components must cover four groups, so one stretches over three of them. Its mean "
-        "lands where there are hardly any rows.",
+        "Two components must cover four groups, so each stretches over more than one. A mean "
+        "then lands where there are hardly any rows.",
     ),
     "many": Scene(
         "Too many",

@@ -15,6 +15,7 @@ export class Transport {
     const options = SPEEDS.map((speed) => el("option", { value: speed }, `${speed}×`));
     this.speed = el("select", { "aria-label": "Speed", title: "Speed (+ and −)" }, options);
     this.speed.value = 1;
+    this.speed.onchange = () => this.takeKeys();
     this.node = el(
       "div.bar.transport",
       {},
@@ -28,13 +29,22 @@ export class Transport {
     this.fullScreen = iconButton("Full screen", "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5", () => this.fill());
     this.fullScreen.hidden = !document.fullscreenEnabled;
     this.onKey = (event) => this.press(event);
-    document.addEventListener("keydown", this.onKey);
+    this.onPointer = () => (this.byPointer = true);
+    document.addEventListener("keydown", this.onKey, true);
+    document.addEventListener("pointerdown", this.onPointer, true);
     this.setPlaying(false);
   }
 
   close() {
     cancelAnimationFrame(this.request);
-    document.removeEventListener("keydown", this.onKey);
+    document.removeEventListener("keydown", this.onKey, true);
+    document.removeEventListener("pointerdown", this.onPointer, true);
+  }
+
+  // A control that was clicked gives the keys back. One reached by keyboard keeps them.
+  takeKeys() {
+    const choosing = document.activeElement?.matches("input[type=number], [aria-expanded=true]");
+    if (this.byPointer && !choosing) this.root.focus({ preventScroll: true });
   }
 
   load(stops, position) {
@@ -44,6 +54,7 @@ export class Transport {
 
   jump(position) {
     this.setPlaying(false);
+    cancelAnimationFrame(this.request);
     this.position = this.target = clamp(position, 0, this.last);
     this.moved();
   }
@@ -75,6 +86,7 @@ export class Transport {
   }
 
   glide(target) {
+    if (this.locked) return this.jump(0);
     this.target = clamp(target, 0, this.last);
     cancelAnimationFrame(this.request);
     let before = performance.now();
@@ -104,11 +116,13 @@ export class Transport {
 
   press(event) {
     const path = event.composedPath();
+    this.byPointer = false;
     // Keys belong to whichever other control has the focus.
     const typing = path[0].closest?.("input, select, textarea, button, a, [role=listbox], [role=slider]");
     const ownButton = path.includes(this.root) && path[0].tagName === "BUTTON" && event.key !== " ";
     const ownScrubber = path[0] === this.scrubber;
-    if ((typing && !ownButton && !ownScrubber) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const remote = event.key.startsWith("Page") && !path[0].matches?.("[aria-expanded=true], [role=option]");
+    if ((typing && !ownButton && !ownScrubber && !remote) || event.ctrlKey || event.metaKey || event.altKey) return;
     const faster = (by) => (this.speed.selectedIndex = clamp(this.speed.selectedIndex + by, 0, SPEEDS.length - 1));
     const action = {
       " ": () => this.toggle(),
@@ -124,6 +138,7 @@ export class Transport {
     }[event.key];
     if (!action) return;
     event.preventDefault();
+    event.stopPropagation();
     action();
   }
 }

@@ -75,3 +75,12 @@ def test_the_weather_table_can_be_edited(tab):
     tab.page.get_by_label("Days that are rainy with a rainy day after").fill("8")
     expect(tab.page.get_by_text("the days are dependent")).to_be_visible()
     expect(tab.page.locator(".rule").last).to_contain_text("= 4/5 (0.80)")
+
+
+def test_a_look_at_the_predictive_leaves_a_one_column_mixture_as_it_was(tab):
+    drag(tab.open("build"), 1, -3, 0.2)
+    formula = readout(tab).inner_text()
+    tab.page.get_by_role("radio", name="Predictive").click()
+    drag(tab.settle(), -1, 4, 5)
+    tab.page.get_by_role("radio", name="Build a mixture").click()
+    expect(readout(tab)).to_have_text(formula, use_inner_text=True)

@@ -170,3 +170,29 @@ def test_the_canvas_has_every_pixel_of_the_screen_also_in_full_screen(new_tab, d
     assert (
         player.read("player.stages[0].plot.canvas.width / player.stages[0].plot.width") == density
     )
+
+
+def test_the_keys_go_on_working_after_a_scene_or_a_speed_is_clicked(tab):
+    player = Player(tab.open("em"))
+    tab.page.get_by_text("Collapse", exact=True).click()
+    expect(player.root.get_by_role("button", name="Pause")).to_be_visible()
+    tab.page.keyboard.press("End")
+    expect(player.heading).to_contain_text("Collapsed")
+    player.root.get_by_label("Speed").focus()
+    tab.page.keyboard.press("PageUp")
+    expect(player.heading).to_contain_text(", M")
+    expect(player.root.get_by_label("Speed")).to_have_value("1")
+
+
+def test_shrinking_the_variance_stays_at_the_end_of_the_run(tab):
+    player = Player(tab.open("em?data=three&em.show=shrink&em.sd=1&step=999"))
+    tab.page.get_by_role("slider", name="Shared sd").press("Home")
+    expect(tab.settle().page.get_by_text("up to 0.00 standard deviations")).to_be_visible()
+    expect(player.heading).to_contain_text("Converged")
+
+
+def test_back_returns_to_the_scene_before(tab):
+    tab.open("em?scene=happy").page.get_by_text("Bad start", exact=True).click()
+    expect(tab.settle().page.get_by_text("Two means start in one group")).to_be_visible()
+    tab.page.go_back()
+    expect(tab.page.get_by_text("Watch the colours change")).to_be_visible()

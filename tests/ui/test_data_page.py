@@ -61,7 +61,7 @@ def test_a_dependent_column_is_left_out_and_named(visitor, table):
 
 def test_wild_rows_are_listed_and_can_be_put_back(visitor, table):
     table.loc[6, "height"] = 9999
-    assert "set aside: row 7" in visitor.upload(table).text
+    assert "set aside: row 8 (9999 in “height”)" in visitor.upload(table).text
     assert "set aside" not in visitor.press("Put the wild rows back").text
 
 
@@ -87,10 +87,11 @@ def test_the_header_row_can_be_corrected(visitor, table):
 
 
 def test_labels_can_come_from_a_second_file(visitor, table):
-    visitor.upload(table[["height", "width"]])
+    visitor.upload(table[["height", "width"]]).change("columns", ["width"])
     labels = table[["kind"]].to_csv(index=False).encode()
     visitor.app.file_uploader(key="label uploader").set_value(("labels.csv", labels, "text/csv"))
     assert visitor.run().app.get_by_key("widget labels").value == ["kind"]
+    assert visitor.app.get_by_key("widget columns").value == ["width"]
 
 
 def test_a_table_too_wide_to_fit_gets_principal_components(visitor):

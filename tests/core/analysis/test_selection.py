@@ -108,3 +108,8 @@ def test_components_that_only_follow_skew_are_called_out(rng):
 def test_real_groups_in_a_skewed_column_are_not(rng):
     findings = findings_of(size=np.r_[rng.normal(10, 1, 800), rng.normal(30, 3, 100)])
     assert skew_advice(findings.dataset, findings.ranking) is None
+
+
+def test_survey_weights_invent_no_evidence(rng):
+    rows, weights = rng.normal(size=(150, 2)), rng.uniform(500, 2000, 150)
+    assert select_model(rows, sample_weight=weights, families=USUAL).best.n_components == 1
