@@ -21,7 +21,7 @@ from gmm_core.mixture import Mixture
 MOST_STEPS = 600
 
 _TOLERANCE = 0.01
-_WORK = 3e9  # rows × components × features, over a whole run
+_WORK = 3e9  # operations in a whole run, roughly
 _BAYES_PATIENCE = 9  # a variational run can look still, and then empty a component
 
 
@@ -60,8 +60,9 @@ class Run:
 
 @serial_blas()
 def record(sample: Sample, start: Mixture, algorithm: Algorithm, moves: Sequence[Move] = ()) -> Run:
-    features = 20 + sample.n_columns**2 / 8
-    most = int(np.clip(_WORK / (sample.n_rows * start.n_components * features), 25, MOST_STEPS))
+    size = sample.n_columns
+    per_component = sample.n_rows * (20 + size**2 / 8) + 20 * size**3
+    most = int(np.clip(_WORK / (start.n_components * per_component), 25, MOST_STEPS))
     last_move = max((move.step for move in moves), default=0)
     sign = -1 if algorithm.kind == "kmeans" else 1
     tolerance = scaled_tolerance(_TOLERANCE, sample) if sign > 0 else 1e-9

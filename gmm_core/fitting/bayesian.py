@@ -139,7 +139,9 @@ def _emptied_if_better(evidence: Evidence, state: Batch) -> Batch:
     live = np.flatnonzero(state.weights[0] * evidence.sample.total >= 0.5)
     if len(live) < 2:
         return state
-    emptied = live[np.argsort(state.weights[0, live])][:8]
+    emptied = live[np.argsort(state.weights[0, live])][
+        : affordable(8, evidence.sample, state.n_components)
+    ]
     trials = state.pick([0] * (len(emptied) + 1))
     trials.weights[np.arange(1, trials.n_models), emptied] = 1e-12
     trials.weights[:] /= trials.weights.sum(axis=1, keepdims=True)

@@ -69,7 +69,7 @@ def read_table(
     if not encoding.startswith("UTF"):
         notes.append(f"The text was read as {encoding}. If names look garbled, save it as UTF-8.")
     # Whole lines inside quotes are split again, unless the user chose a separator that they lack.
-    if not chosen or chosen in text[:_PEEK]:
+    if not chosen or chosen.encode() in text[:_PEEK]:
         grid = unwrapped(grid)
     return table_from_grid(grid, Layout("text", encoding, separator, decimal, header_row), notes)
 

@@ -49,7 +49,8 @@ def criteria_figure(
             (c.n_components, gap) for c, gap in zip(own, gaps, strict=True) if c.key == chosen
         ]
         hover = f"K = %{{x}}, {family.code}<br>{family.description}<br>%{{y:,.1f}} above the best"
-        style = {"color": colour, "size": 9 if leads else 6}
+        # Of two points that overlap, Plotly gives a click to the smaller, so all are alike.
+        style = {"color": colour, "size": 8}
         traces.append(
             line([candidate.n_components for candidate in own], gaps, colour, 2.5 if leads else 1)
             | {"mode": "lines+markers", "marker": style, "customdata": [family.code] * len(own)}

@@ -110,7 +110,9 @@ def prediction(contest: Contest) -> None:
         else "Neither predicts new rows clearly better"
     )
     st.markdown(
-        f"{verdict}: they differ by {digits(abs(lead), 10 * error)} ± {digits(error, 10 * error)} in log density per row."
+        f"{verdict}: they differ by "
+        f"{digits(abs(lead), 10 * error)} ± {digits(error, 10 * error)} "
+        "in log density per row."
     )
     means = dict(zip(contest.sides, map(scores.mean, ("likelihood", "bayesian")), strict=True))
     controls.chart(scores_figure(means), "held out")

@@ -87,7 +87,7 @@ def _score(upload: UploadedFile, model: Model, model_key: Hashable) -> None:
         download("Scored rows", lambda: csv_bytes(results, *dialect), name, "text/csv")
     with sentence:
         controls.say(scoring_outcome(table, results))
-    _preview(results, table.frame.shape[1])
+    _preview(results, table)
 
 
 def _read_options(file_id: str) -> dict[str, Any]:
@@ -116,8 +116,9 @@ def _notes(table: Table) -> None:
             controls.note(*rest)
 
 
-def _preview(results: pd.DataFrame, own: int) -> None:
+def _preview(results: pd.DataFrame, table: Table) -> None:
     """The new columns come first here, where a wide table would hide them."""
+    own = table.frame.shape[1]
     order = [*range(own, results.shape[1]), *range(min(own, _PREVIEW_COLUMNS))]
     head = with_plain_types(results.iloc[:_PREVIEW_ROWS].iloc[:, order])
     for name in head.select_dtypes("str"):

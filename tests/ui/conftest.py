@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gmm_ui import controls
+from gmm_ui import controls, shell
 from gmm_ui.locations import APP
 
 
@@ -80,3 +80,9 @@ def figures(monkeypatch):
 
     monkeypatch.setattr(controls, "chart", validating_chart)
     return drawn
+
+
+@pytest.fixture(autouse=True)
+def no_background_thread(monkeypatch):
+    """It would meet whatever a test has patched. The browser tests run with it."""
+    monkeypatch.setattr(shell, "start_upkeep", lambda: None)

@@ -73,7 +73,7 @@ def test_the_decoder_draws_from_both_models_and_each_mean(visitor, monkeypatch):
     visitor.open("latent", {"data": "vae", "wild": 1, "latent.tab": "digits"})
     assert [len(images.proto.imgs) for images in visitor.app.get("image")] == [1, 1, 3]
     assert "fall in gaps" in visitor.press("Draw again").text
-    assert "needs all its dimensions" in visitor.open("latent", {"cols": "0.1"}).text
+    assert "needs all its dimensions" in visitor.open("latent", visitor.link | {"cols": "0.1"}).text
 
 
 def test_a_label_with_thousands_of_values_shows_the_commonest(visitor, rng):

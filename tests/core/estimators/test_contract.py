@@ -15,6 +15,7 @@ from gmm_core import BayesianGaussianMixture, GaussianMixture
 from tests import oracle
 
 EXCUSED = {
+    "check_array_api_input": "Two of its columns follow exactly from others, which is refused.",
     "check_sample_weight_equivalence_on_dense_data": (
         "It fits 30 columns to fewer rows, which is refused for a full covariance. "
         "test_search.py checks that weights equal repeated rows."
