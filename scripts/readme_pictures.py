@@ -21,7 +21,7 @@ def film_em(tab: Tab) -> None:
         frames.append(Image.open(io.BytesIO(player.screenshot())).convert("RGB"))
     # One palette for all frames, so that only what moves is stored again.
     palette = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[::8]])).quantize(
-        128, Image.Quantize.FASTOCTREE
+        255, Image.Quantize.MEDIANCUT
     )
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [900, *[130] * (len(rest) - 1), 2_000]
@@ -32,7 +32,7 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     with serve() as server, sync_playwright() as playwright:
         browser = launch_chromium(playwright)
-        film_em(Tab(browser, server.address, viewport={"width": 1180, "height": 690}))
+        film_em(Tab(browser, server.address, viewport={"width": 1180, "height": 760}))
         tab = Tab(browser, server.address).open("fit")
         tab.page.locator(".st-key-chart-fit .point").first.wait_for()
         tab.settle().page.screenshot(path=FOLDER / "fit.png")

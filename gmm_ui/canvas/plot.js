@@ -80,7 +80,7 @@ export class Plot {
     context.fillText(text, x, y, most);
   }
 
-  axes(xName, yName, wholeX = false, lowestY = -Infinity) {
+  axes(xName, yName, wholeX = false, [lowestY, highestY] = [-Infinity, Infinity]) {
     const { context, em } = this;
     const { left, right, top, bottom } = this.frame;
     for (const [value, label] of ticks(this.xRange, (right - left) / (5.5 * em), wholeX)) {
@@ -88,7 +88,7 @@ export class Plot {
       this.text(label, this.x(value), bottom + 0.75 * em, { size: 0.85 });
     }
     for (const [value, label] of ticks(this.yRange, (bottom - top) / (3.2 * em))) {
-      if (value < lowestY) continue;
+      if (value < lowestY || value > highestY) continue;
       this.stroke([[left, this.y(value)], [right, this.y(value)]], GRID, 1);
       const most = left - (yName ? 1.6 : 0.4) * em;
       this.text(label, left - 0.35 * em, this.y(value), { size: 0.85, align: "right", most });

@@ -35,18 +35,21 @@ export class Climb {
     const [step, score] = scores.at(-1);
     const heights = widened([upTo(this.floors, position).at(-1)[0], this.top], 1.2);
     plot.setRanges([0, clamp(1.4 * step, 6, Math.max(this.scores.at(-1)[0], 6))], heights);
-    plot.axes("step", "", true);
+    const labelled = this.ceiling === null ? Infinity : this.ceiling + plot.em / plot.yScale;
+    plot.axes("step", "", true, [-Infinity, labelled]);
     const pixels = (points) => points.map(([x, y]) => [plot.x(x), plot.y(y)]);
     const bounds = this.bounds && upTo(this.bounds, position);
     plot.clipped(() => {
       if (this.ceiling !== null) {
         plot.stroke(pixels(plot.xRange.map((x) => [x, this.ceiling])), "#7c8794", 1.2, [4, 4]);
-        plot.text("best fit", plot.frame.right, plot.y(this.ceiling) - 0.45 * plot.em, { align: "right", size: 0.8 });
       }
       plot.stroke(pixels(this.scores), "rgba(124,135,148,0.35)", 1.5);
       if (bounds) plot.stroke(pixels(bounds), BOUND, 1.8);
       plot.stroke(pixels(scores), plot.ink, 2.2);
     });
+    if (this.ceiling !== null) {
+      plot.text("best fit", plot.frame.left - 0.35 * plot.em, plot.y(this.ceiling), { align: "right", size: 0.85 });
+    }
     plot.disc(pixels(scores).at(-1), 4.5, plot.ink);
     const style = { size: 0.88, weight: 600, most: 0.52 * plot.width };
     plot.text(`${this.name} ${digits(score, 50)}`, 0, 0.6 * plot.em, { ...style, align: "left" });
