@@ -6,7 +6,7 @@ leaders get the full search.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,7 @@ _USUAL_FAMILIES = FAMILIES[:4]
 _SCAN_ROWS = 1_200
 _JUDGED_ROWS = 20_000
 _DEAR = 150_000  # rows × features, beyond which not every family is tried at every count
+_COARSE_STEP = 0.5  # in the column's standard deviations
 _PATIENCE = 3  # counts tried beyond the best one
 
 
@@ -72,6 +73,19 @@ def supports(sample: Sample, components: int, family: Family) -> bool:
     )
 
 
+def _unrounded(sample: Sample) -> Sample | None:
+    """Coarse columns with each cell anywhere in its rounding interval, or None if there are none.
+
+    No count lies between 1 and 2, so ICL would take a border there for a gap between groups.
+    """
+    steps = 2 * np.sqrt(sample.floor)
+    steps[steps < _COARSE_STEP] = 0
+    if not steps.any():
+        return None
+    offsets = np.random.default_rng(0).uniform(-0.5, 0.5, sample.columns.shape)
+    return replace(sample, columns=sample.columns + steps[:, None] * offsets)
+
+
 class Scan:
     """Iterating yields each candidate as it is fitted, and again if a search improves it."""
 
@@ -95,6 +109,7 @@ class Scan:
         self.sampled_rows = None if self.judged is sample else self.judged.n_rows
         gappy = self.judged.n_rows * (sample.layout[-1].patterns is not None)
         self.dear = (self.judged.n_rows + 8 * gappy) * features > _DEAR or size > 15
+        self._unrounded = _unrounded(self.judged)
         self.found: dict[tuple[int, str], Candidate] = {}
         self._models: dict[tuple[int, Family], Batch] = {}
 
@@ -185,10 +200,17 @@ class Scan:
     ) -> Candidate:
         sample = self.judged
         weights = np.ones(sample.n_rows) if sample.weights is None else sample.weights
-        row_scores = scores(sample.layout, gaussian_terms(model, family.diagonal))
-        row_scores.log_density[:] -= sample.log_jacobian / sample.total
+        terms = gaussian_terms(model, family.diagonal)
         parameters = family.n_parameters(model.n_components, sample.n_columns)
-        criteria = criteria_from_scores(row_scores, weights / self.dilution, parameters)
+
+        def criteria_on(rows: Sample) -> Criteria:
+            row_scores = scores(rows.layout, terms)
+            row_scores.log_density[:] -= sample.log_jacobian / sample.total
+            return criteria_from_scores(row_scores, weights / self.dilution, parameters)
+
+        criteria = criteria_on(sample)
+        if self._unrounded is not None:
+            criteria = criteria._replace(icl=criteria_on(self._unrounded).icl)
         mixture = in_order(sample.to_mixture(model))
         candidate = Candidate(mixture, family, criteria, sound, searched)
         self.found[candidate.key] = candidate
