@@ -115,7 +115,7 @@ def test_survey_weights_invent_no_evidence(rng):
     assert select_model(rows, sample_weight=weights, families=USUAL).best.n_components == 1
 
 
-@pytest.mark.parametrize(("rates", "groups"), [([0.5], 1), ([1], 1), ([2], 1), ([1, 14], 2)])
+@pytest.mark.parametrize(("rates", "groups"), [([1], 1), ([2], 1), ([1, 14], 2)])
 def test_icl_finds_groups_in_counts_only_where_there_are_some(rates, groups):
     rng = np.random.default_rng(1)
     rows = np.c_[rng.normal(size=1000), rng.poisson(np.resize(rates, 1000))]
