@@ -12,6 +12,7 @@ from gmm_core.families import distinct_families
 from gmm_core.fitting.sample import prepare
 from gmm_core.fitting.search import Fit
 from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.wording import counted
 
 _SKEWED = 0.8
 _NEAR_TIE = 2.0  # in BIC
@@ -38,8 +39,8 @@ class Findings:
         distinct = "no distinct groups" if groups == 1 else f"{groups} distinct groups"
         meaning = "some components overlap" if density > groups else "the two are a close call"
         return (
-            f"BIC finds that {components_text(density)} describe{'s' * (density == 1)} the density "
-            f"best, while ICL finds {distinct}: {meaning}."
+            f"BIC finds that {counted(density, 'component')} describe{'s' * (density == 1)} "
+            f"the density best, while ICL finds {distinct}: {meaning}."
         )
 
     @property
@@ -90,10 +91,6 @@ class SkewAdvice:
     sentence: str
 
 
-def components_text(count: int) -> str:
-    return "1 component" if count == 1 else f"{count} components"
-
-
 def skew_advice(dataset: Dataset, ranking: Ranking) -> SkewAdvice | None:
     """Whether fewer components would do once skew is straightened and counts are smoothed."""
     chosen = ranking.leader("bic").n_components
@@ -102,7 +99,7 @@ def skew_advice(dataset: Dataset, ranking: Ranking) -> SkewAdvice | None:
     positions = dataset.some(_EXAMINED_ROWS)
     rows = dataset.rows[positions]
     straightened, rng = rows.copy(), np.random.default_rng(0)
-    skewed, counted = [], []
+    skewed, counts = [], []
     for j, name in enumerate(dataset.features.columns):
         values = rows[~np.isnan(rows[:, j]), j]
         if dataset.features.transforms[j] != "none" or len(values) < 8 or not np.ptp(values):
@@ -114,12 +111,12 @@ def skew_advice(dataset: Dataset, ranking: Ranking) -> SkewAdvice | None:
             skewed.append(name)
             straightened[:, j] = logarithm(rows[:, j])
         if (values % 1 == 0).all() and np.median(values) <= 10 and values.min() <= 1 < values.max():
-            counted.append(name)
+            counts.append(name)
             # Spread within its unit, the root of a Poisson count is close to normal.
             straightened[:, j] = np.sqrt(rows[:, j] + rng.uniform(0.2, 1.2, len(rows)))
-    if not skewed and not counted:
+    if not skewed and not counts:
         return None
-    weights = None if dataset.weights is None else dataset.weights[positions]
+    weights = dataset.weights_at(positions)
     try:
         before, after = (_best_count(table, weights, chosen) for table in (rows, straightened))
     except DataError:
@@ -129,13 +126,13 @@ def skew_advice(dataset: Dataset, ranking: Ranking) -> SkewAdvice | None:
     causes = [
         f"{cause} {', '.join(f'“{name}”' for name in names)}"
         for cause, names in (
-            ("the skew of", [n for n in skewed if n not in counted]),
-            ("the counts in", counted),
+            ("the skew of", [n for n in skewed if n not in counts]),
+            ("the counts in", counts),
         )
         if names
     ]
     return SkewAdvice(
-        tuple(dict.fromkeys(skewed + counted)),
+        tuple(dict.fromkeys(skewed + counts)),
         f"Some components only follow {' and '.join(causes)}, and are not groups: without that, "
         f"{'1 component' if after == 1 else 'fewer'} would do.",
     )

@@ -18,7 +18,7 @@ from gmm_core.mixture import Mixture
 from gmm_core.tables.features import Features, choose_features
 from gmm_core.tables.names import heading
 from gmm_core.tables.table import Table
-from gmm_core.tables.wording import listed, quoted
+from gmm_core.tables.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,9 @@ class Dataset:
         notes = [f"{reason} It is left out." for reason in self.left_out]
         if len(wild := np.flatnonzero(self.sample.outliers)):
             named = listed([self._wild_row(position) for position in wild[:5]], len(wild))
-            notes.append(f"{_rows(len(wild))} far from all the others, set aside: {named}.")
+            notes.append(
+                f"{counted(len(wild), 'row')} far from all the others, set aside: {named}."
+            )
         if self.weights is not None:
             notes.append(
                 f"Rows are weighted by “{self.recipe.weight}”, and count as "
@@ -107,9 +109,13 @@ class Dataset:
         """What was done to the rows and columns between reading and fitting."""
         notes = list(self.omissions)
         if empty := int(np.isnan(self.rows).all(axis=1).sum()):
-            notes.append(f"{_rows(empty)} with no value in any fitted column, left out of the fit.")
+            notes.append(
+                f"{counted(empty, 'row')} with no value in any fitted column, left out of the fit."
+            )
         if gappy := sum(len(block) for block in self.sample.layout if block.patterns is not None):
-            notes.append(f"{_rows(gappy)} with missing cells, fitted on the cells that are there.")
+            notes.append(
+                f"{counted(gappy, 'row')} with missing cells, fitted on the cells that are there."
+            )
         if self.features.loadings is not None:
             notes.append(
                 f"The fit uses {len(self.names)} principal components of "
@@ -117,6 +123,9 @@ class Dataset:
                 "column's mean."
             )
         return tuple(notes)
+
+    def weights_at(self, positions: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[positions]
 
     def row_numbers(self, positions: Ints) -> Ints:
         return self.source.table.row_numbers(positions)
@@ -170,7 +179,3 @@ def _weights(frame: pd.DataFrame, column: str | None) -> Floats | None:
         raise DataError(f"The table has no column “{column}” to take weights from.")
     check_numeric(frame[[column]])
     return checked_weights(frame[column].to_numpy(float, na_value=np.nan), len(frame))
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

@@ -22,6 +22,10 @@ def listed(items: Sequence[str], total: int | None = None) -> str:
     return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} and {shown[-1]}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def rows_named(lines: Ints) -> str:
     """`row 3`, or `rows 3, 4 and 9`."""
     numbers = listed([str(line) for line in lines[:_MOST_LISTED]], len(lines))

@@ -1,11 +1,10 @@
 """A fit as text. The same file and options always give the same summary."""
 
 from gmm_core.analysis.scan import ranked
-from gmm_core.analysis.verdict import Findings, components_text, skew_advice
-from gmm_core.tables.wording import listed, quoted
+from gmm_core.analysis.verdict import Findings, skew_advice
+from gmm_core.tables.wording import counted, listed, quoted
 from gmm_ui.cli.terminal import aligned, one_line
 from gmm_ui.export import prose
-from gmm_ui.formatting import counted
 
 _RIVALS = 3
 
@@ -36,7 +35,7 @@ def _rivals(findings: Findings) -> list[str]:
     if not (others := [candidate for candidate in others if candidate.sound]):
         return [f"{text}."]
     rivals = [
-        f"{components_text(rival.n_components)} {rival.family.code} "
+        f"{counted(rival.n_components, 'component')} {rival.family.code} "
         f"({getattr(rival.criteria, criterion) - value:+z,.1f})"
         for rival in others[:_RIVALS]
     ]

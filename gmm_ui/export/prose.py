@@ -5,11 +5,11 @@ from importlib import metadata
 
 import pandas as pd
 
-from gmm_core.analysis.verdict import Findings, components_text
+from gmm_core.analysis.verdict import Findings
 from gmm_core.tables.dataset import Dataset
 from gmm_core.tables.table import Table
-from gmm_core.tables.wording import listed, quoted
-from gmm_ui.formatting import counted, digits
+from gmm_core.tables.wording import counted, listed, quoted
+from gmm_ui.formatting import digits
 
 # Terminal controls, marks that reverse the direction of text, and what XML cannot hold.
 _UNPRINTABLE = re.compile(
@@ -38,7 +38,7 @@ def conclusion(findings: Findings) -> str:
     counts = {candidate.n_components for candidate in findings.ranking.candidates}
     if len(counts) > 1:
         return findings.answer
-    return f"Only models with {components_text(min(counts))} were tried."
+    return f"Only models with {counted(min(counts), 'component')} were tried."
 
 
 def is_leader(findings: Findings, criterion: str) -> bool:
@@ -134,7 +134,7 @@ def _choice(findings: Findings) -> str:
         return f"The model was specified by the analyst, and has {findings.model}."
     counts = [candidate.n_components for candidate in candidates]
     families = len({candidate.family for candidate in candidates})
-    sizes = components_text(max(counts))
+    sizes = counted(max(counts), "component")
     if min(counts) < max(counts):
         sizes = f"{min(counts)} to {sizes}"
     compared = (
@@ -145,6 +145,7 @@ def _choice(findings: Findings) -> str:
         return f"{compared}, and selected {findings.model}."
     leader = findings.ranking.leader(criterion)
     return (
-        f"{compared}. It favoured {components_text(leader.n_components)} ({leader.family.code}); "
-        f"the model reported was chosen by the analyst, and has {findings.model}."
+        f"{compared}. It favoured {counted(leader.n_components, 'component')} "
+        f"({leader.family.code}); the model reported was chosen by the analyst, and has "
+        f"{findings.model}."
     )

@@ -10,10 +10,11 @@ from gmm_core.analysis.criteria import CRITERIA
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.scan import ranked
 from gmm_core.analysis.verdict import Findings
+from gmm_core.tables.wording import counted
 from gmm_ui.escaping import shortened
 from gmm_ui.export import prose
 from gmm_ui.export.paper import figure_bytes, figure_titles, omissions
-from gmm_ui.formatting import counted, digits
+from gmm_ui.formatting import digits
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

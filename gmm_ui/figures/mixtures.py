@@ -141,7 +141,7 @@ def histogram(values: Floats, weights: Floats | None = None, **extra: Any) -> Tr
 
 def column_histogram(dataset: Dataset, column: int, **extra: Any) -> Trace:
     positions = dataset.fitted[:: len(dataset.fitted) // _HISTOGRAM_ROWS + 1]
-    weights = None if dataset.weights is None else dataset.weights[positions]
+    weights = dataset.weights_at(positions)
     return histogram(dataset.rows[positions, column], weights, **extra)
 
 

@@ -8,9 +8,9 @@ import streamlit as st
 from gmm_core import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, state
 from gmm_ui.escaping import markdown_text
-from gmm_ui.formatting import counted
 
 _OWN_TITLES = {state.UPLOAD: "Your file", state.DRAWING: "Your drawing"}
 _PREVIEW_CELLS = 8_000

@@ -22,9 +22,9 @@ from gmm_core.arrays import Ints
 from gmm_core.fitting.posterior import Posterior
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, models
 from gmm_ui.figures.mixtures import Shown
-from gmm_ui.formatting import counted
 from gmm_ui.memory import remembered
 from gmm_ui.waiting import working
 

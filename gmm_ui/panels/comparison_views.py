@@ -10,6 +10,7 @@ from gmm_core.analysis.comparison import CONCENTRATIONS, counts_in_use, held_out
 from gmm_core.analysis.projection import View
 from gmm_core.arrays import Floats
 from gmm_core.fitting.posterior import Intervals
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, palette
 from gmm_ui.figures.base import axis, dots, figure
 from gmm_ui.figures.comparison import (
@@ -19,7 +20,7 @@ from gmm_ui.figures.comparison import (
     weight_bars,
 )
 from gmm_ui.figures.mixtures import MOST_DOTS, fit_figure, sample_note
-from gmm_ui.formatting import counted, digits
+from gmm_ui.formatting import digits
 from gmm_ui.memory import Value, memory_for
 from gmm_ui.panels.comparing import Contest
 from gmm_ui.panels.fit_details import parameter_table, rows_table
@@ -201,7 +202,7 @@ def _recall(contest: Contest, name: Hashable, compute: Callable[[], Value]) -> V
 def _agreement(contest: Contest, title: str, label: str) -> Agreement:
     def compute() -> Agreement:
         side, positions = contest.sides[title], contest.comparison.positions
-        weights = None if contest.dataset.weights is None else contest.dataset.weights[positions]
+        weights = contest.dataset.weights_at(positions)
         return cross(
             contest.numbers(side)[side.components],
             contest.dataset.frame[label].iloc[positions],

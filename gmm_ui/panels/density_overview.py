@@ -11,11 +11,10 @@ from gmm_core import DataError, Mixture, progress
 from gmm_core.density.plots import Axis, Plot, Plotter, Smoothing
 from gmm_core.density.views import peaks
 from gmm_core.tables.dataset import Dataset
-from gmm_core.tables.wording import listed
+from gmm_core.tables.wording import counted, listed
 from gmm_ui import controls, settings
 from gmm_ui.escaping import shortened
 from gmm_ui.figures.density_overview import HEIGHT, curves_figure, matrix_figure
-from gmm_ui.formatting import counted
 from gmm_ui.memory import remembered
 from gmm_ui.panels.density_choices import ALONE
 from gmm_ui.panels.density_words import cautions

@@ -11,12 +11,12 @@ from gmm_core.density.estimate import Estimate
 from gmm_core.density.plots import Axis, Plotter, Smoothing
 from gmm_core.density.views import of_some_rows
 from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, models
 from gmm_ui.escaping import markdown_text
 from gmm_ui.figures.densities import GROUP_SHARES
 from gmm_ui.figures.density_large import MOST_MARKS, Layers, large_figure
 from gmm_ui.figures.density_lessons import kernels_figure, models_figure, scores_figure
-from gmm_ui.formatting import counted
 from gmm_ui.memory import remembered
 from gmm_ui.panels import density_scores
 from gmm_ui.panels.density_words import (
@@ -172,7 +172,7 @@ def _overlay(
     columns: tuple[int, ...],
 ) -> go.Figure:
     positions = dataset.some(_MOST_SPLIT_ROWS)
-    weights = None if dataset.weights is None else dataset.weights[positions]
+    weights = dataset.weights_at(positions)
     gaussian = rivals.one_gaussian(dataset.rows[:, list(columns)][positions], weights)
     drawn = {rivals.GAUSSIAN: gaussian, rivals.MIXTURE: mixture.marginal(columns)}
     return models_figure(_plain(dataset, axes, smoothing)[0], drawn)

@@ -17,7 +17,7 @@ _MOST_ROWS = 5_000
 
 def scored_rows(dataset: Dataset) -> tuple[Floats, Floats | None]:
     positions = dataset.some(_MOST_ROWS)
-    return dataset.rows[positions], None if dataset.weights is None else dataset.weights[positions]
+    return dataset.rows[positions], dataset.weights_at(positions)
 
 
 def fold_fitter(findings: Findings) -> rivals.Fitter:

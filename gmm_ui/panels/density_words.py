@@ -5,10 +5,10 @@ import numpy as np
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.plots import in_data_units
 from gmm_core.density.views import peaks
-from gmm_core.tables.wording import listed
+from gmm_core.tables.wording import counted, listed
 from gmm_ui.escaping import shortened
 from gmm_ui.figures.density_overview import bandwidth_text
-from gmm_ui.formatting import counted, digits
+from gmm_ui.formatting import digits
 
 _LISTED_PEAKS = 4
 

@@ -15,7 +15,7 @@ from gmm_core.fitting.starts import simple_start
 from gmm_core.tables.dataset import Dataset
 from gmm_ui import controls, models, settings, state
 from gmm_ui.memory import remembered
-from gmm_ui.panels.model_choice import family_options
+from gmm_ui.panels.model_choice import USUAL_FAMILIES, family_options
 from gmm_ui.player.scenes import SCENES, Scene
 
 MOST_MOVES = 80
@@ -75,7 +75,7 @@ def plan_controls(dataset: Dataset) -> Plan:
         algorithm = Algorithm("bayes")
     else:
         options = {
-            code: name if code not in {"VVV", "EEE", "VVI", "VII"} else name.split(":")[0]
+            code: name.split(":")[0] if code in USUAL_FAMILIES else name
             for code, name in family_options(dataset).items()
         }
         algorithm = Algorithm(

@@ -4,7 +4,7 @@ import numpy as np
 
 from gmm_core.analysis.runs import Run, has_collapsed
 from gmm_core.tables.dataset import Dataset
-from gmm_ui.formatting import counted
+from gmm_core.tables.wording import counted
 from gmm_ui.panels.em_setup import Plan
 
 _SAME_OPTIMUM = 0.5  # in log-likelihood, per 10,000 rows on a larger table

@@ -12,10 +12,11 @@ from gmm_core.arrays import Floats, Ints
 from gmm_core.fitting.posterior import Intervals
 from gmm_core.tables.dataset import Dataset
 from gmm_core.tables.names import unique_names
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, models, palette, settings
 from gmm_ui.figures.diagnostics import doubt_figure, pairs_figure, profiles_figure
 from gmm_ui.figures.mixtures import MOST_DOTS, MOST_PAIRED, Shown, marginals_figure, sample_note
-from gmm_ui.formatting import counted, digits, percent
+from gmm_ui.formatting import digits, percent
 
 _UNSURE = 0.8
 _LISTED_ROWS = 25

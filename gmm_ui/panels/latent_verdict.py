@@ -16,10 +16,10 @@ from gmm_core.analysis.latent import (
 from gmm_core.analysis.latent_sets import CodeSet
 from gmm_core.analysis.normality import Check
 from gmm_core.tables.dataset import Dataset
-from gmm_core.tables.wording import listed
+from gmm_core.tables.wording import counted, listed
 from gmm_ui import controls, state
 from gmm_ui.escaping import markdown_text, shortened
-from gmm_ui.formatting import counted, digits
+from gmm_ui.formatting import digits
 from gmm_ui.panels.latent_choices import MEANS, PLUS_MINUS, SAMPLED
 
 _HEADLINES = {

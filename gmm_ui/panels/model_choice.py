@@ -11,9 +11,10 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core.analysis.criteria import CRITERIA
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.scan import Candidate, ranked
-from gmm_core.analysis.verdict import Findings, components_text, skew_advice
+from gmm_core.analysis.verdict import Findings, skew_advice
 from gmm_core.families import distinct_families, family_named
 from gmm_core.tables.dataset import Dataset
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, models, settings, state
 from gmm_ui.escaping import markdown_text
 from gmm_ui.figures.diagnostics import criteria_figure
@@ -22,7 +23,7 @@ from gmm_ui.figures.mixtures import Shown, fit_figure, sample_note
 from gmm_ui.memory import memory_for
 from gmm_ui.waiting import working
 
-_USUAL = {"VVV": "Full", "EEE": "Tied", "VVI": "Diagonal", "VII": "Spherical"}
+USUAL_FAMILIES = {"VVV": "Full", "EEE": "Tied", "VVI": "Diagonal", "VII": "Spherical"}
 
 
 def family_options(dataset: Dataset) -> dict[str, str]:
@@ -30,7 +31,7 @@ def family_options(dataset: Dataset) -> dict[str, str]:
     if len(dataset.names) == 1:
         return {"VVV": "Own variance", "EEE": "Equal variance"}
     return {
-        family.code: f"{_USUAL.get(family.code, family.code)}: {family.description}"
+        family.code: f"{USUAL_FAMILIES.get(family.code, family.code)}: {family.description}"
         for family in distinct_families(len(dataset.names))
     }
 
@@ -72,7 +73,7 @@ def answer(findings: Findings) -> None:
         )
     headline = findings.answer
     if advice:
-        chosen = components_text(findings.ranking.leader("bic").n_components)
+        chosen = counted(findings.ranking.leader("bic").n_components, "component")
         headline = f"BIC chooses {chosen}, but not all of them are groups."
     by_hand = count != findings.ranking.leader(findings.criterion).n_components
     st.markdown(f"**{headline}**" + f" Below is your own choice of {count}." * by_hand)
@@ -122,7 +123,8 @@ def candidates_table(findings: Findings) -> None:
         {
             "K": table["n_components"],
             "family": [
-                f"{f.code} ({_USUAL[f.code]})" if f.code in _USUAL else f.code for f in families
+                f"{f.code} ({USUAL_FAMILIES[f.code]})" if f.code in USUAL_FAMILIES else f.code
+                for f in families
             ],
             "picture": [family_picture(family) for family in families],
             "in words": [family.description for family in families],
@@ -156,7 +158,7 @@ def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candid
     key = f"{len(candidates)} {sum(candidate.searched for candidate in candidates)}"
     with slot.container():
         st.markdown(
-            f"Best of {len(candidates)} models so far: {components_text(best.n_components)}."
+            f"Best of {len(candidates)} models so far: {counted(best.n_components, 'component')}."
         )
         left, right = st.columns([3, 2])
         with left:

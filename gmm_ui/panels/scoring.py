@@ -8,15 +8,14 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gmm_core import DataError, Model, load_model, read_table, results_table
-from gmm_core.analysis.verdict import Findings, components_text
+from gmm_core.analysis.verdict import Findings
 from gmm_core.saving import model_of
 from gmm_core.tables.table import Table
-from gmm_core.tables.wording import listed, quoted
+from gmm_core.tables.wording import counted, listed, quoted
 from gmm_ui import controls, models
 from gmm_ui.escaping import markdown_text
 from gmm_ui.export.prose import scoring_notes, scoring_outcome
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
-from gmm_ui.formatting import counted
 from gmm_ui.memory import Value
 from gmm_ui.opening import DECIMALS, SEPARATORS
 from gmm_ui.panels.export import download, file_stem
@@ -40,8 +39,8 @@ def score_a_file(findings: Findings) -> None:
         needed = listed([quoted(name) for name in model.features.columns])
         controls.note(
             f"The {'saved model' if saved else 'current fit'} has "
-            f"{components_text(model.mixture.n_components)}. It finds {needed} by name, in any "
-            "order; other columns are passed through."
+            f"{counted(model.mixture.n_components, 'component')}. It finds {needed} by name, in "
+            "any order; other columns are passed through."
         )
         if upload is not None:
             _score(upload, model, saved.file_id if saved else model_key)

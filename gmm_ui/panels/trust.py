@@ -7,7 +7,8 @@ import streamlit as st
 from gmm_core.analysis.bootstrap import bootstrap
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.ratio_test import ratio_test
-from gmm_core.analysis.verdict import Findings, components_text
+from gmm_core.analysis.verdict import Findings
+from gmm_core.tables.wording import counted
 from gmm_ui import controls, models
 from gmm_ui.figures.diagnostics import doubt_figure, ratio_test_figure
 from gmm_ui.figures.mixtures import MOST_DOTS, Shown, sample_note
@@ -70,7 +71,7 @@ def one_more(findings: Findings) -> None:
         "more than chance would give" if test.p_value <= 0.05 else "no more than chance would give"
     )
     st.markdown(
-        f"The gain from {components_text(count + 1)} is {verdict} (p = {test.p_value:.2f}, from "
-        f"{len(test.simulated)} simulated tables of {test.rows:,} rows)."
+        f"The gain from {counted(count + 1, 'component')} is {verdict} (p = {test.p_value:.2f}, "
+        f"from {len(test.simulated)} simulated tables of {test.rows:,} rows)."
     )
     controls.chart(ratio_test_figure(test), "ratio test")
