@@ -1,5 +1,5 @@
 """GMM Explorer. Start it with `streamlit run app.py`."""
 
-from gmm_ui import shell
+from gmm_ui.shell import navigation
 
-shell.run()
+navigation.run()

@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.serving import Tab, launch_chromium, serve
 from benchmarks.timing import Figure, overlapping_groups
-from gmm_ui.shell import TITLES
+from gmm_ui.shell.navigation import TITLES
 
 # Milliseconds in the page from a click until a picture is there that was not there before.
 _UNTIL_REDRAWN = """async (control) => {

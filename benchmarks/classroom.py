@@ -24,7 +24,7 @@ from benchmarks.browser import saved_table
 from benchmarks.serving import Server, Tab, launch_chromium, serve
 from benchmarks.timing import Figure, overlapping_groups
 from gmm_ui.locations import APP
-from gmm_ui.upkeep import SWEEP_SECONDS
+from gmm_ui.session.upkeep import SWEEP_SECONDS
 
 VISITORS = 30
 

@@ -11,9 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from benchmarks.timing import Figure, fastest, overlapping_groups
 from gmm_core import BayesianGaussianMixture, GaussianMixture, Mixture, prepare
 from gmm_core.arrays import Floats
-from gmm_core.fitting.batch import gaussian_terms
-from gmm_core.fitting.expanded import Expanded
-from gmm_core.fitting.threads import CORES, serial_blas
+from gmm_core.kernel.batch import gaussian_terms
+from gmm_core.kernel.expanded import Expanded
+from gmm_core.kernel.threads import CORES, serial_blas
 
 CASES = [(100_000, 2, 5, 25), (1_000_000, 2, 8, 40), (100_000, 10, 10, 20), (20_000, 50, 10, 5)]
 

@@ -10,9 +10,9 @@ from scipy.stats import chi2
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
-from gmm_core.fitting import scoring
-from gmm_core.fitting.batch import Batch, Terms, gaussian_terms
-from gmm_core.fitting.layout import Layout, lay_out, reorder_in_place, sort_by_pattern
+from gmm_core.kernel import scoring
+from gmm_core.kernel.batch import Batch, Terms, gaussian_terms
+from gmm_core.kernel.blocks import Layout, lay_out, reorder_in_place, sort_by_pattern
 from gmm_core.linalg import diagonals, outer, positive_definite
 
 _FARTHEST = 1e100  # in standard deviations; squares of anything larger could overflow

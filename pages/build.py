@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from gmm_ui import controls, shell
-from gmm_ui.panels import building
+from gmm_ui.panels import controls
+from gmm_ui.shell import navigation
+from gmm_ui.views.build import sections
 
-shell.enter()
+navigation.enter()
 
 LESSONS = {
     "weather": "Bayes' rule",
@@ -22,8 +23,8 @@ with bar:
     )
 
 if lesson == "weather":
-    building.weather()
+    sections.weather()
 else:
     with bar:
-        preset = building.preset_picker(lesson)
-    building.canvas(lesson, preset)
+        preset = sections.preset_picker(lesson)
+    sections.canvas(lesson, preset)

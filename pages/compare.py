@@ -1,9 +1,10 @@
 """The maximum-likelihood mixture beside a Bayesian one."""
 
-from gmm_ui import controls, shell
-from gmm_ui.panels import comparing, comparison_views
+from gmm_ui.panels import controls
+from gmm_ui.shell import navigation
+from gmm_ui.views.compare import choices, sections
 
-shell.enter()
+navigation.enter()
 
 TABS = {
     "fits": "Side by side",
@@ -17,22 +18,22 @@ TABS = {
 bar = controls.toolbar()
 with bar:
     dataset = controls.data_picker()
-contest = comparing.choose(dataset, bar)
+contest = choices.choose(dataset, bar)
 with bar:
     view = controls.view_picker(dataset)
 
-comparing.headline(contest)
+choices.headline(contest)
 
 match controls.tabs("compare.tab", TABS):
     case "fits":
-        comparison_views.side_by_side(contest, view)
+        sections.side_by_side(contest, view)
     case "labels":
-        comparison_views.labels(contest)
+        sections.labels(contest)
     case "parameters":
-        comparison_views.parameters(contest)
+        sections.parameters(contest)
     case "heldout":
-        comparison_views.prediction(contest)
+        sections.prediction(contest)
     case "rows":
-        comparison_views.differing_rows(contest, view)
+        sections.differing_rows(contest, view)
     case "seeds":
-        comparison_views.steadiness(contest)
+        sections.steadiness(contest)

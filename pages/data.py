@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from gmm_ui import controls, shell, state
-from gmm_ui.figures.mixtures import sample_note
-from gmm_ui.figures.tables import first_look
-from gmm_ui.panels import columns, upload
+from gmm_ui.charts.mixtures import sample_note
+from gmm_ui.panels import controls
+from gmm_ui.session import state
+from gmm_ui.shell import navigation
+from gmm_ui.views.data import columns, upload
+from gmm_ui.views.data.figures import first_look
 
-shell.enter()
+navigation.enter()
 
 st.markdown(
     "**GMM Explorer** finds the groups in a table by fitting a mixture of Gaussians, "
@@ -34,6 +36,8 @@ with picture:
     controls.chart(first_look(dataset, 330), "first look")
     controls.note(sample_note(dataset))
     st.page_link(
-        shell.page("fit"), label="Fit a mixture to these columns", icon=":material/arrow_forward:"
+        navigation.page("fit"),
+        label="Fit a mixture to these columns",
+        icon=":material/arrow_forward:",
     )
     columns.notes(dataset)

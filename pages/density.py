@@ -3,12 +3,12 @@
 import streamlit as st
 
 from gmm_core import DataError
-from gmm_ui import controls, shell
 from gmm_ui.escaping import markdown_text
-from gmm_ui.panels import density_choices as choices
-from gmm_ui.panels import density_overview, density_plots
+from gmm_ui.panels import controls
+from gmm_ui.shell import navigation
+from gmm_ui.views.density import choices, overview, sections
 
-shell.enter()
+navigation.enter()
 
 TABS = {
     "overview": "Overview",
@@ -29,9 +29,9 @@ with bar:
     split_by = choices.split_picker(dataset) if tab in ("overview", "plot") else choices.ALONE
     smoothing = choices.smoothing_picker()
     if tab == "overview":
-        blocks = density_overview.block_picker(axes)
+        blocks = overview.block_picker(axes)
     if tab == "kernels":
-        count, stacked = density_plots.kernels_picker()
+        count, stacked = sections.kernels_picker()
     with controls.more():
         choices.scale_picker(axes, places)
 if tab == "plot":
@@ -43,12 +43,12 @@ try:
     split = choices.split_of(dataset, split_by)
     match tab:
         case "overview":
-            density_overview.overview(dataset, axes, blocks, smoothing, split)
+            overview.overview(dataset, axes, blocks, smoothing, split)
         case "plot":
-            density_plots.large_plot(dataset, shown, smoothing, split, layers)
+            sections.large_plot(dataset, shown, smoothing, split, layers)
         case "kernels":
-            density_plots.kernels(dataset, shown[0], smoothing, count, stacked)
+            sections.kernels(dataset, shown[0], smoothing, count, stacked)
         case "models":
-            density_plots.against_models(dataset, shown, smoothing)
+            sections.against_models(dataset, shown, smoothing)
 except DataError as refusal:
     st.info(markdown_text(str(refusal)))

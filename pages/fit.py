@@ -1,9 +1,10 @@
 """The best mixture for the data, its rivals, and how far to trust it."""
 
-from gmm_ui import controls, shell
-from gmm_ui.panels import export, fit_details, model_choice, trust
+from gmm_ui.panels import controls
+from gmm_ui.shell import navigation
+from gmm_ui.views.fit import details, export, model_choice, trust
 
-shell.enter()
+navigation.enter()
 
 TABS = {
     "model": "Model",
@@ -31,15 +32,15 @@ match controls.tabs("fit.tab", TABS):
     case "model":
         model_choice.overview(findings, view)
     case "parameters":
-        fit_details.parameters(findings)
+        details.parameters(findings)
     case "profiles":
-        fit_details.profiles(findings)
+        details.profiles(findings)
     case "marginals":
-        fit_details.marginals(findings)
+        details.marginals(findings)
     case "pairs":
-        fit_details.pairs(findings)
+        details.pairs(findings)
     case "rows":
-        fit_details.doubtful_rows(findings, view)
+        details.doubtful_rows(findings, view)
     case "candidates":
         model_choice.candidates_table(findings)
     case "trust":

@@ -1,11 +1,11 @@
 """Is this set of vectors standard normal?"""
 
-from gmm_ui import controls, shell
-from gmm_ui.panels import latent_choices as choices
-from gmm_ui.panels import latent_digits, latent_verdict, latent_views
-from gmm_ui.waiting import working
+from gmm_ui.panels import controls
+from gmm_ui.session.waiting import working
+from gmm_ui.shell import navigation
+from gmm_ui.views.latent import choices, digit_images, sections, verdict
 
-shell.enter()
+navigation.enter()
 
 TABS = {
     "densities": "Each dimension",
@@ -24,13 +24,13 @@ with controls.toolbar():
 
 with working("Testing for normality"):
     overall = choices.checked(dataset, choices.Side())
-latent_verdict.headline(dataset, overall)
+verdict.headline(dataset, overall)
 
 match tab := controls.tabs("latent.tab", TABS):
     case "scores":
-        latent_views.held_out(dataset, overall)
+        sections.held_out_scores(dataset, overall)
     case "digits":
-        latent_digits.digits(dataset)
+        digit_images.digits(dataset)
     case _:
         with bar:
             label = choices.label_picker(dataset)
@@ -39,6 +39,6 @@ match tab := controls.tabs("latent.tab", TABS):
             dimensions = choices.dimensions_picker(count, offer_all=tab == "covariance")
             rescaled = choices.scale_picker(overall)
         if tab == "labels":
-            latent_views.each_label(dataset, label, dimensions, rescaled)
+            sections.each_label(dataset, label, dimensions, rescaled)
         else:
-            latent_views.side_by_side(dataset, tab, sides, dimensions, rescaled)
+            sections.side_by_side(dataset, tab, sides, dimensions, rescaled)

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from gmm_ui import controls, models, shell
-from gmm_ui.panels import predicting, scoring
+from gmm_ui.panels import controls
+from gmm_ui.session import models
+from gmm_ui.shell import navigation
+from gmm_ui.views.predict import scoring, sections
 
-shell.enter()
+navigation.enter()
 
 TABS = {
     "one": "One column",
@@ -30,15 +32,15 @@ if tab == "score":
         scoring.score_a_file(findings)
 else:
     with inputs:
-        question = predicting.ask(findings)
-        predicting.posterior(question)
+        question = sections.ask(findings)
+        sections.posterior(question)
     with answers:
         match tab:
             case "one":
-                predicting.one_column(question)
+                sections.one_column(question)
             case "every":
-                predicting.every_column(question)
+                sections.every_column(question)
             case "two":
-                predicting.two_columns(question)
+                sections.two_columns(question)
             case "synthetic":
-                predicting.synthetic_rows(question)
+                sections.synthetic_rows(question)

@@ -1,1 +1,1 @@
-"""What to make of a fit: selection, uncertainty, agreement and normality."""
+"""Questions asked of a fit: uncertainty, agreement, rivals and normality."""

@@ -9,13 +9,14 @@ from gmm_core import progress
 from gmm_core.analysis.agreement import match_components
 from gmm_core.arrays import Floats
 from gmm_core.families import Family
-from gmm_core.fitting.climbing import polish
+from gmm_core.fitting.bayesian.posterior import Intervals
+from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.posterior import Intervals
-from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.optimisation import polish
 from gmm_core.fitting.search import scaled_tolerance
-from gmm_core.fitting.threads import serial_blas
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ def bootstrap(
 ) -> Bootstrap:
     """Percentile intervals from refits to resampled rows, each started at `mixture`."""
     rng = np.random.default_rng(seed)
-    constraint, start = sample.constraint(family, standardize), sample.to_batch(mixture)
+    constraint, start = Constraint.of(sample, family, standardize), sample.to_batch(mixture)
     chances = np.ones(sample.n_rows) if sample.weights is None else sample.weights
     assigned = mixture.scores(rows).component
     kept = np.zeros(len(assigned))

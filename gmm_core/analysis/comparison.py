@@ -12,12 +12,12 @@ from gmm_core.analysis.textbook import TEXTBOOK_SEED, textbook_fit
 from gmm_core.analysis.validation import HeldOut, cross_validate
 from gmm_core.arrays import Floats, Ints
 from gmm_core.families import Family
-from gmm_core.fitting.bayesian import default_prior, infer
-from gmm_core.fitting.posterior import Posterior
-from gmm_core.fitting.sample import Sample, prepare
+from gmm_core.fitting.bayesian.inference import default_prior, infer
+from gmm_core.fitting.bayesian.posterior import Posterior
+from gmm_core.fitting.bayesian.weight_priors import Dirichlet, StickBreaking
 from gmm_core.fitting.search import search
-from gmm_core.fitting.weight_priors import Dirichlet, StickBreaking
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import Sample, prepare
 
 CONCENTRATIONS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
 

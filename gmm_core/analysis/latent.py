@@ -11,7 +11,7 @@ from scipy import stats
 from gmm_core.analysis import normality
 from gmm_core.analysis.normality import QQ, Check, Moments
 from gmm_core.arrays import Floats, Ints, Mask
-from gmm_core.density.sample import as_table
+from gmm_core.density.points import as_table
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 

@@ -14,7 +14,7 @@ from scipy.special import poch
 
 from gmm_core import progress
 from gmm_core.arrays import Floats, Ints
-from gmm_core.fitting.threads import serial_blas
+from gmm_core.kernel.threads import serial_blas
 
 PAIRED_ROWS = 1_000  # for statistics over all pairs of rows
 SORTED_ROWS = 5_000  # for single directions

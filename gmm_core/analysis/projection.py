@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmm_core.analysis.imputation import impute
 from gmm_core.arrays import Floats
-from gmm_core.fitting.sample import Sample
 from gmm_core.mixture import Mixture
+from gmm_core.prediction.imputation import impute
+from gmm_core.preparation.training import Sample
 
 _MOST_COLUMNS_FOR_A_PAIR = 6
 

@@ -10,15 +10,15 @@ import numpy as np
 from gmm_core import progress
 from gmm_core.arrays import Floats
 from gmm_core.families import Family
-from gmm_core.fitting.batch import Batch, join
-from gmm_core.fitting.climbing import polish, race
+from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.floor import Constraint
-from gmm_core.fitting.moves import additions
-from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.optimisation import polish, race
+from gmm_core.fitting.split_merge import additions
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.fitting.threads import serial_blas
+from gmm_core.kernel.batch import Batch, join
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import Sample
 
 MOST_ROWS = 5_000
 
@@ -47,7 +47,7 @@ def ratio_test(
     """The observed and simulated tables get the same search, or the test would be unfair."""
     sample.check_supports(mixture.n_components + 1, family)
     rng = np.random.default_rng(seed)
-    constraint = sample.constraint(family, standardize)
+    constraint = Constraint.of(sample, family, standardize)
     observed = _unweighted(sample, rng)
     statistic, null = _gain(observed, sample.to_batch(mixture), constraint, rng)
     source = Mixture(*(part[0] for part in null))

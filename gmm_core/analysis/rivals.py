@@ -10,15 +10,15 @@ import numpy as np
 
 from gmm_core.analysis.validation import HeldOut, cross_validate
 from gmm_core.arrays import Floats
-from gmm_core.density.estimate import Estimate, kde
-from gmm_core.density.plots import Smoothing, in_data_units
+from gmm_core.density.estimate import Estimate, Smoothing, kde
+from gmm_core.density.rows import counted_rows
 from gmm_core.density.scoring import log_density
-from gmm_core.density.selection import counted_rows
+from gmm_core.density.views import in_data_units
 from gmm_core.errors import DataError
 from gmm_core.families import FULL, Family
-from gmm_core.fitting.sample import prepare
 from gmm_core.fitting.search import search
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import prepare
 
 STANDARD, GAUSSIAN, MIXTURE, KERNELS = "N(0, I)", "one Gaussian", "the mixture", "the KDE"
 

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
-from gmm_core.fitting.threads import serial_blas
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
 
 TEXTBOOK_SEED = 42

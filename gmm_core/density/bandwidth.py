@@ -8,7 +8,7 @@ from scipy.fft import dct
 from scipy.ndimage import median_filter
 
 from gmm_core.arrays import Floats
-from gmm_core.density.sample import Sample
+from gmm_core.density.points import Sample
 
 Rule = Literal["auto", "scott", "silverman", "plugin"]
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from gmm_core.arrays import Floats
-from gmm_core.density.sample import Sample, on_axes
+from gmm_core.density.points import Sample, on_axes
 from gmm_core.errors import DataError
 
 Ends = tuple[float | None, float | None]

@@ -18,7 +18,7 @@ from gmm_core.density.bandwidth import (
 from gmm_core.density.bounds import Bounds, natural_bounds, stated_bounds, with_counts_levelled
 from gmm_core.density.grid import density_on, grown
 from gmm_core.density.lattice import REACH, affordable
-from gmm_core.density.sample import Sample, fences, make_sample, survey
+from gmm_core.density.points import Sample, fences, make_sample, survey
 from gmm_core.errors import DataError
 
 # The grid runs this many bandwidths past the outermost rows.
@@ -202,3 +202,9 @@ def _axes(window: Floats, kernel: Floats, points: int) -> tuple[Floats, ...]:
 
 def _quoted(sample: Sample) -> str:
     return " and ".join(f"“{name}”" for name in sample.names)
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    rule: Rule = "auto"
+    factor: float = 1.0

@@ -7,7 +7,7 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.density.bounds import mirror_images
 from gmm_core.density.lattice import REACH, node_count, smooth
-from gmm_core.density.sample import Sample
+from gmm_core.density.points import Sample
 
 Axes = tuple[Floats, ...]
 # How many kernel values can be computed in the time that one node of a lattice takes.

@@ -14,7 +14,7 @@ from scipy.ndimage import map_coordinates
 from gmm_core.arrays import Floats
 from gmm_core.density.bandwidth import conditional_widths
 from gmm_core.density.bounds import mirror_images
-from gmm_core.density.sample import Sample
+from gmm_core.density.points import Sample
 
 # How many bandwidths away a kernel still counts.
 REACH = 5

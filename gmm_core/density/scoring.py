@@ -9,7 +9,7 @@ from gmm_core.density.bounds import mirror_images
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.grid import rows_in_reach, window_of
 from gmm_core.density.lattice import REACH, smooth
-from gmm_core.density.sample import as_table, finite, on_axes, within
+from gmm_core.density.points import as_table, finite, on_axes, within
 from gmm_core.errors import DataError
 
 # The lattice's error is a share of its peak, so below this share it is no guide to a logarithm.

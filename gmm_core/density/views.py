@@ -13,9 +13,10 @@ from gmm_core.density.bounds import mirror_images
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.grid import density_on, window_of
 from gmm_core.density.lattice import REACH
-from gmm_core.density.sample import Sample, checked_weights, group_labels, within
+from gmm_core.density.points import Sample, checked_weights, group_labels, within
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_COMPONENTS
+from gmm_core.mixture import Mixture
 
 MAX_KERNEL_VALUES = 10_000_000
 # A peak must rise this far above the pass to any higher one: a share of the highest, and a number
@@ -160,3 +161,19 @@ def _averaging(fine: int, coarse: int) -> sparse.csr_array:
     targets, shares = np.r_[left, left + 1], np.r_[left + 1 - places, places - left]
     shares /= np.bincount(targets, shares)[targets]
     return sparse.csr_array((shares, (targets, np.tile(np.arange(fine), 2))))
+
+
+def in_data_units(values: Floats, log: Sequence[bool]) -> Floats:
+    """Values (…, columns) on the axes, with any logarithm undone."""
+    values = np.array(values, dtype=float)
+    values[..., list(log)] = 10 ** values[..., list(log)]
+    return values
+
+
+def mixture_on(estimate: Estimate, mixture: Mixture) -> Floats:
+    """A mixture's density on an estimate's grid, in the same units."""
+    grid = np.stack(np.meshgrid(*estimate.axes, indexing="ij"), axis=-1)
+    log = list(estimate.sample.log)
+    points = in_data_units(grid.reshape(-1, len(log)), log)
+    stretch = np.log(points[:, log] * np.log(10)).sum(axis=1)
+    return np.exp(mixture.log_density(points) + stretch).reshape(grid.shape[:-1])

@@ -9,13 +9,13 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gmm_core.analysis.imputation import Imputation, impute
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
-from gmm_core.fitting.refusals import check_finite, check_numeric, column_labels
-from gmm_core.fitting.sample import Sample, prepare
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer
 from gmm_core.mixture import Mixture
+from gmm_core.prediction.imputation import Imputation, impute
+from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
+from gmm_core.preparation.training import Sample, prepare
 
 
 class MixtureEstimator(DensityMixin, BaseEstimator):

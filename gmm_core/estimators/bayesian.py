@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from gmm_core.errors import DataError
 from gmm_core.estimators.base import MixtureEstimator
 from gmm_core.families import FULL, family_named
-from gmm_core.fitting.bayesian import default_prior, infer, infer_from
-from gmm_core.fitting.refusals import check_count
-from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.bayesian.inference import default_prior, infer, infer_from
+from gmm_core.fitting.bayesian.variational import Prior
+from gmm_core.fitting.bayesian.weight_priors import Dirichlet, StickBreaking, WeightPrior
 from gmm_core.fitting.search import MOST_STEPS, TOLERANCE
-from gmm_core.fitting.variational import Prior
-from gmm_core.fitting.weight_priors import Dirichlet, StickBreaking, WeightPrior
 from gmm_core.linalg import outer, positive_definite
+from gmm_core.preparation.checks import check_count
+from gmm_core.preparation.training import Sample
 
 
 class BayesianGaussianMixture(MixtureEstimator):

@@ -5,12 +5,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gmm_core.analysis.criteria import Criteria, criteria_from_scores
 from gmm_core.estimators.base import MixtureEstimator
 from gmm_core.families import family_named
-from gmm_core.fitting.refusals import checked_weights
-from gmm_core.fitting.sample import Sample
+from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.search import MOST_STEPS, STARTS, TOLERANCE, Fit, fit_from, search
+from gmm_core.preparation.checks import checked_weights
+from gmm_core.preparation.training import Sample
+from gmm_core.selection.criteria import Criteria, criteria_from_scores
 
 
 class GaussianMixture(MixtureEstimator):
@@ -60,7 +61,7 @@ class GaussianMixture(MixtureEstimator):
         rows, sample = self._prepare(X, sample_weight)
         sample.check_supports(self.n_components, family)
         if self._has_start():
-            constraint = sample.constraint(family, self.standardize)
+            constraint = Constraint.of(sample, family, self.standardize)
             fit = fit_from(sample, self._start(sample), constraint, self.tol, self.max_iter)
         else:
             fit = search(

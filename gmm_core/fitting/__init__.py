@@ -1,1 +1,1 @@
-"""Fitting a mixture: the statistics kernel, EM steps, the search and variational steps."""
+"""EM and the search for its best optimum. Read `em.py` first."""

@@ -13,12 +13,12 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.families import FULL, Family, family_named
-from gmm_core.fitting.batch import Batch, Statistics, expected_log_joint, gaussian_terms
-from gmm_core.fitting.floor import Constraint
-from gmm_core.fitting.kernel import accumulate
-from gmm_core.fitting.sample import Sample
-from gmm_core.fitting.soundness import sound
+from gmm_core.fitting.constraint import Constraint
+from gmm_core.fitting.degeneracy import sound
+from gmm_core.kernel.accumulation import accumulate
+from gmm_core.kernel.batch import Batch, Statistics, expected_log_joint, gaussian_terms
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import Sample
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def m_step(
     """`in_family` says that the expectation's own mixture came from an M-step of this family."""
     observed = expectation.statistics.as_batch()
     previous = sample.to_batch(expectation.mixture).covariances
-    constraint = sample.constraint(family_named(family), standardize)
+    constraint = Constraint.of(sample, family_named(family), standardize)
     covariances = constraint.covariances(observed, previous, in_family)
     return sample.to_mixture(observed._replace(covariances=covariances))
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmm_core.arrays import Floats
-from gmm_core.fitting.batch import Batch, Statistics, expected_log_joint, gaussian_terms
 from gmm_core.fitting.em import Step
-from gmm_core.fitting.kernel import accumulate
-from gmm_core.fitting.sample import Sample
+from gmm_core.kernel.accumulation import accumulate
+from gmm_core.kernel.batch import Batch, Statistics, expected_log_joint, gaussian_terms
 from gmm_core.linalg import diagonals
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import Sample
 
 _VANISHING = 1e-12
 

@@ -6,18 +6,19 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.families import FULL, Family
-from gmm_core.fitting.batch import Batch, join
-from gmm_core.fitting.climbing import Objective, Summit, polish, race, walk
+from gmm_core.fitting.constraint import Constraint
+from gmm_core.fitting.degeneracy import NARROWEST_ON_HEAP
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.floor import Constraint, lift
-from gmm_core.fitting.moves import additions, reductions
-from gmm_core.fitting.sample import Sample
-from gmm_core.fitting.soundness import NARROWEST_ON_HEAP
+from gmm_core.fitting.optimisation import Objective, Summit, polish, race, walk
+from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.fitting.thinning import thin
-from gmm_core.fitting.threads import serial_blas
+from gmm_core.fitting.subsampling import thin
+from gmm_core.kernel.batch import Batch, join
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.linalg import diagonals
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.floor import lift
+from gmm_core.preparation.training import Sample
 
 TOLERANCE = 1e-3
 MOST_STEPS = 3_000
@@ -55,7 +56,7 @@ def search(
     """The best mixture that the search finds. A `hint` in the same family joins the finalists."""
     sample.check_supports(components, family)
     rng = np.random.default_rng(seed)
-    objective = Likelihood(sample, sample.constraint(family, standardize))
+    objective = Likelihood(sample, Constraint.of(sample, family, standardize))
     if components == 1:
         best = objective.step(single_gaussian(sample), in_family=False)[0]
     else:

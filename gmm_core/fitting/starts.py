@@ -3,12 +3,12 @@
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints
-from gmm_core.fitting.batch import Batch, Terms
-from gmm_core.fitting.floor import lift
-from gmm_core.fitting.kernel import accumulate
-from gmm_core.fitting.sample import Sample
+from gmm_core.kernel.accumulation import accumulate
+from gmm_core.kernel.batch import Batch, Terms
 from gmm_core.linalg import diagonals, from_diagonals
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.floor import lift
+from gmm_core.preparation.training import Sample
 
 _CRISPNESS = 30.0  # how nearly a row goes to its nearest seed alone
 

@@ -12,8 +12,8 @@ from sklearn import datasets
 from gmm_core.analysis.decoder import load_encodings
 from gmm_core.mixture import Mixture
 from gmm_core.tables import generated
-from gmm_core.tables.dataset import Source
 from gmm_core.tables.reading import table_from_frame
+from gmm_core.tables.source import Source
 from gmm_core.tables.table import Table
 
 DEFAULT_EXAMPLE = "penguins"

@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 
 from gmm_core.arrays import Floats
 from gmm_core.errors import DataError
-from gmm_core.fitting.refusals import check_finite, check_numeric, column_labels
+from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
 
 TRANSFORMS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})"}
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from gmm_core.tables.wording import listed, quoted
+from gmm_core.wording import listed, quoted
 
 
 def unique_names(given: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats
 from gmm_core.tables.table import Role
-from gmm_core.tables.wording import quoted
+from gmm_core.wording import quoted
 
 # Below this many values a pattern such as 1, 2, 3 may be chance, so only a name can tell.
 _ENOUGH_VALUES = 10

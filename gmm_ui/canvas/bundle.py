@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmm_core.limits import MAX_COMPONENTS
-from gmm_ui import palette
+from gmm_ui.charts import palette
 
 COLOURS = [palette.channels(k).round().astype(int).tolist() for k in range(MAX_COMPONENTS)]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from gmm_core.analysis.criteria import CRITERIA
+from gmm_core.selection.criteria import CRITERIA
 from gmm_ui.export.prose import product
 
 _STREAMLIT_FLAG = re.compile(r"--(\w+(?:\.\w+)+)(?:=(.*))?", re.DOTALL)

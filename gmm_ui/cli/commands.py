@@ -11,16 +11,17 @@ import pandas as pd
 
 from gmm_core import DataError, load_model, read_table, results_table
 from gmm_core.analysis.projection import usual_view
-from gmm_core.analysis.selection import rank_models, scanning_criterion
-from gmm_core.analysis.verdict import Findings
 from gmm_core.families import Family, family_named
-from gmm_core.fitting.refusals import check_count
 from gmm_core.limits import MAX_FITTED_COLUMNS
-from gmm_core.saving import model_json, model_of
-from gmm_core.tables.dataset import Dataset, Recipe, Source, build_dataset
-from gmm_core.tables.results import check_imputable
+from gmm_core.preparation.checks import check_count
+from gmm_core.project.dataset import Dataset, Recipe, build_dataset
+from gmm_core.project.result import Findings
+from gmm_core.project.results_table import check_imputable
+from gmm_core.project.saving import model_json, model_of
+from gmm_core.selection.candidates import rank_models, scanning_criterion
+from gmm_core.tables.source import Source
 from gmm_core.tables.table import Table
-from gmm_core.tables.wording import listed, quoted
+from gmm_core.wording import listed, quoted
 from gmm_ui.cli.arguments import CommandError
 from gmm_ui.cli.outputs import check_outputs, write_all
 from gmm_ui.cli.summary import fit_summary

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gmm_core import DataError
-from gmm_core.tables.dataset import build_dataset
+from gmm_core.project.dataset import build_dataset
 from gmm_core.tables.sizes import check_file_size
 from gmm_ui.cli.arguments import CommandError
 from gmm_ui.cli.network import is_loopback, own_addresses
 from gmm_ui.cli.terminal import one_line
 from gmm_ui.locations import APP
-from gmm_ui.opening import FILE_VARIABLE, opened_file
+from gmm_ui.session.opening import FILE_VARIABLE, opened_file
 
 Flags = Sequence[tuple[str, str]]
 
@@ -71,7 +71,7 @@ def run_streamlit(arguments: list[str]) -> None:
     import click
     from streamlit.web import cli
 
-    from gmm_ui.privacy import forbid_address_lookup
+    from gmm_ui.shell.privacy import forbid_address_lookup
 
     forbid_address_lookup()
     try:
@@ -97,7 +97,7 @@ def _is_shared(flags: Flags) -> bool:
 
 def _open(path: Path) -> None:
     """Read the file as the app will, which then has it in memory."""
-    from gmm_ui.state import starting_recipe  # imports Streamlit, which `fit` can do without
+    from gmm_ui.session.state import starting_recipe
 
     try:
         check_file_size(path.stat().st_size)

@@ -1,8 +1,8 @@
 """A fit as text. The same file and options always give the same summary."""
 
-from gmm_core.analysis.scan import ranked
-from gmm_core.analysis.verdict import Findings, skew_advice
-from gmm_core.tables.wording import counted, listed, quoted
+from gmm_core.project.result import Findings, skew_advice
+from gmm_core.selection.scan import ranked
+from gmm_core.wording import counted, listed, quoted
 from gmm_ui.cli.terminal import aligned, one_line
 from gmm_ui.export import prose
 

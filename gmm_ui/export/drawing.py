@@ -7,15 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from gmm_core.analysis.predictive import covering_grid
 from gmm_core.analysis.projection import View, column_view
-from gmm_core.analysis.scan import ranked
-from gmm_core.analysis.verdict import Findings
-from gmm_ui import palette
+from gmm_core.prediction.predictive import covering_grid
+from gmm_core.project.result import Findings
+from gmm_core.selection.scan import ranked
+from gmm_ui.charts import palette
+from gmm_ui.charts.mixtures import MOST_DOTS, Shown, column_histogram, dot_size
 from gmm_ui.escaping import shortened
 from gmm_ui.export.paper import MOST_COLUMNS
 from gmm_ui.export.prose import printable
-from gmm_ui.figures.mixtures import MOST_DOTS, Shown, column_histogram, dot_size
 
 _WIDTH = 6.5  # inches: the text of a journal's page
 _INK = "#1D2733"

@@ -6,8 +6,8 @@ import warnings
 from typing import Any
 
 from gmm_core.analysis.projection import View
-from gmm_core.analysis.verdict import Findings
-from gmm_ui.figures.mixtures import sample_note
+from gmm_core.project.result import Findings
+from gmm_ui.charts.mixtures import sample_note
 
 FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
 MOST_COLUMNS = {"marginals": 12, "pairs": 6}

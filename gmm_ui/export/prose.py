@@ -5,10 +5,10 @@ from importlib import metadata
 
 import pandas as pd
 
-from gmm_core.analysis.verdict import Findings
-from gmm_core.tables.dataset import Dataset
+from gmm_core.project.dataset import Dataset
+from gmm_core.project.result import Findings
 from gmm_core.tables.table import Table
-from gmm_core.tables.wording import counted, listed, quoted
+from gmm_core.wording import counted, listed, quoted
 from gmm_ui.formatting import digits
 
 # Terminal controls, marks that reverse the direction of text, and what XML cannot hold.

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gmm_core.analysis.agreement import cross
-from gmm_core.analysis.criteria import CRITERIA
 from gmm_core.analysis.projection import View
-from gmm_core.analysis.scan import ranked
-from gmm_core.analysis.verdict import Findings
-from gmm_core.tables.wording import counted
+from gmm_core.project.result import Findings
+from gmm_core.selection.criteria import CRITERIA
+from gmm_core.selection.scan import ranked
+from gmm_core.wording import counted
 from gmm_ui.escaping import shortened
 from gmm_ui.export import prose
 from gmm_ui.export.paper import figure_bytes, figure_titles, omissions

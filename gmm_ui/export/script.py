@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 
-from gmm_core.analysis.selection import scanning_criterion
-from gmm_core.analysis.verdict import Findings
-from gmm_core.tables.dataset import Dataset
+from gmm_core.project.dataset import Dataset
+from gmm_core.project.result import Findings
+from gmm_core.selection.candidates import scanning_criterion
 from gmm_ui.export.prose import is_leader, product
 from gmm_ui.export.spreadsheet import with_plain_types
 

@@ -1,1 +1,1 @@
-"""The sections that pages are arranged from."""
+"""Controls and sections that several pages show."""

@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from gmm_core.tables.generated import LESSON
-from gmm_ui.built import parse_sample
+from gmm_ui.session.built import parse_sample
 
 
 def drag(tab, handle, x, y):

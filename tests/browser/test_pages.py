@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import serve
-from gmm_ui.shell import TITLES
+from gmm_ui.shell.navigation import TITLES
 
 PICTURE = ".js-plotly-plot, .gmm canvas"
 

@@ -4,8 +4,9 @@ import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gmm_ui import controls, shell
 from gmm_ui.locations import APP
+from gmm_ui.panels import controls
+from gmm_ui.shell import navigation
 
 
 class Visitor:
@@ -85,4 +86,4 @@ def figures(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_background_thread(monkeypatch):
     """It would meet whatever a test has patched. The browser tests run with it."""
-    monkeypatch.setattr(shell, "start_upkeep", lambda: None)
+    monkeypatch.setattr(navigation, "start_upkeep", lambda: None)

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import prepare
 from gmm_core.analysis.agreement import cross, match_components
-from gmm_core.analysis.runs import Algorithm, record
+from gmm_core.fitting.runs import Algorithm, record
 from gmm_core.fitting.starts import simple_start
 from tests import oracle
 

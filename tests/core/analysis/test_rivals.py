@@ -9,7 +9,8 @@ from scipy import stats
 from gmm_core import kde
 from gmm_core.analysis import rivals
 from gmm_core.analysis.rivals import GAUSSIAN, KERNELS, MIXTURE, STANDARD
-from gmm_core.density.plots import Smoothing, mixture_on
+from gmm_core.density.estimate import Smoothing
+from gmm_core.density.views import mixture_on
 from gmm_core.families import FULL
 
 TWO = partial(rivals.refit, components=2, family=FULL)

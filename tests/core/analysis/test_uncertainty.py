@@ -5,15 +5,15 @@ import pytest
 
 from gmm_core import GaussianMixture, Mixture, prepare
 from gmm_core.analysis.bootstrap import bootstrap
-from gmm_core.analysis.imputation import impute
-from gmm_core.analysis.predictive import (
+from gmm_core.analysis.ratio_test import ratio_test
+from gmm_core.analysis.validation import cross_validate
+from gmm_core.families import FULL
+from gmm_core.prediction.imputation import impute
+from gmm_core.prediction.predictive import (
     highest_density_intervals,
     highest_density_levels,
     strangeness,
 )
-from gmm_core.analysis.ratio_test import ratio_test
-from gmm_core.analysis.validation import cross_validate
-from gmm_core.families import FULL
 from tests import oracle
 
 PAIR = Mixture([0.35, 0.65], [[0], [5]], [[[1]], [[1.44]]])

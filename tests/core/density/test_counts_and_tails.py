@@ -10,8 +10,9 @@ from scipy.signal import find_peaks
 
 from gmm_core.density import views
 from gmm_core.density.estimate import kde
-from gmm_core.density.selection import counted_rows, label_groups, unweighted
+from gmm_core.density.rows import counted_rows, unweighted
 from gmm_core.density.tails import with_smooth_tails
+from gmm_ui.charts.columns import label_groups
 
 
 @pytest.fixture(params=range(3))

@@ -6,7 +6,7 @@ from scipy.special import multigammaln
 from sklearn import mixture as peer
 
 from gmm_core import BayesianGaussianMixture, Mixture, prepare
-from gmm_core.fitting.bayesian import variational_steps
+from gmm_core.fitting.bayesian.inference import variational_steps
 from gmm_core.fitting.starts import simple_start
 from tests import oracle
 

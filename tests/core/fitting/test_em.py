@@ -11,11 +11,11 @@ from threadpoolctl import threadpool_info
 
 from gmm_core import GaussianMixture, Mixture, e_step, em_steps, m_step, prepare, progress
 from gmm_core.families import FAMILIES
-from gmm_core.fitting import compiled, threads
-from gmm_core.fitting.batch import Batch, gaussian_terms, join
-from gmm_core.fitting.kernel import accumulate
-from gmm_core.fitting.layout import lay_out
 from gmm_core.fitting.starts import simple_start
+from gmm_core.kernel import compiled, threads
+from gmm_core.kernel.accumulation import accumulate
+from gmm_core.kernel.batch import Batch, gaussian_terms, join
+from gmm_core.kernel.blocks import lay_out
 from tests import oracle
 
 EVERY_FAMILY = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.code)

@@ -1,0 +1,1 @@
+"""The variational Bayesian mixture."""

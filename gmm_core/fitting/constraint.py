@@ -1,0 +1,81 @@
+"""The M-step's covariances under a constraint: in a family, and no narrower than the floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmm_core.arrays import Floats
+from gmm_core.families import Family
+from gmm_core.fitting.covariances import estimate_covariances
+from gmm_core.kernel.batch import Batch
+from gmm_core.linalg import diagonals, from_diagonals, invert, outer, positive_definite
+from gmm_core.preparation.floor import FLATTEST, lift, own_floors, spectra_in_floors
+from gmm_core.preparation.training import Sample
+
+_CLIPPED_EXACTLY = {"VVV", "EEE", "VVI", "EEI"}
+
+
+@dataclass(frozen=True)
+class Constraint:
+    family: Family
+    floor: Floats  # the least variance of each standardised column
+    units: Floats | None = None  # the columns' relative scales, if the family holds in those
+
+    @classmethod
+    def of(cls, sample: Sample, family: Family, standardize: bool = False) -> "Constraint":
+        if standardize or not family.depends_on_units:
+            return cls(family, sample.floor)
+        return cls(family, sample.floor, sample.scale / np.exp(np.log(sample.scale).mean()))
+
+    def covariances(self, observed: Batch, previous: Floats, in_family: bool) -> Floats:
+        """The best allowed covariances for the `observed` weights and scatter matrices.
+
+        `in_family` says that the `previous` covariances are allowed, and can be fallen back on.
+        """
+        weights, _, scatters = observed
+        if self.family.code in _CLIPPED_EXACTLY:
+            estimate = estimate_covariances(self.family, weights, scatters, previous)
+            return lift(estimate, self.floor, self.family.diagonal)
+        nudge = FLATTEST * diagonals(scatters) + 1e-9 * self.floor
+        estimate = self._estimate(weights, scatters + from_diagonals(nudge), previous)
+        floors = own_floors(estimate, self.floor)
+        if self.family.diagonal:
+            allowed = (diagonals(estimate) >= floors).all(axis=(1, 2))
+        else:
+            allowed = positive_definite(estimate - from_diagonals(floors)).all(axis=1)
+        if not allowed.all():
+            low = np.asarray(~allowed)
+            estimate[low] = self._at_floor(observed.pick(low), previous[low], in_family)
+        return estimate
+
+    def _estimate(self, weights: Floats, scatters: Floats, previous: Floats) -> Floats:
+        if self.units is None:
+            return estimate_covariances(self.family, weights, scatters, previous)
+        units = outer(self.units)
+        return (
+            estimate_covariances(self.family, weights, scatters * units, previous * units) / units
+        )
+
+    def _at_floor(self, observed: Batch, previous: Floats, in_family: bool) -> Floats:
+        """Clipping would leave the family, so swell the volume instead, unless that is worse."""
+        weights, _, scatters = observed
+        round_ = self.family.code[1] == "I"
+        lifted = scatters if round_ else lift(scatters, self.floor, self.family.diagonal)
+        estimate = self._estimate(weights, lifted + from_diagonals(1e-9 * self.floor), previous)
+        narrowest = spectra_in_floors(estimate, self.floor)[0][..., 0]
+        if self.family.code[0] == "E":
+            narrowest = narrowest.min(axis=1, keepdims=True)
+        estimate = estimate / narrowest.clip(1e-12, 1)[..., None, None]
+        # Only where rounding has made a covariance singular does this change anything.
+        estimate = lift(estimate, self.floor / 2, self.family.diagonal)
+        if in_family:
+            worse = _misfit(observed, estimate) > _misfit(observed, previous)
+            estimate[worse] = previous[worse]
+        return estimate
+
+
+def _misfit(observed: Batch, covariances: Floats) -> Floats:
+    """The part of −2 Q per row that depends on the covariances."""
+    precisions, log_determinants = invert(covariances)
+    traces = (precisions * observed.covariances).sum(axis=(-2, -1))
+    return (observed.weights * (log_determinants + traces)).sum(axis=1)

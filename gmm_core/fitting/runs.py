@@ -1,0 +1,122 @@
+"""A whole run of plain steps, recorded for playing back, with any means moved along the way."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gmm_core.arrays import Floats
+from gmm_core.families import FULL, Family
+from gmm_core.fitting.bayesian.inference import variational_steps
+from gmm_core.fitting.constraint import Constraint
+from gmm_core.fitting.degeneracy import sound
+from gmm_core.fitting.em import em_steps
+from gmm_core.fitting.kmeans import kmeans_steps, shared_variance_steps
+from gmm_core.fitting.optimisation import remaining_gain
+from gmm_core.fitting.search import scaled_tolerance
+from gmm_core.kernel.threads import serial_blas
+from gmm_core.mixture import Mixture
+from gmm_core.preparation.training import Sample
+
+MOST_STEPS = 600
+
+_TOLERANCE = 0.01
+_WORK = 3e9  # operations in a whole run, roughly
+_BAYES_PATIENCE = 9  # a variational run can look still, and then empty a component
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    kind: Literal["em", "shared", "kmeans", "bayes"] = "em"
+    family: Family = FULL
+    variance: float = 1.0  # for "shared", in standardised units
+
+
+class Move(NamedTuple):
+    """After this many steps, put a component's mean here."""
+
+    step: int
+    component: int
+    mean: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    mixture: Mixture
+    priors: Floats  # the weights that the E-step uses; only a variational step's differ
+    counts: Floats  # N_k, from the E-step at this mixture
+    score: float  # log-likelihood, variational bound, or k-means' sum of squares
+    next_bound: float | None  # where the M-step that follows takes the bound on the score
+    step: int = 0
+    moved: bool = False  # reached by hand from the frame before
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    algorithm: Algorithm
+    frames: tuple[Frame, ...]
+    converged: bool
+
+
+@serial_blas()
+def record(sample: Sample, start: Mixture, algorithm: Algorithm, moves: Sequence[Move] = ()) -> Run:
+    size = sample.n_columns
+    per_component = sample.n_rows * (20 + size**2 / 8) + 20 * size**3
+    most = int(np.clip(_WORK / (start.n_components * per_component), 25, MOST_STEPS))
+    last_move = max((move.step for move in moves), default=0)
+    sign = -1 if algorithm.kind == "kmeans" else 1
+    tolerance = scaled_tolerance(_TOLERANCE, sample) if sign > 0 else 1e-9
+    patience = _BAYES_PATIENCE if algorithm.kind == "bayes" else 1
+    source = _frames(sample, _with_moves(start, moves, 0), algorithm)
+    frames: list[Frame] = []
+    heights: list[float] = []
+    calm = 0
+    for step in range(last_move + most + 1):
+        frames.append(replace(next(source), step=step))
+        if step and any(move.step == step for move in moves):
+            source = _frames(sample, _with_moves(frames[-1].mixture, moves, step), algorithm)
+            frames.append(replace(next(source), step=step, moved=True))
+            heights = []
+        heights.append(sign * frames[-1].score)
+        calm = calm + 1 if remaining_gain(heights[1:]) < tolerance else 0
+        if calm >= patience and step >= last_move:
+            return Run(algorithm, tuple(frames), converged=True)
+    return Run(algorithm, tuple(frames), converged=False)
+
+
+def still(sample: Sample, mixture: Mixture) -> Run:
+    """A finished fit, as a run of one frame."""
+    return Run(Algorithm(), (next(_frames(sample, mixture, Algorithm())),), converged=True)
+
+
+def has_collapsed(sample: Sample, run: Run) -> bool:
+    """Whether plain EM ended with a component on too few rows, or on a heap."""
+    last, constraint = (
+        sample.to_batch(run.frames[-1].mixture),
+        Constraint.of(sample, run.algorithm.family),
+    )
+    return run.algorithm.kind == "em" and not sound(last, sample, constraint)[0]
+
+
+def _with_moves(mixture: Mixture, moves: Sequence[Move], step: int) -> Mixture:
+    means = mixture.means.copy()
+    for move in moves:
+        if move.step == step:
+            means[move.component] = move.mean
+    return Mixture(mixture.weights, means, mixture.covariances)
+
+
+def _frames(sample: Sample, start: Mixture, algorithm: Algorithm) -> Iterator[Frame]:
+    if algorithm.kind == "bayes":
+        for v in variational_steps(sample, start):
+            yield Frame(v.mixture, v.effective_weights, v.counts, v.lower_bound, None)
+    elif algorithm.kind == "kmeans":
+        for h in kmeans_steps(sample, start):
+            yield Frame(h.mixture, h.mixture.weights, h.counts, h.squares, None)
+    else:
+        steps = em_steps(sample, start, algorithm.family, standardize=True)
+        if algorithm.kind == "shared":
+            steps = shared_variance_steps(sample, start, algorithm.variance)
+        for s in steps:
+            yield Frame(s.mixture, s.mixture.weights, s.counts, s.log_likelihood, s.lower_bound)

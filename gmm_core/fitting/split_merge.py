@@ -1,0 +1,143 @@
+"""Neighbours of a mixture that EM cannot walk to: one component more, or one fewer."""
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.kernel.batch import Batch, gaussian_terms, join
+from gmm_core.kernel.scoring import scores
+from gmm_core.linalg import diagonals, from_diagonals, invert, outer
+from gmm_core.preparation.floor import lift
+from gmm_core.preparation.training import Sample
+
+_PROBE_CELLS = 400_000  # probes × rows, in the hunt for places that the model leaves too thin
+
+
+def splits(model: Batch, count: int, rng: np.random.Generator) -> Batch:
+    """Cut one component in two: across its length first, then in random directions."""
+    weights, means, covariances = (part[0] for part in model)
+    components, size = means.shape
+    parents = np.resize(np.argsort(-weights * diagonals(covariances).sum(axis=1) ** 0.5), count)
+    spectra, axes = np.linalg.eigh(covariances[parents])
+    directions = rng.standard_normal((count, size))
+    directions[:components] = np.eye(size)[-1]
+    directions[components : 2 * components] = np.eye(size)[0]
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    offsets = 0.8 * np.einsum("cij,cj->ci", axes, directions * np.sqrt(np.abs(spectra)))
+    shares = np.where(np.arange(count) < components, 0.5, rng.uniform(0.1, 0.5, count))
+    odds = np.sqrt(shares / (1 - shares))[:, None]
+    narrowed = covariances[parents] - outer(offsets)
+    grown = _with_extra(model, weights[parents] * shares, means[parents] + offsets / odds, narrowed)
+    changed = (np.arange(count), parents)
+    grown.weights[changed] *= 1 - shares
+    grown.means[changed] -= offsets * odds
+    grown.covariances[changed] = narrowed
+    return grown
+
+
+def insertions(model: Batch, sample: Sample, count: int, rng: np.random.Generator) -> Batch:
+    """Add a component where the data is denser than the model.
+
+    Trial components are shrunken copies of the one that covers a probed row, and are ranked by
+    how much likelihood they would add to the model as it stands.
+    """
+    points, size = sample.filled, sample.n_columns
+    weights = np.ones(sample.n_rows) if sample.weights is None else sample.weights
+    terms = gaussian_terms(model)
+    log_density, owners, _ = scores(sample.layout, terms)
+    probes = _probes(log_density, min(_PROBE_CELLS // sample.n_rows, 16 * count), count, rng)
+    distances = np.empty((len(probes), sample.n_rows))
+    for k in np.unique(owners[probes]):
+        deviations = points - model.means[0, k][:, None]
+        pulls = terms.precisions[0, k] @ deviations
+        norms = np.einsum("in,in->n", deviations, pulls)
+        here = probes[mine := owners[probes] == k]
+        distances[mine] = norms[here, None] + norms - 2 * deviations[:, here].T @ pulls
+    shrinks = np.resize(
+        np.array([0.5, 0.15, 0.04, 0.15, 0.5, 0.003]) ** (2 / max(size, 2)), len(probes)
+    )
+    peaks = (terms.offsets - np.log(model.weights))[0, owners[probes]] - size / 2 * np.log(shrinks)
+    distances /= shrinks[:, None]
+    overlapping = distances[:, probes] < 2 * size
+    exponents = peaks[:, None] - log_density
+    exponents -= np.divide(distances.clip(0, out=distances), 2, out=distances)
+    ratios = np.exp(exponents.clip(-30, 200, out=exponents), out=distances)
+    del exponents
+    ratios[np.arange(len(probes)), probes] = 0  # a row is no evidence for itself
+    shares, gains = _best_shares(ratios, weights)
+    chosen = _best_apart(gains, overlapping, count)
+    shares = np.maximum(shares[chosen], min(2 / sample.total, 0.2))
+    covariances = model.covariances[0, owners[probes[chosen]]] * shrinks[chosen, None, None]
+    grown = _with_extra(model, shares, points.T[probes[chosen]], lift(covariances, sample.floor))
+    grown.weights[:, :-1] *= 1 - shares[:, None]
+    return grown
+
+
+def additions(model: Batch, sample: Sample, count: int, rng: np.random.Generator) -> Batch:
+    """About `count` ways to one component more."""
+    inserted = insertions(model, sample, max(count // 3, 1), rng)
+    return join([splits(model, max(count - inserted.n_models, 1), rng), inserted])
+
+
+def reductions(model: Batch, count: int, diagonal: bool = False) -> Batch:
+    """About `count` ways to one component fewer: merge an alike pair, or drop a light one."""
+    weights, means, covariances = (part[0] for part in model)
+    components = len(weights)
+    first, second = np.triu_indices(components, 1)
+    apart = np.linalg.norm(means[first] - means[second], axis=1)
+    near = np.argsort(apart)[: 4 * components]
+    first, second = first[near], second[near]
+    totals = weights[first] + weights[second]
+    share = (weights[first] / totals)[:, None]
+    centres = share * means[first] + (1 - share) * means[second]
+    between = outer(np.sqrt(share * (1 - share)) * (means[first] - means[second]))
+    spreads = share[..., None] * covariances[first] + (1 - share[..., None]) * covariances[second]
+    spreads = from_diagonals(diagonals(spreads + between)) if diagonal else spreads + between
+    spreads = lift(spreads, np.zeros(means.shape[1]))
+    # Runnalls (2007): an upper bound on what merging loses.
+    volumes = weights * invert(covariances)[1]
+    losses = totals * invert(spreads)[1] - volumes[first] - volumes[second]
+    pairs = np.argsort(losses)[: min(components, -(-count // 2))]
+    dropped = np.argsort(weights)[: count - len(pairs)]
+    reduced = model.pick([0] * (len(pairs) + len(dropped)))
+    for part, merged in zip(reduced, (totals, centres, spreads), strict=True):
+        part[np.arange(len(pairs)), first[pairs]] = merged[pairs]
+    kept = np.arange(components) != np.r_[second[pairs], dropped][:, None]
+    weights, means, covariances = (
+        part[kept].reshape(len(kept), components - 1, *part.shape[2:]) for part in reduced
+    )
+    return Batch(weights / weights.sum(axis=1, keepdims=True), means, covariances)
+
+
+def _with_extra(model: Batch, weights: Floats, means: Floats, covariances: Floats) -> Batch:
+    """One copy of the model for each given component, with that component appended."""
+    copies = model.pick([0] * len(weights))
+    extras = (weights, means, covariances)
+    return Batch(*(np.hstack([old, new[:, None]]) for old, new in zip(copies, extras, strict=True)))
+
+
+def _probes(log_density: Floats, wanted: int, least: int, rng: np.random.Generator) -> Ints:
+    """Rows to try a new component at: some of the least likely, the rest at random."""
+    rows = len(log_density)
+    wanted = min(max(wanted, 2 * least, 8), rows)
+    unlikely = np.argpartition(log_density, wanted // 2)[: wanted // 2 : 2]
+    return np.r_[unlikely, rng.choice(rows, wanted - len(unlikely), replace=False)]
+
+
+def _best_shares(ratios: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The weight for each trial component, by a few EM steps on that alone, and what it gains."""
+    shares, work = np.full(len(ratios), 0.02), np.empty_like(ratios)
+    for _ in range(3):
+        claims = np.divide(ratios, np.add(ratios, (1 / shares - 1)[:, None], out=work), out=work)
+        shares = (claims @ weights / weights.sum()).clip(1e-9, 0.5)
+    np.multiply(np.subtract(ratios, 1, out=work), shares[:, None], out=work)
+    return shares, np.log1p(work, out=work) @ weights
+
+
+def _best_apart(gains: Floats, overlapping: np.ndarray, count: int) -> Ints:
+    """The probes of highest gain, passing over those that a better one already covers."""
+    gains = gains.copy()
+    chosen: list[int] = []
+    while len(chosen) < count and np.isfinite(gains).any():
+        chosen.append(best := int(gains.argmax()))
+        gains[overlapping[best]] = gains[best] = -np.inf
+    return np.array(chosen)

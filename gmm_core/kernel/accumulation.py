@@ -1,0 +1,153 @@
+"""One pass over the rows: log densities, responsibilities and sufficient statistics.
+
+The rows go through in blocks that fit the cache, so no rows × components array is ever formed.
+Statistics of blocks add, so threads share the rows. They are added in a fixed order, and the
+result does not depend on the number of cores.
+
+There are two routes through a block: `expanded`, which is fast, and `centred`, which is careful.
+`compiled` runs the fast one as machine code, where it can.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from gmm_core import progress
+from gmm_core.arrays import Floats
+from gmm_core.kernel import compiled
+from gmm_core.kernel.batch import LOWEST_EXPONENT, Statistics, Terms
+from gmm_core.kernel.blocks import Block, Layout
+from gmm_core.kernel.centred import Centred
+from gmm_core.kernel.expanded import Expanded, cancels
+from gmm_core.kernel.threads import share_out
+from gmm_core.linalg import outer
+
+Route = Expanded | Centred
+
+_MOST_SPANS = 16
+_RESOLVED_VARIANCE = 1e-13  # of a squared mean; anything less is rounding error
+
+
+def accumulate(layout: Layout, terms: Terms) -> Statistics:
+    """The E-step of every model in `terms`."""
+    careful = cancels(terms)
+    if careful.all() or not careful.any():
+        statistics = _accumulate(layout, terms, careful[0])
+    else:
+        fast = _accumulate(layout, terms.pick(~careful), careful=False)
+        slow = _accumulate(layout, terms.pick(careful), careful=True)
+        order = np.argsort(np.argsort(careful, kind="stable"))
+        statistics = Statistics(
+            *(np.concatenate(pair)[order] for pair in zip(fast, slow, strict=True))
+        )
+    progress.report()
+    return statistics
+
+
+def visit(layout: Layout, terms: Terms, receive: Callable[[Block, Floats], None]) -> None:
+    """Hand each block to `receive`, with one model's log terms, shape (components, rows)."""
+    careful = cancels(terms).any()
+    for group in layout:
+        route = _route(group, terms, careful)
+
+        def visit_span(edges: range, group: Block = group, route: Route = route) -> None:
+            for block in _blocks(group, edges):
+                receive(block, route.log_joint(block)[0])
+
+        share_out(visit_span, _spans(len(group), route.block_rows))
+
+
+def exponentiate(log_terms: Floats) -> tuple[Floats, Floats]:
+    """Overwrite (..., components, rows) with exp(log term − peak); give the peaks and totals."""
+    peaks = log_terms.max(axis=-2, keepdims=True)
+    log_terms -= peaks
+    np.maximum(log_terms, LOWEST_EXPONENT, out=log_terms)
+    np.exp(log_terms, out=log_terms)
+    return peaks[..., 0, :], log_terms.sum(axis=-2)
+
+
+def _route(group: Block, terms: Terms, careful: bool | np.bool_) -> Route:
+    if group.patterns is not None:
+        return Centred(terms, group.patterns.shape[1])
+    return Centred(terms, 0) if careful else Expanded(terms)
+
+
+def _spans(rows: int, block_rows: int) -> list[range]:
+    """Shares of the rows for threads to claim, each stepping through blocks of equal size."""
+    blocks = -(-rows // block_rows)
+    if blocks == 1:
+        return [range(0, rows, rows)]
+    count = min(blocks + blocks % 2, _MOST_SPANS, rows)
+    per_span = -(-blocks // count)
+    edges = [rows * span // count for span in range(count + 1)]
+    return [range(start, stop, -((start - stop) // per_span)) for start, stop in pairwise(edges)]
+
+
+def _blocks(group: Block, span: range) -> Iterator[Block]:
+    return (group.cut(start, min(start + span.step, span.stop)) for start in span)
+
+
+def _accumulate(layout: Layout, terms: Terms, careful: bool | np.bool_) -> Statistics:
+    shape = terms.means.shape
+    old_means = terms.means.reshape(-1, shape[-1])
+    parts, log_likelihood = [], np.zeros(shape[0])
+    for group in layout:
+        route = _route(group, terms, careful)
+        sums, group_likelihood = _sum_group(group, route, shape[0])
+        log_likelihood += group_likelihood
+        counts, first, second = route.moments(sums)
+        shifts = first / counts[:, None]
+        scatters = second / counts[:, None, None] - outer(shifts)
+        variances = np.einsum("kii->ki", scatters)
+        np.maximum(variances, _RESOLVED_VARIANCE * shifts**2, out=variances)
+        parts.append(
+            (counts, shifts + old_means if isinstance(route, Centred) else shifts, scatters)
+        )
+    counts, means, scatters = parts[0] if len(parts) == 1 else _pool(parts)
+    return Statistics(
+        counts.reshape(shape[:2]),
+        means.reshape(shape),
+        scatters.reshape(*shape, -1),
+        log_likelihood,
+    )
+
+
+def _sum_group(group: Block, route: Route, models: int) -> tuple[Floats, Floats]:
+    if isinstance(route, Expanded) and compiled.available():
+        spans = _spans(len(group), compiled.span_rows(route.coefficients))
+        blocks = [group.cut(span.start, span.stop) for span in spans]
+        return _added(share_out(lambda block: compiled.sum_block(block, route, models), blocks))
+
+    def sum_span(span: range) -> tuple[Any, Any]:
+        sums: Any = 0
+        log_likelihood = np.zeros(models)
+        for block in _blocks(group, span):
+            log_terms, workings = route.log_joint(block)
+            responsibilities = log_terms.reshape(models, -1, len(block))
+            peaks, totals = exponentiate(responsibilities)
+            weights = 1 if block.weights is None else block.weights
+            log_likelihood += ((peaks + np.log(totals)) * weights).sum(axis=1)
+            responsibilities *= (weights / totals)[:, None]
+            sums += route.sums(log_terms, workings)  # type: ignore[arg-type]
+        return sums, log_likelihood
+
+    return _added(share_out(sum_span, _spans(len(group), route.block_rows)))
+
+
+def _added(results: list[tuple[Any, Any]]) -> tuple[Floats, Floats]:
+    sums, log_likelihoods = zip(*results, strict=True)
+    return sum(sums[1:], sums[0]), sum(log_likelihoods[1:], log_likelihoods[0])
+
+
+def _pool(parts: list[tuple[Floats, Floats, Floats]]) -> tuple[Floats, Floats, Floats]:
+    """The counts, means and scatters of several groups of rows taken together."""
+    counts, means, scatters = map(np.array, zip(*parts, strict=True))
+    shares = counts / counts.sum(axis=0)
+    mean = np.einsum("gk,gki->ki", shares, means)
+    return (
+        counts.sum(axis=0),
+        mean,
+        np.einsum("gk,gkij->kij", shares, scatters + outer(means - mean)),
+    )

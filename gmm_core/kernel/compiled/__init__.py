@@ -1,0 +1,75 @@
+"""The kernel's expanded route as machine code for this processor, made when it is first needed.
+
+NumPy has a vectorised `exp` only on AVX-512, and its threads queue for the GIL between calls. This
+code keeps no state and runs without the GIL, so any number of fits can share it. Where llvmlite
+has no wheel, the NumPy route runs in its place; the tests hold the two to the same results.
+"""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from gmm_core.arrays import Floats
+from gmm_core.kernel.blocks import Block
+from gmm_core.kernel.compiled.shapes import FEATURE_BLOCK, LANES
+from gmm_core.kernel.expanded import Expanded
+from gmm_core.kernel.threads import scratch
+
+_TILE_CELLS = 30_000
+_SPAN_WORK = 6_000_000  # multiplications: less would not pay for waking another thread
+
+_building = threading.Lock()
+
+
+@cache
+def _built() -> tuple[Callable[..., None], Any] | None:
+    if find_spec("llvmlite") is None:
+        return None
+    from gmm_core.kernel.compiled.tiles import build
+
+    try:
+        return build()
+    except OSError:
+        return None  # a hardened system may forbid executable memory
+
+
+def available() -> bool:
+    with _building:
+        return _built() is not None
+
+
+def span_rows(coefficients: Floats) -> int:
+    components, features = coefficients.shape
+    return max(_SPAN_WORK // (components * (2 * features + 30)), LANES)
+
+
+def sum_block(block: Block, route: Expanded, models: int) -> tuple[Floats, Floats]:
+    """The responsibility-weighted sums of the features, and each model's log-likelihood."""
+    built = _built()
+    assert built is not None
+    coefficients = np.ascontiguousarray(route.coefficients, dtype=float)
+    lines, n_features = coefficients.shape
+    padded = -(-n_features // FEATURE_BLOCK) * FEATURE_BLOCK
+    # An odd number of vectors in a line keeps lines from sharing the same slots of the cache.
+    tile = LANES * (min(max(_TILE_CELLS // (lines + padded) // LANES, 3), 15) | 1)
+    columns = block.columns
+    if columns.dtype != float or columns.strides[1] != columns.itemsize:
+        columns = np.ascontiguousarray(columns, dtype=float)
+    weighted = block.weights is not None
+    work = scratch("tiles", padded + lines + 1, tile)
+    work[0], work[n_features:padded] = 1, 0
+    weights = np.ascontiguousarray(block.weights, dtype=float) if weighted else work[0]
+    results = np.zeros(lines * padded + models)
+    start, found = work.ctypes.data, results.ctypes.data
+    built[0](
+        *(columns.ctypes.data, weights.ctypes.data, coefficients.ctypes.data),
+        *(start, start + 8 * tile * padded, start + 8 * tile * (padded + lines)),
+        *(found, found + 8 * lines * padded),
+        *(len(block), columns.strides[0] // 8, len(columns), weighted, route.terms.diagonal),
+        *(models, lines // models, n_features, padded, tile),
+    )
+    return results[:-models].reshape(lines, padded)[:, :n_features], results[-models:]

@@ -1,0 +1,1 @@
+"""What a mixture expects of the cells that a row lacks."""

@@ -1,0 +1,1 @@
+"""Rows made ready to fit: checks, rounding, outliers and standard units."""

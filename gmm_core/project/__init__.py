@@ -1,0 +1,1 @@
+"""The one route from a table to a result, and the files that a result is saved as."""

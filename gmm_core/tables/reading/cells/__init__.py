@@ -1,0 +1,1 @@
+"""What the text of cells means: numbers, units, words and missing values."""

@@ -1,0 +1,238 @@
+"""Columns of text become columns of numbers or of words, with a note for each decision."""
+
+import unicodedata
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.tables.reading.cells.grid import as_mask, filled, matching
+from gmm_core.tables.reading.cells.numerals import Scan, scan_numbers
+from gmm_core.tables.reading.cells.spellings import MISSING_TEXT, is_unit
+from gmm_core.tables.roles import names_codes
+from gmm_core.wording import listed, quoted, rows_named
+
+_LARGEST_EXACT = 2**53
+_CODES_FOR_MISSING = (-99999, -9999, -999.99, -999.9, -999.25, -999, -99.99, -99.9, -99)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: pd.Series
+    notes: list[str] = field(default_factory=list)
+    unit: str = ""
+    unreadable: dict[int, str] = field(default_factory=dict)
+    decimal: str | None = None  # the mark that its typed numbers were read with
+
+
+def read_columns(
+    names: Sequence[str],
+    columns: Sequence[pa.Array],
+    lines: Ints,
+    stored: Sequence[Mask] | None = None,
+    decimal: str | None = None,
+    separator: str | None = None,
+) -> list[Column]:
+    """`decimal` is the user's choice of mark; without it, the columns settle it between them."""
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        scans = list(pool.map(scan_numbers, columns, stored or [None] * len(columns)))
+    marks = frozenset().union(*(scan.marks for scan in scans if _share_of_numbers(scan) > 0.5))
+    read = []
+    for name, cells, scan in zip(names, columns, scans, strict=True):
+        share = _share_of_numbers(scan)
+        if share <= 0.5 or (names_codes(name) and (share < 1 or scan.units is not None)):
+            notes = (
+                _mixed_note(name, cells, scan, lines)
+                if share >= 0.25 and not names_codes(name)
+                else []
+            )
+            read.append(_words(name, cells, notes))
+        elif reason := _reason_to_keep_digits(cells, scan):
+            read.append(_words(name, cells, [f"{quoted(name)} was kept as text, as {reason}."]))
+        else:
+            mark, notes = _choose_mark(name, cells, scan, marks, decimal, separator)
+            read.append(_numbers(name, cells, scan, lines, mark, notes))
+    return read
+
+
+def _share_of_numbers(scan: Scan) -> float:
+    written = int(np.count_nonzero(~scan.missing & ~scan.errors))
+    return int(np.count_nonzero(scan.is_number)) / max(1, written)
+
+
+def _first(cells: pa.Array, where: Mask) -> str:
+    return quoted(cells[int(where.argmax())].as_py())
+
+
+def _mixed_note(name: str, cells: pa.Array, scan: Scan, lines: Ints) -> list[str]:
+    words = ~scan.is_number & ~scan.missing
+    return [
+        f"{quoted(name)} was kept as text, as too many of its cells are not numbers: "
+        f"{_first(cells, words)} is the first, in row {lines[words.argmax()]}."
+    ]
+
+
+def _words(name: str, cells: pa.Array, notes: list[str]) -> Column:
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = _composed(cells)
+    missing = as_mask(pc.is_in(cells, pa.array(MISSING_TEXT)))
+    others = cells.filter(~missing)[:1000]
+    if len(others) and matching(others, "[A-Z]{2}").all():
+        # Among such codes NA is Namibia, or North America.
+        missing &= as_mask(pc.not_equal(cells, "NA"))
+    values = pd.Series(pc.if_else(missing, None, cells), dtype="str")
+    return Column(values, notes + _near_duplicates(name, others))
+
+
+def _composed(cells: pa.Array) -> pa.Array:
+    """macOS stores an accent apart from its letter, which would split one category in two."""
+    apart = as_mask(pc.match_substring_regex(cells, r"\p{Mn}"))
+    joined = [unicodedata.normalize("NFC", cell) for cell in cells.filter(apart).to_pylist()]
+    return pc.replace_with_mask(cells, pa.array(apart), pa.array(joined, pa.string()))
+
+
+def _near_duplicates(name: str, cells: pa.Array) -> list[str]:
+    seen: dict[str, str] = {}
+    for word in cells.unique().to_pylist():
+        earlier = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
+        if earlier != word and len(word) > 2:
+            return [f"In {quoted(name)}, {quoted(earlier)} and {quoted(word)} count as different."]
+    return []
+
+
+def _reason_to_keep_digits(cells: pa.Array, scan: Scan) -> str:
+    values = scan.with_point
+    suspects = as_mask(pc.starts_with(cells, "0")) & (values >= 1)
+    padded = suspects.any() and matching(cells.filter(suspects), "0[0-9]+").any()
+    is_long = (np.abs(values) >= _LARGEST_EXACT).any()
+    if not (padded or is_long) or not matching(cells.filter(scan.is_number), "-?[0-9]+").all():
+        return ""
+    return (
+        "its numbers have leading zeros" if padded else "its numbers are too long to hold exactly"
+    )
+
+
+def _choose_mark(
+    name: str,
+    cells: pa.Array,
+    scan: Scan,
+    in_file: frozenset[str],
+    chosen: str | None,
+    separator: str | None,
+) -> tuple[str | None, list[str]]:
+    """The decimal mark of one column, which matters only to cells such as 1,234."""
+    if len(scan.marks) == 2:
+        commas, points = (np.isnan(other).sum() for other in (scan.with_point, scan.with_comma))
+        mark = chosen or ("," if commas > points else ".")
+        return mark, [f"{quoted(name)} has both decimal points and decimal commas; both were read."]
+    ambiguous = scan.ambiguous
+    if scan.marks or not ambiguous.any():
+        return next(iter(scan.marks), None), []
+    if chosen:
+        return chosen, []
+    example = cells[int(ambiguous.argmax())].as_py()
+    written, other = (".", ",") if "." in example else (",", ".")
+    if separator == "," and written == "." and "," not in in_file:
+        return ".", []
+    if len(in_file) == 1:
+        (mark,) = in_file
+        if mark == written:
+            return mark, []
+        return mark, [f"In {quoted(name)}, {quoted(example)} was read as having a thousands mark."]
+    # Beside 987, a column's 1.234 is more likely to be near a thousand than near one.
+    bare = np.abs(scan.with_point[scan.is_number & ~ambiguous])
+    small = np.median(np.abs(scan.values(written)[ambiguous]))
+    grouped = bool(len(bare)) and max(100, 20 * small) <= np.median(bare) < 1000
+    mark = other if grouped or (written == "," and separator != ";") else written
+    value, alternative = (
+        scan.values(m)[ambiguous.argmax()] for m in (mark, ".,".replace(mark, ""))
+    )
+    return mark, [
+        f"{quoted(name)} is ambiguous: {quoted(example)} was read as {value:g}, but could be "
+        f"{alternative:g}. If that is wrong, set the decimal mark."
+    ]
+
+
+def _numbers(
+    name: str, cells: pa.Array, scan: Scan, lines: Ints, mark: str | None, notes: list[str]
+) -> Column:
+    values, unit = scan.values(mark or "."), ""
+    if scan.units is not None:
+        unit, agrees = _common_unit(scan.units, values)
+        strays = scan.is_number & ~agrees
+        if strays.sum() > max(1, 0.1 * scan.is_number.sum()):
+            example = f"{_first(cells, scan.is_number & agrees)} and {_first(cells, strays)}"
+            return _words(
+                name,
+                cells,
+                [f"{quoted(name)} was kept as text, as it is not in one unit: {example}."],
+            )
+        values[strays] = np.nan
+        notes = notes + [
+            f"The unit {quoted(unit)} was taken off the numbers in {quoted(name)}."
+        ] * bool(unit)
+    if (code := _code_for_missing(values)) is not None:
+        rows = rows_named(lines[values == code])
+        notes = [
+            *notes,
+            f"In {quoted(name)}, {code:g} was read as a code for a missing value, in {rows}.",
+        ]
+    bad = np.isnan(values) & ~scan.missing
+    lost = bad | (values == code) if code is not None else bad
+    values[lost] = np.nan
+    unreadable = dict(
+        zip(np.flatnonzero(lost).tolist(), cells.filter(lost).to_pylist(), strict=True)
+    )
+    notes = notes + unreadable_note(name, cells.filter(bad)[:5].to_pylist(), lines[bad])
+    spelled = scan.missing & filled(cells)
+    if spelled.any():
+        spellings = listed([quoted(word) for word in cells.filter(spelled).unique().to_pylist()])
+        notes.append(
+            f"In {quoted(name)}, {spellings} counted as missing, in {rows_named(lines[spelled])}."
+        )
+    is_whole = (values == np.rint(values)).all() and np.abs(values).max() < _LARGEST_EXACT
+    return Column(
+        pd.Series(values.astype(np.int64) if is_whole else values), notes, unit, unreadable, mark
+    )
+
+
+def unreadable_note(name: str, first_cells: list[str], lines: Ints) -> list[str]:
+    if not first_cells:
+        return []
+    cells = [
+        f"{quoted(cell)} in row {line}" for cell, line in zip(first_cells, lines, strict=False)
+    ]
+    return [
+        f"In {quoted(name)}, what could not be read counts as missing: {listed(cells, len(lines))}."
+    ]
+
+
+def _common_unit(units: pa.Array, values: Floats) -> tuple[str, Mask]:
+    """A column's usual unit, and the cells that are in it."""
+    is_number = ~np.isnan(values)
+    counts = units.filter(is_number).value_counts()
+    found = (
+        counts.field("values").take(np.argsort(-counts.field("counts").to_numpy())[:3]).to_pylist()
+    )
+    if len(found) == 2 and "" in found and is_unit(unit := max(found)):
+        # People type the unit beside some numbers only. Their sizes show whether it is the same.
+        bare = np.abs(values[is_number & ~filled(units)])
+        typed = np.median(np.abs(values[is_number & filled(units)]))
+        if bare.min() / 2 <= typed <= bare.max() * 2:
+            return unit, is_number
+    return found[0], as_mask(pc.equal(units, found[0]))
+
+
+def _code_for_missing(values: Floats) -> float | None:
+    """Instruments write -999 or the like for a gap. It counts only far below all the rest."""
+    lowest = np.nanmin(values)
+    if lowest not in _CODES_FOR_MISSING:
+        return None
+    others = values[values > lowest]
+    is_apart = len(others) > 2 and others.min() > lowest / 3
+    return float(lowest) if is_apart and (lowest < -900 or others.min() >= 0) else None

@@ -1,1 +1,0 @@
-"""The Build page in the browser: a mixture to shape by hand, and the weather table."""

@@ -1,0 +1,1 @@
+"""The palette, and the figures that several pages draw. No Streamlit here."""

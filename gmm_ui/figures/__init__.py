@@ -1,1 +1,0 @@
-"""Values in, Plotly figure out. Nothing here imports Streamlit."""

@@ -1,0 +1,179 @@
+"""Widgets whose values live in `settings`, under stable keys, and the small pieces pages share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gmm_core.analysis.projection import View, column_view, principal_view, usual_view
+from gmm_core.project.dataset import Dataset
+from gmm_ui.charts.base import CONFIG
+from gmm_ui.escaping import markdown_text, shortened
+from gmm_ui.session import settings, state
+
+PRINCIPAL = "pc"
+
+
+def wired(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and hand what the visitor picks to `on_change`."""
+    widget = f"widget {key}"
+    st.session_state[widget] = value
+    return {"key": widget, "on_change": lambda: on_change(st.session_state[widget])}
+
+
+def _stored(key: str, value: object, resets: Sequence[str] = ()) -> dict[str, Any]:
+    return wired(key, value, lambda new: settings.update({key: new} | dict.fromkeys(resets)))
+
+
+def select(
+    label: str,
+    key: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    resets: Sequence[str] = (),
+    **extra: Any,
+) -> str:
+    """`options` maps stable keys to what is shown, which a select box renders literally."""
+    value = settings.choice(key, options, next(iter(options)) if default is None else default)
+    shown = _distinct(options)
+    st.selectbox(
+        label, list(options), format_func=shown.__getitem__, **_stored(key, value, resets), **extra
+    )
+    return value
+
+
+def segments(
+    label: str,
+    key: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    resets: Sequence[str] = (),
+    **extra: Any,
+) -> str:
+    """The options are rendered as Markdown, so they must be the app's own words."""
+    value = settings.choice(key, options, next(iter(options)) if default is None else default)
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        required=True,
+        wrap=True,
+        **_stored(key, value, resets),
+        **extra,
+    )
+    return value
+
+
+def tabs(key: str, options: Mapping[str, str]) -> str:
+    """The key of the open tab. The caller draws that one alone, so hidden tabs cost nothing."""
+    return segments("Section", key, options, label_visibility="collapsed")
+
+
+def integer(
+    label: str,
+    key: str,
+    low: int,
+    high: int,
+    default: int,
+    resets: Sequence[str] = (),
+    **extra: Any,
+) -> int:
+    value = settings.integer(key, low, high, min(max(default, low), high))
+    st.number_input(label, low, high, step=1, **_stored(key, value, resets), **extra)
+    return value
+
+
+def slider(
+    label: str,
+    key: str,
+    stops: Sequence[float],
+    default: float,
+    resets: Sequence[str] = (),
+    **extra: Any,
+) -> float:
+    wanted = settings.number(key, min(stops), max(stops), default)
+    value = min(stops, key=lambda stop: abs(stop - wanted))
+    st.select_slider(
+        label, stops, format_func="{:g}".format, **_stored(key, value, resets), **extra
+    )
+    return value
+
+
+def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
+    value = settings.flag(key, default)
+    st.toggle(label, **_stored(key, value), **extra)
+    return value
+
+
+def toolbar() -> DeltaGenerator:
+    """The row of controls above a page's picture. It wraps on a narrow screen."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def more() -> DeltaGenerator:
+    return st.popover("More", icon=":material/tune:")
+
+
+def data_picker() -> Dataset:
+    titles = _distinct(state.source_titles())
+    wiring = wired("data", state.source_key(), state.switch_to)
+    st.selectbox("Data set", list(titles), format_func=titles.__getitem__, width=190, **wiring)
+    return state.current_dataset()
+
+
+def column_options(dataset: Dataset) -> dict[str, str]:
+    return {str(position): name for position, name in enumerate(dataset.names)}
+
+
+def current_view(dataset: Dataset) -> View:
+    """Any pair of the fitted columns, or their principal components."""
+    names, options = dataset.names, column_options(dataset)
+    usual = usual_view(names, dataset.sample)
+    if len(names) <= 2:
+        return usual
+    across = settings.choice("view.x", [*options, PRINCIPAL], "0" if usual.columns else PRINCIPAL)
+    if across == PRINCIPAL:
+        return principal_view(dataset.sample)
+    del options[across]
+    up = settings.choice("view.y", options, next(iter(options)))
+    return column_view(names, [int(across), int(up)])
+
+
+def view_picker(dataset: Dataset, width: int = 175) -> View:
+    view, options = current_view(dataset), column_options(dataset)
+    if len(options) > 2:
+        across = PRINCIPAL if view.columns is None else str(view.columns[0])
+        select(
+            "Across", "view.x", options | {PRINCIPAL: "Principal components"}, across, width=width
+        )
+        if view.columns is not None:
+            del options[across]
+            select("Up", "view.y", options, width=width)
+    return view
+
+
+def chart(figure: go.Figure, key: str, **extra: Any) -> Any:
+    return st.plotly_chart(figure, key=f"chart {key}", config=CONFIG, **extra)
+
+
+def say(sentence: str) -> None:
+    """A sentence that may quote the user's text."""
+    st.markdown(markdown_text(sentence))
+
+
+def note(*sentences: str) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.caption(markdown_text(text))
+
+
+def _distinct(options: Mapping[str, str]) -> dict[str, str]:
+    """Streamlit tells options apart by their labels, so no two may be alike."""
+    shown: dict[str, str] = {}
+    used = set()
+    for key, label in options.items():
+        text = shortened(label)
+        shown[key] = f"{text} ({key})" if text in used else text
+        used.add(shown[key])
+    return shown

@@ -1,1 +1,0 @@
-"""The EM player: Python records a run, and a canvas plays it with no round trip."""

@@ -1,0 +1,1 @@
+"""What the app holds for a visitor: settings, tables and cached results."""

@@ -1,0 +1,47 @@
+"""Files become sources: those uploaded, and the one named by `gmm-explorer FILE`."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from gmm_core.tables.reading import attach_labels, read_table
+from gmm_core.tables.source import Source
+
+FILE_VARIABLE = "GMM_EXPLORER_FILE"
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
+DECIMALS = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """Held in memory only, so that it can be read again with other options."""
+
+    name: str
+    content: bytes
+    options: Mapping[str, Any] = field(default_factory=dict)  # of `read_table`
+    labels: bytes | None = None  # a second file
+    pasted: bool = False
+
+    @cached_property
+    def source(self) -> Source:
+        table = read_table(self.content, **self.options)
+        digest = hashlib.sha256(self.content)
+        digest.update(repr(sorted(self.options.items())).encode())
+        if self.labels is not None:
+            table = attach_labels(table, read_table(self.labels))
+            digest.update(hashlib.sha256(self.labels).digest())
+        file = None if self.pasted or self.labels is not None else self.name
+        return Source(self.name, table, digest.hexdigest(), file=file, options=self.options)
+
+
+def opened_file() -> File | None:
+    return _read_once(Path(path)) if (path := os.environ.get(FILE_VARIABLE)) else None
+
+
+@cache
+def _read_once(path: Path) -> File:
+    return File(path.name, path.read_bytes())

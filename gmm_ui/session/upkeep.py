@@ -1,0 +1,33 @@
+"""What a server does in the background: fit the first example, then give unused memory back."""
+
+import ctypes
+import gc
+import platform
+import threading
+import time
+from functools import cache
+
+import pyarrow as pa
+
+from gmm_core.project.dataset import build_dataset, default_recipe
+from gmm_core.tables.examples import DEFAULT_EXAMPLE, load_example
+from gmm_ui.session import models
+
+SWEEP_SECONDS = 30
+
+
+@cache
+def start_upkeep() -> None:
+    threading.Thread(target=_keep_up, name="gmm-upkeep", daemon=True).start()
+
+
+def _keep_up() -> None:
+    source = load_example(DEFAULT_EXAMPLE)
+    models.ranking(build_dataset(source, default_recipe(source.table)))
+    while True:
+        time.sleep(SWEEP_SECONDS)
+        # In place of Streamlit's collection after every run, which costs more than most runs do.
+        gc.collect()
+        pa.default_memory_pool().release_unused()
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)

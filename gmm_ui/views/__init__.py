@@ -1,0 +1,1 @@
+"""One folder for each page: its sections, its figures and its JavaScript."""

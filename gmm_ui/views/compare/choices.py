@@ -1,0 +1,144 @@
+"""The Compare page's two models: choosing them, and fitting them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gmm_core import DataError
+from gmm_core.analysis import textbook
+from gmm_core.analysis.comparison import (
+    CONCENTRATIONS,
+    Comparison,
+    Ours,
+    Side,
+    Textbook,
+    bayesian_posterior,
+    compare_ours,
+    compare_textbook,
+)
+from gmm_core.arrays import Ints
+from gmm_core.fitting.bayesian.posterior import Posterior
+from gmm_core.limits import MAX_COMPONENTS
+from gmm_core.project.dataset import Dataset
+from gmm_core.wording import counted
+from gmm_ui.charts.mixtures import Shown
+from gmm_ui.panels import controls
+from gmm_ui.session import models
+from gmm_ui.session.cache import remembered
+from gmm_ui.session.waiting import working
+
+_USUAL_MOST = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    dataset: Dataset
+    method: Ours | Textbook
+    comparison: Comparison
+    posterior: Posterior | None  # the textbook's fits have none
+
+    @property
+    def sides(self) -> dict[str, Side]:
+        return {
+            "Maximum likelihood": self.comparison.likelihood,
+            "Bayesian": self.comparison.bayesian,
+        }
+
+    def numbers(self, side: Side) -> Ints:
+        """The textbook's tables number their clusters as scikit-learn does, from 0."""
+        return np.arange(len(side.slots)) if self.posterior is None else side.slots + 1
+
+    def live(self, side: Side) -> Ints:
+        """The components in use, in the order of their numbers."""
+        return side.in_use[np.argsort(self.numbers(side)[side.in_use])]
+
+    def shown(self, side: Side) -> Shown:
+        live = self.live(side)
+        return Shown(
+            side.mixture.take(live), side.slots[live].tolist(), self.numbers(side)[live].tolist()
+        )
+
+
+def choose(dataset: Dataset, bar: DeltaGenerator) -> Contest:
+    with bar:
+        options = {"ours": "Our defaults", "textbook": "Textbook"}
+        setting = controls.segments("Setting", "compare.setting", options)
+    return _ours(dataset, bar) if setting == "ours" else _textbook(dataset, bar)
+
+
+def headline(contest: Contest) -> None:
+    left, right = (len(side.in_use) for side in contest.sides.values())
+    rows, differing = len(contest.comparison.positions), len(contest.comparison.differing)
+    st.markdown(
+        f"**Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps {right} "
+        f"of {contest.method.most}. They place {differing:,} of {rows:,} rows differently.**"
+        + " Raise its limit: it may want more."
+        * (right == contest.method.most)
+    )
+
+
+def _ours(dataset: Dataset, bar: DeltaGenerator) -> Contest:
+    findings = models.current_findings(dataset)
+    fit = findings.fit
+    with bar:
+        count = controls.integer(
+            "K", "k", 1, models.most_components(dataset), fit.mixture.n_components, width=115
+        )
+        usual = max(_USUAL_MOST, findings.ranking.leader().n_components + 3)
+        most = controls.integer(
+            "Bayesian: at most", "compare.most", 1, MAX_COMPONENTS, usual, width=125
+        )
+        with controls.more():
+            priors = {"process": "Dirichlet process", "distribution": "Dirichlet distribution"}
+            prior = controls.select("Prior on the weights", "compare.prior", priors)
+            strengths = {"usual": f"1 / {most}"} | {f"{a:g}": f"{a:g}" for a in CONCENTRATIONS}
+            strength = controls.select("Concentration, α", "compare.alpha", strengths)
+    method = Ours(
+        count,
+        fit.family,
+        most,
+        prior == "process",
+        None if strength == "usual" else float(strength),
+    )
+    with working("Fitting the Bayesian mixture"):
+        posterior = _posterior(dataset, method.most, method.process, method.concentration)
+        comparison = models.remembered_for(
+            findings,
+            method,
+            lambda: compare_ours(dataset.rows, dataset.fitted, fit.mixture, posterior),
+        )
+    return Contest(dataset, method, comparison, posterior)
+
+
+def _textbook(dataset: Dataset, bar: DeltaGenerator) -> Contest:
+    limit = models.most_components(dataset)
+    with bar:
+        method = Textbook(
+            controls.integer("K", "compare.k", 1, limit, 3, width=115),
+            controls.integer("Bayesian: at most", "compare.most", 1, limit, _USUAL_MOST, width=125),
+            controls.integer("Seed", "compare.seed", 0, 9_999, textbook.TEXTBOOK_SEED, width=115),
+        )
+    with working("Running scikit-learn"):
+        comparison = _textbook_comparison(dataset, method, dataset.recipe.labels)
+    return Contest(dataset, method, comparison, None)
+
+
+@remembered
+def _posterior(
+    dataset: Dataset, most: int, process: bool, concentration: float | None
+) -> Posterior:
+    return bayesian_posterior(dataset.sample, most, process, concentration)
+
+
+@remembered
+def _textbook_comparison(dataset: Dataset, method: Textbook, labels: tuple[str, ...]) -> Comparison:
+    """On the complete rows, as the textbook has it. A mostly empty label does not count."""
+    positions = dataset.some(textbook.MOST_ROWS)
+    known = dataset.frame[list(labels)].iloc[positions].notna()
+    labelled = known.loc[:, known.mean() > 0.9].all(axis=1).to_numpy(bool)
+    positions = positions[labelled & ~np.isnan(dataset.rows[positions]).any(axis=1)]
+    if len(positions) < max(method.components, method.most, 2):
+        raise DataError(f"scikit-learn takes complete rows only, and {len(positions)} are too few.")
+    return compare_textbook(dataset.rows, positions, method)

@@ -1,0 +1,179 @@
+"""One column or pair: its large plot, the kernels that make it, and its rivals."""
+
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from gmm_core import DataError, Mixture
+from gmm_core.analysis import rivals
+from gmm_core.density.estimate import Estimate, Smoothing
+from gmm_core.density.views import of_some_rows
+from gmm_core.project.dataset import Dataset
+from gmm_core.wording import counted
+from gmm_ui.charts.densities import GROUP_SHARES
+from gmm_ui.charts.estimates import Axis, Plotter
+from gmm_ui.charts.held_out import scores_figure
+from gmm_ui.escaping import markdown_text
+from gmm_ui.panels import controls, held_out
+from gmm_ui.session import models
+from gmm_ui.session.cache import remembered
+from gmm_ui.session.waiting import working
+from gmm_ui.views.density.large_figures import MOST_MARKS, Layers, large_figure
+from gmm_ui.views.density.lesson_figures import kernels_figure, models_figure
+from gmm_ui.views.density.sentences import (
+    bandwidth_sentence,
+    cautions,
+    empty_cells,
+    listed,
+    peaks_sentence,
+)
+
+_MOST_ROWS = 1_000_000
+_MOST_SPLIT_ROWS = 200_000
+_KERNEL_COUNTS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 400)
+_SHARES = listed([f"{share:.0%}" for share in GROUP_SHARES])
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    figure: go.Figure
+    sentence: str
+    notes: tuple[str, ...]
+
+
+def large_plot(
+    dataset: Dataset,
+    axes: tuple[Axis, ...],
+    smoothing: Smoothing,
+    split: str | Mixture | None,
+    layers: Layers,
+) -> None:
+    with working("Estimating the density"):
+        picture = _large(dataset, axes, smoothing, split, layers)
+    _show(picture, "density")
+
+
+def kernels_picker() -> tuple[int, bool]:
+    count = controls.slider("Rows", "density.rows", _KERNEL_COUNTS, 20, width=190)
+    return int(count), controls.toggle("Stack them", "density.stack", True)
+
+
+def kernels(dataset: Dataset, axis: Axis, smoothing: Smoothing, count: int, stacked: bool) -> None:
+    with working("Estimating the density"):
+        picture = _kernels(dataset, axis, smoothing, count, stacked)
+    _show(picture, "kernels")
+
+
+def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothing) -> None:
+    estimate, sampling = _plain(dataset, axes, smoothing)
+    columns = tuple(axis.column.fitted for axis in axes if axis.column.fitted is not None)
+    if len(columns) < len(axes):
+        absent = next(axis.column.name for axis in axes if axis.column.fitted is None)
+        raise DataError(f"“{absent}” is fixed by the other columns, so the mixture leaves it out.")
+    findings = models.current_findings(dataset)
+    mixture = findings.fit.mixture
+    sentence = st.container()
+    left, right = st.columns([5, 2])
+    with left:
+        controls.chart(_overlay(dataset, axes, smoothing, mixture, columns), "models")
+    wider = f", fitted to {mixture.n_columns} columns together" * (len(columns) < mixture.n_columns)
+    with right:
+        try:
+            with working("Refitting without each fifth of the rows"):
+                scores = models.remembered_for(
+                    findings,
+                    ("against kernels", axes, smoothing),
+                    lambda: rivals.against_kernels(
+                        *held_out.scored_rows(dataset),
+                        columns,
+                        held_out.fold_fitter(findings),
+                        estimate,
+                        smoothing,
+                    ),
+                )
+        except DataError as refusal:
+            held_out.no_scores(refusal)
+        else:
+            sentence.markdown(markdown_text(rivals.winner_sentence(scores)))
+            controls.chart(scores_figure(scores, 280), "held out")
+            controls.note(held_out.method_note(dataset))
+    controls.note(
+        f"The mixture is the Fit page's: {findings.model}{wider}.",
+        f"Contours enclose {_SHARES} of each density." * (len(axes) == 2),
+        sampling,
+        empty_cells(estimate),
+        *cautions(estimate),
+    )
+
+
+def _show(picture: _Picture, key: str) -> None:
+    controls.say(picture.sentence)
+    controls.chart(picture.figure, key)
+    controls.note(*picture.notes)
+
+
+@remembered
+def _large(
+    dataset: Dataset,
+    axes: tuple[Axis, ...],
+    smoothing: Smoothing,
+    split: str | Mixture | None,
+    layers: Layers,
+) -> _Picture:
+    most = _MOST_SPLIT_ROWS if split else max(_MOST_ROWS, len(dataset.rows))
+    plotter = Plotter(dataset, smoothing, None if layers.surface else split, most)
+    plot = plotter.plot(axes)
+    marked = layers.rug and not layers.surface and plot.whole.sample.values.shape[1] > MOST_MARKS
+    notes = (
+        bandwidth_sentence(plot.whole),
+        "The groups add up to the grey curve." * bool(plot.parts),
+        "The surface is that of all the groups together." * bool(layers.surface and split),
+        plotter.rows.note,
+        f"{MOST_MARKS:,} of the rows are marked." * marked,
+        empty_cells(plot.whole),
+        *cautions(plot.whole),
+    )
+    return _Picture(large_figure(plot, layers), peaks_sentence(plot.whole), notes)
+
+
+@remembered
+def _plain(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothing) -> tuple[Estimate, str]:
+    """The textbook's estimate, with one kernel for all the rows; and a note of any sampling."""
+    plotter = Plotter(dataset, smoothing, None, _MOST_SPLIT_ROWS)
+    return plotter.estimate(axes), plotter.rows.note
+
+
+@remembered
+def _kernels(
+    dataset: Dataset, axis: Axis, smoothing: Smoothing, count: int, stacked: bool
+) -> _Picture:
+    whole, sampling = _plain(dataset, (axis,), smoothing)
+    few = of_some_rows(whole, count)
+    shown, rows = few.sample.values.size, whole.sample.values.size
+    area = f"an area of 1/{shown}" if few.sample.weights is None else "an area set by its weight"
+    which = f"all {counted(rows, 'row')}" if shown == rows else f"{shown} of the {rows:,} rows"
+    sentence = f"The curve is a sum of Gaussian bumps, one a row, each with {area}: here {which}."
+    notes = (
+        "This is a mixture with one fixed component for each row; nothing is fitted.",
+        bandwidth_sentence(whole),
+        sampling,
+        empty_cells(whole),
+        *cautions(whole),
+    )
+    return _Picture(kernels_figure(whole, few, stacked), sentence, notes)
+
+
+@remembered
+def _overlay(
+    dataset: Dataset,
+    axes: tuple[Axis, ...],
+    smoothing: Smoothing,
+    mixture: Mixture,
+    columns: tuple[int, ...],
+) -> go.Figure:
+    positions = dataset.some(_MOST_SPLIT_ROWS)
+    weights = dataset.weights_at(positions)
+    gaussian = rivals.one_gaussian(dataset.rows[:, list(columns)][positions], weights)
+    drawn = {rivals.GAUSSIAN: gaussian, rivals.MIXTURE: mixture.marginal(columns)}
+    return models_figure(_plain(dataset, axes, smoothing)[0], drawn)

@@ -1,0 +1,164 @@
+"""Other ways to look at a fit: its rivals, its profiles, every pair, and where it is unsure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gmm_core import Mixture
+from gmm_core.analysis.projection import View, column_view
+from gmm_core.analysis.ratio_test import RatioTest
+from gmm_core.arrays import Floats, Ints
+from gmm_core.families import FAMILIES
+from gmm_core.project.dataset import Dataset
+from gmm_core.selection.scan import Candidate, ranked
+from gmm_ui.charts import palette
+from gmm_ui.charts.base import (
+    MAIN_HEIGHT,
+    Layout,
+    Trace,
+    axis,
+    dots,
+    figure,
+    line,
+    named_ticks,
+    panels,
+)
+from gmm_ui.charts.mixtures import Shown, coloured_rows, dot_size, ellipses, histogram
+from gmm_ui.escaping import plotly_text, shortened
+
+_PAIR_DOTS = 6_000  # over all the panels together
+
+
+def criteria_figure(
+    candidates: Sequence[Candidate], criterion: str, chosen: tuple[int, str] | None = None
+) -> go.Figure:
+    """One line for each family. A point's `customdata` is its family's code."""
+    ordered = ranked(candidates, criterion)
+    best = ordered[0]
+    lowest = getattr(best.criteria, criterion)
+    traces, marks = [], []
+    for family in sorted(FAMILIES, key=lambda family: family == best.family):
+        own = sorted((c for c in ordered if c.family == family and c.sound), key=lambda c: c.key)
+        if not own:
+            continue
+        leads = family == best.family
+        colour = palette.ACCENT if leads else "rgba(124,135,148,0.55)"
+        gaps = [getattr(candidate.criteria, criterion) - lowest for candidate in own]
+        marks += [
+            (c.n_components, gap) for c, gap in zip(own, gaps, strict=True) if c.key == chosen
+        ]
+        hover = f"K = %{{x}}, {family.code}<br>{family.description}<br>%{{y:,.1f}} above the best"
+        # Of two points that overlap, Plotly gives a click to the smaller, so all are alike.
+        style = {"color": colour, "size": 8}
+        traces.append(
+            line([candidate.n_components for candidate in own], gaps, colour, 2.5 if leads else 1)
+            | {"mode": "lines+markers", "marker": style, "customdata": [family.code] * len(own)}
+            | {"hoverinfo": "all", "hovertemplate": hover + "<extra></extra>"}
+            | {"unselected": {"marker": {"opacity": 1}}}
+        )
+    ring = {"symbol": "circle-open", "size": 20, "color": palette.colour(4), "line": {"width": 3}}
+    traces += [
+        dots([x], [y], ring, hoverinfo="skip", unselected={"marker": {"opacity": 1}})
+        for x, y in marks
+    ]
+    # The worst candidates would squash the contenders into a flat line.
+    gaps = [getattr(candidate.criteria, criterion) - lowest for candidate in ordered]
+    top = max(float(np.quantile(gaps, 0.6)), 20, *(1.15 * gap for _, gap in marks))
+    most = max(candidate.n_components for candidate in candidates)
+    return figure(
+        traces,
+        xaxis=axis("components, K", dtick=1 if most < 16 else 5, fixedrange=True),
+        yaxis=axis(
+            f"{criterion.upper()} above the best (lower is better)", range=[-0.06 * top, top]
+        ),
+    )
+
+
+def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
+    """Each component's mean and standard deviation in every column, on one standard scale."""
+    sample, shown = dataset.sample, Shown.of(mixture)
+    places = np.arange(mixture.n_columns)
+    nudges = (
+        (np.arange(mixture.n_components) - (mixture.n_components - 1) / 2)
+        * 0.3
+        / mixture.n_components
+    )
+    traces = []
+    for k, nudge in enumerate(nudges):
+        spread = {"array": mixture.deviations[k] / sample.scale, "thickness": 1.2, "width": 0}
+        traces.append(
+            line(
+                places + nudge, (mixture.means[k] - sample.centre) / sample.scale, palette.colour(k)
+            )
+            | {"mode": "lines+markers", "marker": {"size": 9}, "error_y": spread}
+            | {"name": shown.label(k), "showlegend": mixture.n_components <= 12, "hoverinfo": "all"}
+            | {"customdata": np.c_[mixture.means[k], mixture.deviations[k]]}
+            | {"text": [plotly_text(name) for name in dataset.names]}
+            | {"hovertemplate": "%{text}<br>mean %{customdata[0]:.4~g}, sd %{customdata[1]:.3~g}"}
+        )
+    vertical = axis("standard deviations from the overall mean", zeroline=True)
+    return figure(traces, xaxis=axis(**named_ticks(dataset.names)), yaxis=vertical)
+
+
+def pairs_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> go.Figure:
+    side, shown = len(columns) - 1, Shown.of(mixture)
+    cells = panels(side, side, (0.015, 0.02))
+    positions = dataset.some(2 * _PAIR_DOTS // (side * (side + 1)) if side > 1 else 3_000)
+    traces: list[Trace] = []
+    layout: Layout = {}
+    for row in range(side):
+        for place in range(row + 1):
+            view = column_view(dataset.names, [columns[place], columns[row + 1]])
+            rows = coloured_rows(dataset, shown, view, positions)
+            rows["marker"]["size"] = 4
+            panel = cells[row * side + place]
+            traces += panel.place([rows, *ellipses(shown.seen_in(view), legend=not row)])
+            x, y = (
+                axis(shortened(name, 20) if edge else "", showticklabels=edge, nticks=5)
+                for name, edge in zip(view.names, (row == side - 1, place == 0), strict=True)
+            )
+            layout |= panel.axes(x, y)
+    return figure(traces, max(MAIN_HEIGHT, 150 * side), **layout)
+
+
+def doubt_figure(
+    dataset: Dataset, mixture: Mixture, view: View, positions: Ints, doubt: Floats, title: str
+) -> go.Figure:
+    """Rows grow and redden with `doubt`, which runs from 0 to 1."""
+    order = np.argsort(doubt)
+    positions, doubt = positions[order], doubt[order]
+    points = view.of_rows(dataset.rows[positions], mixture)
+    flat = len(view.names) == 1
+    marker = {
+        "color": doubt,
+        "cmin": 0,
+        "cmax": max(0.5, float(doubt.max())),
+        "colorscale": [[0, "rgba(124,135,148,0.35)"], [0.3, palette.colour(1)], [1, "#C2321B"]],
+        "size": dot_size(len(doubt)) - 1 + 14 * np.sqrt(doubt),
+        "line": {"width": 0},
+        "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
+    }
+    hover = f"row %{{customdata:,}}<br>{title} %{{marker.color:.2f}}<extra></extra>"
+    rows = dots(
+        points[:, 0],
+        doubt if flat else points[:, 1],
+        marker,
+        customdata=dataset.row_numbers(positions),
+        hovertemplate=hover,
+    )
+    rings = (
+        [] if flat else [t | {"fill": "none"} for t in ellipses(Shown.of(mixture).seen_in(view))]
+    )
+    return figure(
+        [*rings, rows], xaxis=axis(view.names[0]), yaxis=axis(title if flat else view.names[1])
+    )
+
+
+def ratio_test_figure(test: RatioTest) -> go.Figure:
+    bars = histogram(test.simulated, name="tables simulated from this model")
+    observed = line(
+        [test.statistic] * 2, [0, bars["y"].max()], palette.colour(4), 3, name="these rows"
+    )
+    gain = axis("twice the gain in log-likelihood from one more component")
+    return figure([bars, observed], 280, xaxis=gain, yaxis=axis(showticklabels=False))

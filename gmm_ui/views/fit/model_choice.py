@@ -1,0 +1,160 @@
+"""Choosing the model on the Fit page: its controls, the answer, and the chart of candidates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gmm_core.analysis.projection import View
+from gmm_core.families import family_named
+from gmm_core.project.dataset import Dataset
+from gmm_core.project.result import Findings, skew_advice
+from gmm_core.selection.criteria import CRITERIA
+from gmm_core.selection.scan import Candidate, ranked
+from gmm_core.wording import counted
+from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note
+from gmm_ui.escaping import markdown_text
+from gmm_ui.panels import controls
+from gmm_ui.panels.families import USUAL_FAMILIES, family_options
+from gmm_ui.session import models, settings, state
+from gmm_ui.session.cache import memory_for
+from gmm_ui.session.waiting import working
+from gmm_ui.views.fit.family_pictures import family_picture
+from gmm_ui.views.fit.figures import criteria_figure
+
+
+def choose_with_preview(dataset: Dataset) -> Findings:
+    """The chosen model. While candidates are being fitted, the best so far is on show."""
+    slot = st.empty()
+    findings = models.current_findings(dataset, partial(_preview, slot, dataset))
+    slot.empty()
+    return findings
+
+
+def model_controls(findings: Findings) -> None:
+    dataset, fit = findings.dataset, findings.fit
+    most = models.most_components(dataset)
+    controls.integer("Components, K", "k", 1, most, fit.mixture.n_components, width=130)
+    options = family_options(dataset)
+    best = "Best for this K"
+    if not settings.is_set("family"):
+        best = f"Best: {options[fit.family.code].split(':')[0]}"
+    wiring = controls.wired(
+        "family",
+        settings.choice("family", options, models.BEST_FAMILY),
+        lambda code: settings.put("family", None if code == models.BEST_FAMILY else code),
+    )
+    options = {models.BEST_FAMILY: best} | options
+    st.selectbox(
+        "Covariance family", list(options), format_func=options.__getitem__, width=330, **wiring
+    )
+    if len(dataset.names) > 1:
+        st.image(family_picture(fit.family), width=110)
+
+
+def answer(findings: Findings) -> None:
+    dataset, count = findings.dataset, findings.fit.mixture.n_components
+    with working("Checking for skew"):
+        advice = memory_for(dataset.source.public).recall(
+            ("skew", dataset.digest), lambda: skew_advice(dataset, findings.ranking)
+        )
+    headline = findings.answer
+    if advice:
+        chosen = counted(findings.ranking.leader("bic").n_components, "component")
+        headline = f"BIC chooses {chosen}, but not all of them are groups."
+    by_hand = count != findings.ranking.leader(findings.criterion).n_components
+    st.markdown(f"**{headline}**" + f" Below is your own choice of {count}." * by_hand)
+    controls.note(*dataset.omissions, *findings.cautions)
+    if advice:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(markdown_text(advice.sentence))
+            recipe = replace(dataset.recipe, logs=(*dataset.recipe.logs, *advice.columns))
+            if st.button("Take logarithms"):
+                state.change_recipe(recipe)
+                settings.update({"k": None, "family": None})
+                st.rerun()
+
+
+def overview(findings: Findings, view: View) -> None:
+    dataset, mixture = findings.dataset, findings.fit.mixture
+    left, right = st.columns([3, 2])
+    with left:
+        controls.chart(fit_figure(dataset, Shown.of(mixture), view), "fit")
+        flat = len(view.names) == 1
+        drawing = "" if flat else f"Ellipses hold 95% of each component. {sample_note(dataset)}"
+        controls.note(f"Shown: {findings.model}.", drawing)
+    with right:
+        chosen = (mixture.n_components, findings.fit.family.code)
+        figure = criteria_figure(findings.ranking.candidates, findings.criterion, chosen)
+        key = f"criteria {findings.criterion} {chosen}"
+        controls.chart(figure, key, on_select=partial(_pick, key), selection_mode="points")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            names = {name: name.upper() for name in CRITERIA}
+            controls.segments(
+                "Choose by", "by", names, resets=("k", "family"), label_visibility="collapsed"
+            )
+            if chosen == findings.ranking.leader(findings.criterion).key:
+                st.caption("A line is a family. Click a point to see it.")
+            else:
+                st.button(
+                    "Back to the best",
+                    on_click=settings.update,
+                    args=({"k": None, "family": None},),
+                )
+
+
+def candidates_table(findings: Findings) -> None:
+    table = findings.ranking.table(findings.criterion)
+    families = [family_named(code) for code in table["family"]]
+    shown = pd.DataFrame(
+        {
+            "K": table["n_components"],
+            "family": [
+                f"{f.code} ({USUAL_FAMILIES[f.code]})" if f.code in USUAL_FAMILIES else f.code
+                for f in families
+            ],
+            "picture": [family_picture(family) for family in families],
+            "in words": [family.description for family in families],
+            "parameters": table["n_parameters"],
+            "log-likelihood": table["log_likelihood"].round(1),
+            **{name.upper(): table[name].round(1) for name in CRITERIA},
+            "degenerate": table["degenerate"],
+        }
+    )
+    st.dataframe(
+        shown,
+        hide_index=True,
+        height=440,
+        column_config={"picture": st.column_config.ImageColumn("")},
+    )
+    st.caption(
+        "Lower is better. BIC seeks the best density and ICL distinct groups; AIC is the most "
+        "generous with components. A degenerate fit has a component on a heap of equal values or "
+        "on too few rows, and cannot win. Columns are standardised first."
+    )
+
+
+def _pick(chart_key: str) -> None:
+    for point in st.session_state[f"chart {chart_key}"].selection.points:
+        if "customdata" in point:
+            settings.update({"k": round(point["x"]), "family": point["customdata"]})
+
+
+def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candidate]) -> None:
+    best = ranked(candidates, "bic")[0]
+    key = f"{len(candidates)} {sum(candidate.searched for candidate in candidates)}"
+    with slot.container():
+        st.markdown(
+            f"Best of {len(candidates)} models so far: {counted(best.n_components, 'component')}."
+        )
+        left, right = st.columns([3, 2])
+        with left:
+            controls.chart(
+                fit_figure(dataset, Shown.of(best.mixture), controls.current_view(dataset)),
+                f"early fit {key}",
+            )
+        with right:
+            controls.chart(criteria_figure(candidates, "bic"), f"early criteria {key}")

@@ -1,0 +1,78 @@
+"""How far to trust a fit. Both checks take many refits, so they run on request."""
+
+from collections.abc import Hashable
+
+import streamlit as st
+
+from gmm_core.analysis.bootstrap import bootstrap
+from gmm_core.analysis.projection import View
+from gmm_core.analysis.ratio_test import ratio_test
+from gmm_core.project.result import Findings
+from gmm_core.wording import counted
+from gmm_ui.charts.mixtures import MOST_DOTS, Shown, sample_note
+from gmm_ui.formatting import percent
+from gmm_ui.panels import controls
+from gmm_ui.panels.tables import parameter_table
+from gmm_ui.session import models
+from gmm_ui.session.waiting import working
+from gmm_ui.views.fit.figures import doubt_figure, ratio_test_figure
+
+_STABLE = 0.9
+
+
+def requested(label: str, what: Hashable) -> bool:
+    """A button that stays pressed once the work for `what` has been finished."""
+    return what in st.session_state.setdefault("finished", set()) or st.button(label)
+
+
+def mark_finished(what: Hashable) -> None:
+    st.session_state["finished"].add(what)
+
+
+def intervals(findings: Findings, view: View) -> None:
+    dataset, fit = findings.dataset, findings.fit
+    st.markdown("**How much would the fit move with other rows?**")
+    request = ("bootstrap", models.fit_key(findings))
+    if not requested("Refit to 200 resamples", request):
+        return
+    shown = dataset.some(MOST_DOTS)
+    with working("Refitting to resampled rows"):
+        result = models.remembered_for(
+            findings,
+            "bootstrap",
+            lambda: bootstrap(dataset.sample, fit.mixture, fit.family, dataset.rows[shown]),
+        )
+    mark_finished(request)
+    parameter_table(Shown.of(fit.mixture), dataset.names, result.intervals)
+    st.caption(f"With 95% bootstrap intervals, from {result.resamples} resamples.")
+    figure = doubt_figure(
+        dataset, fit.mixture, view, shown, 1 - result.stability, "share of refits that move it"
+    )
+    controls.chart(figure, "stability")
+    controls.note(
+        f"{percent((result.stability >= _STABLE).mean())} of the rows stay in their component in "
+        f"at least {_STABLE:.0%} of the refits.",
+        sample_note(dataset),
+    )
+
+
+def one_more(findings: Findings) -> None:
+    dataset, fit = findings.dataset, findings.fit
+    count = fit.mixture.n_components
+    st.markdown("**Would one more component be more than chance?**")
+    request = ("ratio test", models.fit_key(findings))
+    if not requested(f"Test K = {count} against {count + 1}", request):
+        return
+    with working("Simulating tables from this model"):
+        test = models.remembered_for(
+            findings, "ratio test", lambda: ratio_test(dataset.sample, fit.mixture, fit.family)
+        )
+    mark_finished(request)
+    verdict = (
+        "more than chance would give" if test.p_value <= 0.05 else "no more than chance would give"
+    )
+    st.markdown(
+        f"The gain from {counted(count + 1, 'component')} is {verdict} (p = {test.p_value:.2f}, "
+        f"from {len(test.simulated)} simulated tables of {test.rows:,} rows)."
+    )
+    controls.chart(ratio_test_figure(test), "ratio test")

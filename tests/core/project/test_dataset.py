@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gmm_core import DataError
+from gmm_core.project.dataset import Recipe, build_dataset, default_recipe
+from gmm_core.tables.examples import EXAMPLES, load_example
+from gmm_core.tables.features import choose_features
+from gmm_core.tables.reading import table_from_frame
+from gmm_core.tables.source import Source
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_every_example_fits_whole_and_says_where_it_is_from(key):
+    source = load_example(key)
+    dataset = build_dataset(source, default_recipe(source.table))
+    assert not dataset.left_out
+    assert not dataset.sample.outliers.any()
+    assert any(word in source.about for word in ("Generated", "CC", "GPL"))
+
+
+def test_logarithms_are_undone_and_counts_keep_their_zeros():
+    frame = pd.DataFrame({"mass": [1.0, 10, 100], "count": [0, 1, 5]})
+    features = choose_features(frame, ["mass", "count"], logs=["mass", "count"])
+    assert features.names == ("log(mass)", "log(1 + count)")
+    np.testing.assert_allclose(features.restore(features.apply(frame)), frame)
+
+
+def test_principal_components_are_uncorrelated_and_free_of_units(rng):
+    frame = pd.DataFrame(
+        rng.normal(size=(200, 6)) @ rng.normal(size=(6, 6)), columns=list("abcdef")
+    )
+    plain, scaled = (
+        choose_features(f, list(f), principal=3).apply(f)
+        for f in (frame, frame * np.logspace(0, 9, 6))
+    )
+    np.testing.assert_allclose(np.corrcoef(plain.T), np.eye(3), atol=1e-9)
+    np.testing.assert_allclose(scaled, plain, atol=1e-8)
+
+
+def test_a_table_of_nothing_but_constants_is_refused():
+    table = table_from_frame(pd.DataFrame({"a": [1.5] * 9, "b": [2.5] * 9}))
+    with pytest.raises(DataError, match="constant"):
+        build_dataset(Source("", table, ""), Recipe(("a", "b")))

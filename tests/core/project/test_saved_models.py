@@ -1,0 +1,97 @@
+"""The JSON form of a model: exact, stable across versions, and strict about faults."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import multivariate_normal
+
+from gmm_core import DataError, Mixture, Model, load_model, save_model
+from gmm_core.project.saving import model_json
+from gmm_core.tables.features import Features
+
+VERSION_1 = Path(__file__).with_name("saved_model_v1.json")
+
+
+def test_a_file_of_version_1_still_scores_as_documented():
+    model = load_model(VERSION_1)
+    frame = pd.DataFrame({"visits": [0, 3], "größe": [9.0, 14.0], "mass": [5.0, 40.0]})
+    plain = np.c_[np.log(frame["mass"]) - 2, frame["größe"] - 10, np.log1p(frame["visits"]) - 1]
+    rows = plain @ np.array([[0.5, 0.25, 0], [-1, 0.125, 2]]).T
+    density = 0.25 * multivariate_normal([-1, 0.5], [[1, 0.3], [0.3, 2]]).pdf(rows)
+    density += 0.75 * multivariate_normal([2, -0.25], [[0.5, -0.1], [-0.1, 1.5]]).pdf(rows)
+    assert model.mixture.log_density(model.features.apply(frame)) == pytest.approx(np.log(density))
+    assert model.units == {"mass": "g"}
+    assert json.loads(model_json(model)) == json.loads(VERSION_1.read_bytes())
+
+
+def test_a_model_comes_back_bit_for_bit(tmp_path):
+    rng = np.random.default_rng(0)
+    scale, roots = np.array([1e-90, 1, 1e90]), rng.normal(size=(4, 3, 5))
+    mixture = Mixture(
+        rng.dirichlet(np.ones(4)),
+        rng.normal(size=(4, 3)) * scale,
+        roots @ roots.mT * np.outer(scale, scale),
+    )
+    features = Features(('a "b"\\', "身長 🐧", "\x1b[0m"), ("log", "none", "log1p"))
+    save_model(Model(features, mixture), tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    assert loaded.features.names == features.names
+    for part in ("weights", "means", "covariances"):
+        assert np.array_equal(getattr(loaded.mixture, part), getattr(mixture, part))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_model_saved_again_by_a_windows_editor_loads(encoding):
+    content = VERSION_1.read_text("utf-8").replace("\n", "\r\n").encode(encoding)
+    assert load_model(content).features.columns[1] == "größe"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "format version 2"),
+        ('"version": 1', '"version": true', "version must be 1"),
+        ("gmm-explorer-model", "other", "not a model"),
+        ('"family": "VVV",', "", "exactly these fields"),
+        ('"family": "VVV"', '"family": "VVV", "offset": 3', "exactly these fields"),
+        ('"family": "VVV"', '"family": "VVV", "family": "EEE"', "repeats a field"),
+        ('"VVV"', '"round"', "mclust code"),
+        ('"log1p"', '"sqrt"', "transform of “visits”"),
+        ('"visits"', '"mass"', "repeats a column"),
+        ('"visits"', r'"\ud800"', "must have a name"),
+        ("[0.25, 0.75]", "[0.25, 0.5]", "sum to 1"),
+        ("[0.25, 0.75]", "[true, false]", "finite numbers"),
+        ("[0.25, 0.75]", '["0.25", 0.75]', "finite numbers"),
+        ("[-1.0, 0.5]", "[NaN, 0.5]", "finite numbers"),
+        ("[-1.0, 0.5]", f"[{10**400}, 0.5]", "finite numbers"),
+        ("[-1.0, 0.5]", "[-1.0]", "equal lengths"),
+        ("[2.0, 10.0, 1.0]", "[2.0, 10.0]", "each of the 3 columns"),
+        (", [-1.0, 0.125, 2.0]", "", "Each mean must have 1"),
+        ("[0.3, 2.0]", "[0.3, -2.0]", "component 1 is not symmetric positive"),
+    ],
+)
+def test_a_fault_is_named(old, new, message):
+    with pytest.raises(DataError, match=message):
+        load_model(VERSION_1.read_text("utf-8").replace(old, new).encode())
+
+
+@pytest.mark.parametrize("content", [b"", b"x,y\n1,2", b"\xff\xfe\xfd", b"[" * 100_000, b"[1]"])
+def test_other_files_are_refused(content):
+    with pytest.raises(DataError, match="not a model"):
+        load_model(content)
+
+
+@pytest.mark.parametrize("wrong", [None, True, "", -1, [], [[]], {}, [{}], {"name": []}])
+def test_any_field_of_the_wrong_type_is_refused(wrong):
+    fields = json.loads(VERSION_1.read_bytes())
+    for record in (fields, fields["projection"], fields["columns"][0]):
+        for key, right in list(record.items()):
+            if (key, wrong) == ("unit", None):
+                continue
+            record[key] = wrong
+            with pytest.raises(DataError):
+                load_model(json.dumps(fields).encode())
+            record[key] = right

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gmm_ui.charts import palette
+
+
+def test_it_opens_on_the_best_model_and_says_that_the_criteria_differ(visitor):
+    text = visitor.open("fit").text
+    assert "4 components describe the density best" in text
+    assert "ICL finds 3 distinct groups" in text
+
+
+def test_choosing_by_icl_shows_its_model(visitor):
+    assert "Shown: 3 components" in visitor.open("fit").change("by", "icl").text
+
+
+def test_k_and_the_family_can_be_chosen_and_enter_the_link(visitor):
+    visitor.open("fit").change("k", 2).change("family", "VVI")
+    assert "Shown: 2 components (VVI" in visitor.text
+    assert visitor.link == {"k": "2", "family": "VVI"}
+    assert "Shown: 4 components" in visitor.press("Back to the best").text
+
+
+def test_the_parameters_are_in_the_datas_units(visitor):
+    table = (
+        visitor.open("fit", {"data": "faithful", "k": 2, "fit.tab": "parameters"})
+        .app.dataframe[0]
+        .value
+    )
+    waits = table.set_index("").loc["waiting (min): mean"].astype(float)
+    np.testing.assert_allclose(waits, [54.5, 80], atol=0.2)
+
+
+def test_one_column_gets_curves_over_a_histogram_and_the_truth(visitor, figures):
+    visitor.open("fit", {"data": "cities"})
+    bars, *curves = figures["fit"].data
+    assert (bars.y * bars.width).sum() == pytest.approx(1)
+    assert [curve.name for curve in curves][2:] == ["mixture", "truth"]
+    assert np.trapezoid(curves[2].y, curves[2].x) == pytest.approx(1, abs=0.01)
+
+
+def test_the_principal_components_are_on_offer(visitor, figures):
+    visitor.open("fit").change("view.x", "pc")
+    assert figures["fit"].layout.xaxis.title.text.startswith("PC1 (69")
+
+
+def test_the_offered_logarithm_removes_components_that_followed_skew(visitor):
+    visitor.upload(pd.DataFrame({"income": np.random.default_rng(0).lognormal(3, 0.8, 800)}))
+    assert "only follow the skew of “income”" in visitor.open("fit").text
+    assert "One Gaussian describes" in visitor.press("Take logarithms").text
+
+
+def test_intervals_and_the_ratio_test_run_on_request_and_stay(visitor):
+    visitor.open("fit", {"data": "cities", "fit.tab": "trust"})
+    assert "bootstrap intervals" not in visitor.text
+    text = visitor.press("Refit").press("Test K = 2").text
+    assert "95% bootstrap intervals" in text
+    assert "no more than chance" in text
+
+
+def test_a_component_has_the_same_colour_on_compare(visitor, figures):
+    visitor.open("fit", {"k": 3}).open("compare")
+    centres = [figures[key].data[-1] for key in ("fit", "Maximum likelihood", "Bayesian")]
+    for found in centres:
+        assert list(found.marker.color) == [palette.colour(k) for k in range(3)]
+        np.testing.assert_allclose(found.x, centres[0].x, atol=0.3)
