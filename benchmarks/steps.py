@@ -44,7 +44,7 @@ def arithmetic_limit(rows: Floats, start: dict[str, Any]) -> float:
     covariances = np.linalg.inv(start["precisions_init"])
     mixture = Mixture(start["weights_init"], start["means_init"], covariances)
     route = Expanded(gaussian_terms(sample.to_batch(mixture)))
-    block = sample.layout[0].cut(0, route.block_rows)
+    block = sample.blocks[0].cut(0, route.block_rows)
     log_terms, features = route.log_joint(block)
 
     def arithmetic() -> None:

@@ -11,8 +11,8 @@ from scipy.stats import chi2
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
 from gmm_core.kernel import scoring
-from gmm_core.kernel.batch import Batch, Terms, gaussian_terms
-from gmm_core.kernel.blocks import Layout, lay_out, reorder_in_place, sort_by_pattern
+from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, gaussian_terms
+from gmm_core.kernel.blocks import Blocks, lay_out, reorder_in_place, sort_by_pattern
 from gmm_core.linalg import diagonals, outer, positive_definite
 
 _FARTHEST = 1e100  # in standard deviations; squares of anything larger could overflow
@@ -71,8 +71,8 @@ class Mixture:
         return np.tensordot(self.weights, self.covariances + outer(self.means - self.mean), 1)
 
     def log_density(self, rows: ArrayLike) -> Floats:
-        layout, terms, log_jacobians = self._standardise(rows)
-        result = scoring.log_densities(layout, terms)
+        blocks, terms, log_jacobians = self._standardise(rows)
+        result = scoring.log_densities(blocks, terms)
         result -= log_jacobians
         return result
 
@@ -86,8 +86,8 @@ class Mixture:
 
     def scores(self, rows: ArrayLike) -> scoring.Scores:
         """Each row's log density, likeliest component and its responsibility, in one pass."""
-        layout, terms, log_jacobians = self._standardise(rows)
-        result = scoring.scores(layout, terms)
+        blocks, terms, log_jacobians = self._standardise(rows)
+        result = scoring.scores(blocks, terms)
         result.log_density[:] -= log_jacobians
         return result
 
@@ -148,7 +148,7 @@ class Mixture:
         angles = np.arctan2(axes[:, 1, 1], axes[:, 0, 1])
         return [Ellipse(*parts) for parts in zip(self.means, radii, angles, strict=True)]
 
-    def _standardise(self, rows: ArrayLike) -> tuple[Layout, Terms, Floats | float]:
+    def _standardise(self, rows: ArrayLike) -> tuple[Blocks, LogJointTerms, Floats | float]:
         """Rows and parameters in units of the mixture's own spread, and each row's log Jacobian."""
         table = np.asarray(rows, dtype=float)
         if table.ndim != 2 or table.shape[1] != self.n_columns or not len(table):
@@ -168,7 +168,7 @@ class Mixture:
             )
         reorder_in_place(columns, order)
         means, covariances = (self.means - centre) / scale, self.covariances / outer(scale)
-        terms = gaussian_terms(Batch(self.weights[None], means[None], covariances[None]))
+        terms = gaussian_terms(MixtureBatch(self.weights[None], means[None], covariances[None]))
         terms.offsets[0, self.weights == 0] = -1e300
         return lay_out(columns, None, order), terms, log_jacobians
 

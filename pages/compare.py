@@ -18,22 +18,22 @@ TABS = {
 bar = controls.toolbar()
 with bar:
     dataset = controls.data_picker()
-contest = choices.choose(dataset, bar)
+comparison = choices.choose(dataset, bar)
 with bar:
     view = controls.view_picker(dataset)
 
-choices.headline(contest)
+choices.headline(comparison)
 
 match controls.tabs("compare.tab", TABS):
     case "fits":
-        sections.side_by_side(contest, view)
+        sections.side_by_side(comparison, view)
     case "labels":
-        sections.labels(contest)
+        sections.labels(comparison)
     case "parameters":
-        sections.parameters(contest)
+        sections.parameters(comparison)
     case "heldout":
-        sections.prediction(contest)
+        sections.prediction(comparison)
     case "rows":
-        sections.differing_rows(contest, view)
+        sections.differing_rows(comparison, view)
     case "seeds":
-        sections.steadiness(contest)
+        sections.steadiness(comparison)

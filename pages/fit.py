@@ -21,30 +21,30 @@ TABS = {
 bar = controls.toolbar()
 with bar:
     dataset = controls.data_picker()
-findings = model_choice.choose_with_preview(dataset)
+result = model_choice.choose_with_preview(dataset)
 with bar:
-    model_choice.model_controls(findings)
+    model_choice.model_controls(result)
     view = controls.view_picker(dataset)
 
-model_choice.answer(findings)
+model_choice.answer(result)
 
 match controls.tabs("fit.tab", TABS):
     case "model":
-        model_choice.overview(findings, view)
+        model_choice.overview(result, view)
     case "parameters":
-        details.parameters(findings)
+        details.parameters(result)
     case "profiles":
-        details.profiles(findings)
+        details.profiles(result)
     case "marginals":
-        details.marginals(findings)
+        details.marginals(result)
     case "pairs":
-        details.pairs(findings)
+        details.pairs(result)
     case "rows":
-        details.doubtful_rows(findings, view)
+        details.doubtful_rows(result, view)
     case "candidates":
-        model_choice.candidates_table(findings)
+        model_choice.candidates_table(result)
     case "trust":
-        trust.intervals(findings, view)
-        trust.one_more(findings)
+        trust.intervals(result, view)
+        trust.one_more(result)
     case "export":
-        export.downloads(findings, view)
+        export.downloads(result, view)

@@ -23,16 +23,16 @@ with answers:
 with inputs:
     dataset = controls.data_picker()
 with answers:
-    findings = models.current_findings(dataset)
+    result = models.current_result(dataset)
 with inputs:
-    st.caption(f"The Fit page's model of it has {findings.model}.")
+    st.caption(f"The Fit page's model of it has {result.model}.")
 
 if tab == "score":
     with answers:
-        scoring.score_a_file(findings)
+        scoring.score_a_file(result)
 else:
     with inputs:
-        question = sections.ask(findings)
+        question = sections.ask(result)
         sections.posterior(question)
     with answers:
         match tab:

@@ -12,11 +12,11 @@ from gmm_core.families import Family
 from gmm_core.fitting.bayesian.posterior import Intervals
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.optimisation import polish
+from gmm_core.fitting.optimisation import squarem
 from gmm_core.fitting.search import scaled_tolerance
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Bootstrap:
 
 @serial_blas()
 def bootstrap(
-    sample: Sample,
+    data: TrainingData,
     mixture: Mixture,
     family: Family,
     rows: ArrayLike,
@@ -40,19 +40,19 @@ def bootstrap(
 ) -> Bootstrap:
     """Percentile intervals from refits to resampled rows, each started at `mixture`."""
     rng = np.random.default_rng(seed)
-    constraint, start = Constraint.of(sample, family, standardize), sample.to_batch(mixture)
-    chances = np.ones(sample.n_rows) if sample.weights is None else sample.weights
+    constraint, start = Constraint.of(data, family, standardize), data.to_batch(mixture)
+    chances = np.ones(data.n_rows) if data.weights is None else data.weights
     assigned = mixture.scores(rows).component
     kept = np.zeros(len(assigned))
     refits = []
     for done in range(resamples):
-        counts = rng.multinomial(round(sample.total), chances / chances.sum())
+        counts = rng.multinomial(round(data.total), chances / chances.sum())
         drawn = np.flatnonzero(counts)
-        resample = sample.subset(drawn, counts[drawn].astype(float))
-        summit = polish(
-            Likelihood(resample, constraint), start, scaled_tolerance(0.01, sample), 200
+        resample = data.subset(drawn, counts[drawn].astype(float))
+        optimum = squarem(
+            Likelihood(resample, constraint), start, scaled_tolerance(0.01, data), 200
         )
-        refit = sample.to_mixture(summit.batch)
+        refit = data.to_mixture(optimum.batch)
         refit = refit.take(np.argsort(match_components(mixture, refit)))
         kept += refit.scores(rows).component == assigned
         refits.append((refit.weights, refit.means, refit.deviations))

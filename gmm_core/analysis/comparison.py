@@ -17,7 +17,7 @@ from gmm_core.fitting.bayesian.posterior import Posterior
 from gmm_core.fitting.bayesian.weight_priors import Dirichlet, StickBreaking
 from gmm_core.fitting.search import search
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.training import Sample, prepare
+from gmm_core.preparation.training import TrainingData, prepare
 
 CONCENTRATIONS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
 
@@ -32,7 +32,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class MatchedFits:
     positions: Ints  # of the rows compared
     likelihood: Side
     bayesian: Side
@@ -65,19 +65,19 @@ class Ours:
     concentration: float | None = None
 
     def likelihood(self, rows: Floats, weights: Floats | None) -> Mixture:
-        sample = prepare(rows, weights, set_aside=False)
-        return search(sample, self.components, self.family, standardize=True).mixture
+        data = prepare(rows, weights, set_aside=False)
+        return search(data, self.components, self.family, standardize=True).mixture
 
     def bayesian(self, rows: Floats, weights: Floats | None) -> Mixture:
-        sample = prepare(rows, weights, set_aside=False)
-        return bayesian_posterior(sample, self.most, self.process, self.concentration).mixture
+        data = prepare(rows, weights, set_aside=False)
+        return bayesian_posterior(data, self.most, self.process, self.concentration).mixture
 
     def count(
         self, rows: Floats, weights: Floats | None, seed: int, concentration: float | None
     ) -> int:
-        sample = prepare(rows, weights, set_aside=False)
+        data = prepare(rows, weights, set_aside=False)
         concentration = concentration or self.concentration
-        return len(bayesian_posterior(sample, self.most, self.process, concentration, seed).in_use)
+        return len(bayesian_posterior(data, self.most, self.process, concentration, seed).in_use)
 
 
 @dataclass(frozen=True)
@@ -101,25 +101,25 @@ class Textbook:
 
 
 def bayesian_posterior(
-    sample: Sample, most: int, process: bool, concentration: float | None, seed: int = 0
+    data: TrainingData, most: int, process: bool, concentration: float | None, seed: int = 0
 ) -> Posterior:
     weights = (StickBreaking if process else Dirichlet)(concentration or 1 / most)
-    return infer(sample, default_prior(sample, most, weights), seed=seed)
+    return infer(data, default_prior(data, most, weights), seed=seed)
 
 
 def compare_ours(
     rows: Floats, positions: Ints, mixture: Mixture, posterior: Posterior
-) -> Comparison:
+) -> MatchedFits:
     every = np.arange(mixture.n_components)
     left = Side(mixture, mixture.weights, mixture.scores(rows).component[positions], every, every)
     components = posterior.mixture.scores(rows).component[positions]
     right = _matched(
         left, posterior.mixture, posterior.expected_weights, components, posterior.in_use
     )
-    return Comparison(positions, left, right)
+    return MatchedFits(positions, left, right)
 
 
-def compare_textbook(rows: Floats, positions: Ints, method: Textbook) -> Comparison:
+def compare_textbook(rows: Floats, positions: Ints, method: Textbook) -> MatchedFits:
     first = textbook_fit(rows[positions], method.components, False, method.seed)
     second = textbook_fit(rows[positions], method.most, True, method.seed)
     by_means = np.argsort(np.argsort(first.mixture.means[:, 0]))
@@ -131,7 +131,7 @@ def compare_textbook(rows: Floats, positions: Ints, method: Textbook) -> Compari
         by_means,
     )
     in_use = np.unique(second.components)
-    return Comparison(
+    return MatchedFits(
         positions,
         left,
         _matched(left, second.mixture, second.mixture.weights, second.components, in_use),

@@ -214,13 +214,13 @@ def _evidence(check: Check) -> str:
 def _shape_reasons(checks: Checks, worst: str | None) -> list[str]:
     tails = "heavier" if checks.kurtosis.effect > 0 else "lighter"
     direction = "One slanted direction" if worst is None else f"“{worst}”"
-    findings = (
+    result = (
         "The cloud of rows is lopsided",
         f"The tails are {tails} than a Gaussian's",
         "The distances between rows are not a Gaussian's",
         f"{direction} is not normal by itself",
     )
-    pairs = sorted(zip(checks.shape, findings, strict=True), key=lambda pair: not _matters(pair[0]))
+    pairs = sorted(zip(checks.shape, result, strict=True), key=lambda pair: not _matters(pair[0]))
     reasons = [f"{text}: {_evidence(check)}." for check, text in pairs if is_significant(check)]
     return reasons or ["No check finds a departure from a Gaussian's shape."]
 

@@ -8,7 +8,7 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import impute
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 
 _MOST_COLUMNS_FOR_A_PAIR = 6
 
@@ -43,19 +43,19 @@ def column_view(names: Sequence[str], columns: Sequence[int]) -> View:
     return View(tuple(names[j] for j in columns), matrix, np.zeros(len(columns)), tuple(columns))
 
 
-def usual_view(names: Sequence[str], sample: Sample) -> View:
+def usual_view(names: Sequence[str], data: TrainingData) -> View:
     """The first two columns, unless there are so many that two would show little."""
     if len(names) > _MOST_COLUMNS_FOR_A_PAIR:
-        return principal_view(sample)
+        return principal_view(data)
     return column_view(names, range(min(len(names), 2)))
 
 
-def principal_view(sample: Sample) -> View:
+def principal_view(data: TrainingData) -> View:
     """Of the standardised columns, so that their units do not matter."""
-    variances, axes = np.linalg.eigh(sample.covariance)
+    variances, axes = np.linalg.eigh(data.covariance)
     leading = axes[:, :-3:-1].T
     leading *= np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])[:, None]
     shares = variances[:-3:-1] / variances.sum()
     names = tuple(f"PC{n + 1} ({share:.0%} of the variance)" for n, share in enumerate(shares))
-    matrix = leading / sample.scale
-    return View(names, matrix, -matrix @ sample.centre, None)
+    matrix = leading / data.scale
+    return View(names, matrix, -matrix @ data.centre, None)

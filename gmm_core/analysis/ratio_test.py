@@ -12,13 +12,13 @@ from gmm_core.arrays import Floats
 from gmm_core.families import Family
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.optimisation import polish, race
+from gmm_core.fitting.optimisation import squarem, successive_halving
 from gmm_core.fitting.split_merge import additions
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.kernel.batch import Batch, join
+from gmm_core.kernel.batch import MixtureBatch, join
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 
 MOST_ROWS = 5_000
 
@@ -36,7 +36,7 @@ class RatioTest:
 
 @serial_blas()
 def ratio_test(
-    sample: Sample,
+    data: TrainingData,
     mixture: Mixture,
     family: Family,
     *,
@@ -45,13 +45,13 @@ def ratio_test(
     seed: int = 0,
 ) -> RatioTest:
     """The observed and simulated tables get the same search, or the test would be unfair."""
-    sample.check_supports(mixture.n_components + 1, family)
+    data.check_supports(mixture.n_components + 1, family)
     rng = np.random.default_rng(seed)
-    constraint = Constraint.of(sample, family, standardize)
-    observed = _unweighted(sample, rng)
-    statistic, null = _gain(observed, sample.to_batch(mixture), constraint, rng)
+    constraint = Constraint.of(data, family, standardize)
+    observed = _unweighted(data, rng)
+    statistic, null = _gain(observed, data.to_batch(mixture), constraint, rng)
     source = Mixture(*(part[0] for part in null))
-    steps = 2 * np.sqrt(sample.floor)[:, None]
+    steps = 2 * np.sqrt(data.floor)[:, None]
     simulated = np.empty(replicates)
     for done in range(replicates):
         # Simulated rows are rounded, and miss cells, as the observed ones do.
@@ -63,23 +63,25 @@ def ratio_test(
     return RatioTest(statistic, simulated, observed.n_rows)
 
 
-def _unweighted(sample: Sample, rng: np.random.Generator) -> Sample:
+def _unweighted(data: TrainingData, rng: np.random.Generator) -> TrainingData:
     """Each row as often as its weight says, and at most MOST_ROWS of them."""
-    counts = np.ones(sample.n_rows) if sample.weights is None else sample.weights
+    counts = np.ones(data.n_rows) if data.weights is None else data.weights
     ends = counts.cumsum()
     total = int(ends[-1])
     marks = np.sort(rng.choice(total, min(total, MOST_ROWS), replace=False)) + 0.5
-    return sample.subset(np.searchsorted(ends, marks), None)
+    return data.subset(np.searchsorted(ends, marks), None)
 
 
 def _gain(
-    sample: Sample, start: Batch, constraint: Constraint, rng: np.random.Generator
-) -> tuple[float, Batch]:
-    objective = Likelihood(sample, constraint)
-    null = polish(objective, start, 0.01, 100)
+    data: TrainingData, start: MixtureBatch, constraint: Constraint, rng: np.random.Generator
+) -> tuple[float, MixtureBatch]:
+    objective = Likelihood(data, constraint)
+    null = squarem(objective, start, 0.01, 100)
     starts = [
-        additions(null.batch, sample, 12, rng),
-        varied_starts(sample, start.n_components + 1, 4, rng, constraint.units),
+        additions(null.batch, data, 12, rng),
+        varied_starts(data, start.n_components + 1, 4, rng, constraint.units),
     ]
-    larger = polish(objective, race(objective, join(starts), [(4, 4), (6, 2)]), 0.01, 60)
-    return max(2 * (larger.height - null.height), 0) if larger.sound else 0.0, null.batch
+    larger = squarem(
+        objective, successive_halving(objective, join(starts), [(4, 4), (6, 2)]), 0.01, 60
+    )
+    return 0.0 if larger.degenerate else max(2 * (larger.value - null.value), 0), null.batch

@@ -8,7 +8,7 @@ from scipy.fft import dct
 from scipy.ndimage import median_filter
 
 from gmm_core.arrays import Floats
-from gmm_core.density.points import Sample
+from gmm_core.density.points import Points
 
 Rule = Literal["auto", "scott", "silverman", "plugin"]
 
@@ -24,7 +24,7 @@ FEWEST_ROUNDED_VALUES = 4
 UNEVEN_GAPS = 0.75
 
 
-def reference_kernel(sample: Sample, rule: Rule) -> Floats:
+def reference_kernel(sample: Points, rule: Rule) -> Floats:
     """Scott's or Silverman's multiple of the covariance, as in SciPy and seaborn."""
     columns, rows = len(sample.values), sample.effective_rows
     if rule == "silverman":
@@ -33,7 +33,7 @@ def reference_kernel(sample: Sample, rule: Rule) -> Floats:
     return covariance * rows ** (-2 / (columns + 4))
 
 
-def plugin_kernel(core: Sample, rows: float, bounds: Floats, rule: Rule) -> Floats:
+def plugin_kernel(core: Points, rows: float, bounds: Floats, rule: Rule) -> Floats:
     """A kernel for `rows` rows, from the curvature of `core`: a survey with no wild values."""
     width_of = _self_consistent_width if rule == "auto" else _two_stage_width
     shares = core.shares

@@ -12,14 +12,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from gmm_core.arrays import Floats
-from gmm_core.density.points import Sample, on_axes
+from gmm_core.density.points import Points, on_axes
 from gmm_core.errors import DataError
 
 Ends = tuple[float | None, float | None]
 Bounds = Literal["auto"] | Ends | Sequence[Literal["auto"] | Ends | None] | None
 
 
-def stated_bounds(bounds: Bounds, sample: Sample) -> Floats:
+def stated_bounds(bounds: Bounds, sample: Points) -> Floats:
     """The caller's bounds, with NaN for a column whose bounds are to be found."""
     columns = len(sample.names)
     each: Sequence = [bounds] * columns if bounds is None or isinstance(bounds, str) else bounds
@@ -41,7 +41,7 @@ def _ends(ends: Literal["auto"] | Ends | None, name: str) -> tuple[float, float]
     return low, high
 
 
-def natural_bounds(core: Sample, reached: Floats, kernel: Floats) -> Floats:
+def natural_bounds(core: Points, reached: Floats, kernel: Floats) -> Floats:
     """Zero, 1 or 100, where the rows stop short of it but their kernels would spill over.
 
     `reached` is the extent of all the rows that are not wild, and `core` a survey of them.
@@ -67,7 +67,7 @@ def _spill(values: Floats, shares: Floats, bound: float, width: float) -> float:
     return np.sum(shares[near] * ndtr(-distances[near]))
 
 
-def with_counts_levelled(sample: Sample, bounds: Floats) -> Sample:
+def with_counts_levelled(sample: Points, bounds: Floats) -> Points:
     """Halve the weight of a whole number that lies on a bound, since it is its own mirror image.
 
     A count stands for a whole unit, like its neighbours. A rounded measurement on a bound stands

@@ -18,7 +18,7 @@ from gmm_core.density.bandwidth import (
 from gmm_core.density.bounds import Bounds, natural_bounds, stated_bounds, with_counts_levelled
 from gmm_core.density.grid import density_on, grown
 from gmm_core.density.lattice import REACH, affordable
-from gmm_core.density.points import Sample, fences, make_sample, survey
+from gmm_core.density.points import Points, fences, make_points, survey
 from gmm_core.errors import DataError
 
 # The grid runs this many bandwidths past the outermost rows.
@@ -37,7 +37,7 @@ class Estimate:
     density: Floats  # indexed in the order of the axes
     kernel_covariance: Floats
     bounds: Floats  # (columns, 2), infinite on an open side
-    sample: Sample  # the rows used, their names, and counts of those that could not be
+    sample: Points  # the rows used, their names, and counts of those that could not be
     beyond: int  # rows that lie off the grid, whether far out or past a bound
     widened: bool  # whether the rule's kernel was too narrow to compute or draw
     share: float = 1.0  # the total mass, which is less than 1 for a group
@@ -65,7 +65,7 @@ def kde(
     in the data's units with None for an open side, or one of those for each column. `points` is
     the fewest points an axis; it gets more where the kernel would fall between them.
     """
-    sample = make_sample(rows, weights, names, log)
+    sample = make_points(rows, weights, names, log)
     columns = len(sample.names)
     points = POINTS[columns] if points is None else points
     _check_settings(bandwidth, factor, points, MAX_POINTS[columns])
@@ -106,7 +106,7 @@ def _check_settings(bandwidth: Rule, factor: float, points: int, most: int) -> N
         raise DataError(f"An axis of this grid takes between 2 and {most:,} points.")
 
 
-def _check_spread(sample: Sample, where: str = "") -> None:
+def _check_spread(sample: Points, where: str = "") -> None:
     count, needed = sample.values.shape[1], len(sample.names) + 1
     if count < needed or sample.effective_rows < 1.01:
         kind = "positive values for a log axis" if sample.nonpositive else "values"
@@ -123,7 +123,7 @@ def _check_spread(sample: Sample, where: str = "") -> None:
             )
 
 
-def _without_wild_rows(sample: Sample) -> tuple[Sample, Floats]:
+def _without_wild_rows(sample: Points) -> tuple[Points, Floats]:
     """A survey of the rows inside the fences, and the extent of all such rows."""
     surveyed = survey(sample)
     box = np.array([fences(column) for column in surveyed.values])
@@ -145,7 +145,7 @@ def _without_wild_rows(sample: Sample) -> tuple[Sample, Floats]:
     return core, reached
 
 
-def _on_a_line(sample: Sample) -> bool:
+def _on_a_line(sample: Points) -> bool:
     if len(sample.values) == 1:
         return False
     # A log axis bends the line, but each column still fixes the other.
@@ -162,7 +162,7 @@ def _straight(values: Floats) -> bool:
 
 
 def _kernel_and_bounds(
-    sample: Sample, core: Sample, reached: Floats, stated: Floats, rule: Rule
+    sample: Points, core: Points, reached: Floats, stated: Floats, rule: Rule
 ) -> tuple[Floats, Floats]:
     """Bounds are judged with the kernel that would spill over them, and then refine it."""
     first = _open_where_unstated(stated)
@@ -200,7 +200,7 @@ def _axes(window: Floats, kernel: Floats, points: int) -> tuple[Floats, ...]:
     return tuple(map(np.linspace, window[:, 0], window[:, 1], counts))
 
 
-def _quoted(sample: Sample) -> str:
+def _quoted(sample: Points) -> str:
     return " and ".join(f"“{name}”" for name in sample.names)
 
 

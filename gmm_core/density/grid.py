@@ -7,7 +7,7 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.density.bounds import mirror_images
 from gmm_core.density.lattice import REACH, node_count, smooth
-from gmm_core.density.points import Sample
+from gmm_core.density.points import Points
 
 Axes = tuple[Floats, ...]
 # How many kernel values can be computed in the time that one node of a lattice takes.
@@ -23,7 +23,7 @@ def grown(box: Floats, kernel: Floats, bandwidths: float) -> Floats:
     return box + bandwidths * np.outer(np.sqrt(np.diag(kernel)), [-1, 1])
 
 
-def rows_in_reach(axes: Axes, sample: Sample, kernel: Floats) -> tuple[Sample, float]:
+def rows_in_reach(axes: Axes, sample: Points, kernel: Floats) -> tuple[Points, float]:
     """The rows whose kernels touch the grid, and their share of the mass."""
     near = sample.crop(grown(window_of(axes), kernel, REACH))
     if near is sample:
@@ -31,7 +31,7 @@ def rows_in_reach(axes: Axes, sample: Sample, kernel: Floats) -> tuple[Sample, f
     return near, float(sample.shares[near.kept[sample.kept]].sum())
 
 
-def density_on(axes: Axes, sample: Sample, kernel: Floats, bounds: Floats) -> Floats:
+def density_on(axes: Axes, sample: Points, kernel: Floats, bounds: Floats) -> Floats:
     if sample.stretch is not None:
         return _stretched(axes, sample, sample.stretch, kernel, bounds)
     near, mass = rows_in_reach(axes, sample, kernel)
@@ -48,7 +48,7 @@ def density_on(axes: Axes, sample: Sample, kernel: Floats, bounds: Floats) -> Fl
 
 
 def _stretched(
-    axes: Axes, sample: Sample, stretch: Floats, kernel: Floats, bounds: Floats
+    axes: Axes, sample: Points, stretch: Floats, kernel: Floats, bounds: Floats
 ) -> Floats:
     """One pass for each of the few widths."""
     plain, shares = replace(sample, stretch=None), sample.shares
@@ -61,7 +61,7 @@ def _stretched(
     return total
 
 
-def _stamp(axes: Axes, sample: Sample, kernel: Floats) -> Floats:
+def _stamp(axes: Axes, sample: Points, kernel: Floats) -> Floats:
     """Add each row's kernel to the patch of the grid around it. An axis may run backwards."""
     near = sample.crop(grown(np.sort(window_of(axes)), kernel, REACH))
     shares = sample.shares[near.kept[sample.kept]]

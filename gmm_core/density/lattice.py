@@ -14,7 +14,7 @@ from scipy.ndimage import map_coordinates
 from gmm_core.arrays import Floats
 from gmm_core.density.bandwidth import conditional_widths
 from gmm_core.density.bounds import mirror_images
-from gmm_core.density.points import Sample
+from gmm_core.density.points import Points
 
 # How many bandwidths away a kernel still counts.
 REACH = 5
@@ -46,12 +46,12 @@ class Lattice:
         return np.maximum(total, 0) / steps.prod()
 
 
-def node_count(sample: Sample, kernel: Floats) -> float:
+def node_count(sample: Points, kernel: Floats) -> float:
     """About how many nodes the sample's lattice has."""
     return float(np.prod(_spans(sample, kernel) + _padding(kernel) * 2))
 
 
-def affordable(sample: Sample, kernel: Floats) -> Floats:
+def affordable(sample: Points, kernel: Floats) -> Floats:
     """The kernel, scaled up if the sample's lattice would be too large."""
     spans, scale = _spans(sample, kernel), 1.0
     while np.prod(spans / scale + _padding(kernel) * 2) > MAX_NODES:
@@ -59,7 +59,7 @@ def affordable(sample: Sample, kernel: Floats) -> Floats:
     return kernel * scale**2
 
 
-def smooth(sample: Sample, kernel: Floats, mass: float) -> Lattice:
+def smooth(sample: Points, kernel: Floats, mass: float) -> Lattice:
     """The sum of the sample's kernels, scaled to a total `mass`."""
     sheared, extent = _sheared_rows(sample, kernel)
     steps, padding = _steps(kernel), _padding(kernel)
@@ -79,11 +79,11 @@ def _padding(kernel: Floats) -> int:
     return REACH * NODES_PER_BANDWIDTH[len(kernel)]
 
 
-def _spans(sample: Sample, kernel: Floats) -> Floats:
+def _spans(sample: Points, kernel: Floats) -> Floats:
     return np.ptp(_sheared_rows(sample, kernel)[1], axis=1) / _steps(kernel)
 
 
-def _sheared_rows(sample: Sample, kernel: Floats) -> tuple[list[Floats], Floats]:
+def _sheared_rows(sample: Points, kernel: Floats) -> tuple[list[Floats], Floats]:
     """The sample's columns on the lattice's axes, and their extent."""
     sheared = _shear(sample.values, sample.values[:, 0], kernel)
     ends = [[column.min(), column.max()] for column in sheared[1:]]

@@ -16,7 +16,7 @@ SURVEYED_ROWS = 6_000
 
 
 @dataclass(frozen=True)
-class Sample:
+class Points:
     values: Floats  # (columns, rows), as base-10 logarithms where `log` says so
     weights: Floats | None
     names: tuple[str, ...]
@@ -42,12 +42,12 @@ class Sample:
     def effective_rows(self) -> float:
         return self.values.shape[1] if self.weights is None else 1 / np.sum(self.shares**2)
 
-    def crop(self, box: Floats) -> "Sample":
+    def crop(self, box: Floats) -> "Points":
         if not self.values.size or within(self.extent, box).all():
             return self
         return self.select(within(self.values, box))
 
-    def select(self, mask: Mask) -> "Sample":
+    def select(self, mask: Mask) -> "Points":
         if mask.all():
             return self
         kept = self.kept.copy()
@@ -82,18 +82,18 @@ def as_table(rows: ArrayLike, names: Sequence[str] | None = None) -> tuple[Float
     return table, tuple(map(str, names))
 
 
-def make_sample(
+def make_points(
     rows: ArrayLike,
     weights: ArrayLike | None,
     names: Sequence[str] | None,
     log: bool | Sequence[bool],
-) -> Sample:
+) -> Points:
     table, names = as_table(rows, names)
     if len(names) > 2:
         raise DataError(f"A density takes one or two columns, not {len(names)}.")
     logged = np.broadcast_to(log, len(names)).astype(bool)
     values = np.ascontiguousarray(table.T)
-    sample = Sample(
+    sample = Points(
         on_axes(values, logged) if logged.any() else values,
         None if weights is None else checked_weights(weights, len(table)),
         names,
@@ -146,7 +146,7 @@ def within(values: Floats, box: Floats) -> Mask:
     return np.logical_and.reduce((values >= box[:, :1]) & (values <= box[:, 1:]))
 
 
-def survey(sample: Sample) -> Sample:
+def survey(sample: Points) -> Points:
     """Enough rows to judge the shape by, drawn with a fixed seed."""
     rows = sample.values.shape[1]
     if rows <= 2 * SURVEYED_ROWS:

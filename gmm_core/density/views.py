@@ -13,7 +13,7 @@ from gmm_core.density.bounds import mirror_images
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.grid import density_on, window_of
 from gmm_core.density.lattice import REACH
-from gmm_core.density.points import Sample, checked_weights, group_labels, within
+from gmm_core.density.points import Points, checked_weights, group_labels, within
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.mixture import Mixture
@@ -132,7 +132,7 @@ def row_kernels(estimate: Estimate) -> Floats:
     return bumps * peak * sample.shares.reshape(centres.shape[1:])
 
 
-def _redrawn(estimate: Estimate, sample: Sample, share: float) -> Estimate:
+def _redrawn(estimate: Estimate, sample: Points, share: float) -> Estimate:
     """The estimate's kernel, bounds and axes, applied to other rows."""
     density = density_on(estimate.axes, sample, estimate.kernel_covariance, estimate.bounds)
     return replace(

@@ -15,7 +15,7 @@ from gmm_core.linalg import diagonals, from_diagonals, invert, outer
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import Imputation, impute
 from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
-from gmm_core.preparation.training import Sample, prepare
+from gmm_core.preparation.training import TrainingData, prepare
 
 
 class MixtureEstimator(DensityMixin, BaseEstimator):
@@ -87,7 +87,9 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         check_finite(rows, column_labels(getattr(X, "columns", None), rows.shape[1]))
         return rows
 
-    def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[np.ndarray, Sample]:
+    def _prepare(
+        self, X: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[np.ndarray, TrainingData]:
         if not (isinstance(self.tol, Real) and self.tol >= 0 and self.max_iter >= 1):
             raise ValueError("tol must be at least 0, and max_iter at least 1.")
         rows = self._rows(X, reset=True)
@@ -104,13 +106,13 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         parts = (self.weights_init, self.means_init, self.precisions_init)
         return any(part is not None for part in parts)
 
-    def _start(self, sample: Sample) -> Mixture:
+    def _start(self, data: TrainingData) -> Mixture:
         """The given start. Weights default to equal ones, and covariances to the data's own."""
         if self.means_init is None:
             raise DataError("A start needs means_init.")
-        count, size = self.n_components, sample.n_columns
+        count, size = self.n_components, data.n_columns
         if self.precisions_init is None:
-            covariances = (sample.covariance * outer(sample.scale))[None].repeat(count, axis=0)
+            covariances = (data.covariance * outer(data.scale))[None].repeat(count, axis=0)
         else:
             precisions = np.asarray(self.precisions_init, dtype=float)
             if precisions.shape != self._compact(np.zeros((count, size, size))).shape:
@@ -133,7 +135,7 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         return matrices
 
     def _adopt(
-        self, mixture: Mixture, sample: Sample, height: float, steps: int, converged: bool
+        self, mixture: Mixture, data: TrainingData, value: float, steps: int, converged: bool
     ) -> Self:
         self.mixture_ = mixture
         self.weights_ = mixture.weights.copy()
@@ -142,8 +144,8 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         self.precisions_ = self._compact(invert(mixture.covariances)[0]).copy()
         roots = np.triu(np.linalg.inv(np.linalg.cholesky(mixture.covariances)).mT)
         self.precisions_cholesky_ = self._compact(roots).copy()
-        self.outliers_ = sample.outliers
-        self.lower_bound_ = height / sample.total
+        self.outliers_ = data.outliers
+        self.lower_bound_ = value / data.total
         self.n_iter_ = steps
         self.converged_ = converged
         return self

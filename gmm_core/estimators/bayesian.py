@@ -15,7 +15,7 @@ from gmm_core.fitting.bayesian.weight_priors import Dirichlet, StickBreaking, We
 from gmm_core.fitting.search import MOST_STEPS, TOLERANCE
 from gmm_core.linalg import outer, positive_definite
 from gmm_core.preparation.checks import check_count
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 
 
 class BayesianGaussianMixture(MixtureEstimator):
@@ -66,20 +66,20 @@ class BayesianGaussianMixture(MixtureEstimator):
         check_count(self.n_components)
         if family_named(self.covariance_type) != FULL:
             raise DataError("The Bayesian mixture has full covariances only.")
-        sample = self._prepare(X, sample_weight)[1]
-        prior = self._prior(sample)
+        data = self._prepare(X, sample_weight)[1]
+        prior = self._prior(data)
         if self._has_start():
-            posterior = infer_from(sample, prior, self._start(sample), self.tol, self.max_iter)
+            posterior = infer_from(data, prior, self._start(data), self.tol, self.max_iter)
         else:
             posterior = infer(
-                sample, prior, seed=self._seed(), tolerance=self.tol, most_steps=self.max_iter
+                data, prior, seed=self._seed(), tolerance=self.tol, most_steps=self.max_iter
             )
         self.posterior_ = posterior
         self.n_components_in_use_ = len(posterior.in_use)
         self.mean_precision_ = posterior.mean_strengths
         self.degrees_of_freedom_ = posterior.degrees
         return self._adopt(
-            posterior.mixture, sample, posterior.lower_bound, posterior.steps, posterior.converged
+            posterior.mixture, data, posterior.lower_bound, posterior.steps, posterior.converged
         )
 
     def _weight_prior(self) -> WeightPrior:
@@ -96,17 +96,15 @@ class BayesianGaussianMixture(MixtureEstimator):
             '"dirichlet_distribution".'
         )
 
-    def _prior(self, sample: Sample) -> Prior:
+    def _prior(self, data: TrainingData) -> Prior:
         prior, size = (
-            default_prior(sample, self.n_components, self._weight_prior()),
-            sample.n_columns,
+            default_prior(data, self.n_components, self._weight_prior()),
+            data.n_columns,
         )
         if self.mean_prior is not None:
             if np.shape(self.mean_prior) != (size,):
                 raise DataError(f"mean_prior needs {size} values.")
-            prior = replace(
-                prior, mean=(np.asarray(self.mean_prior) - sample.centre) / sample.scale
-            )
+            prior = replace(prior, mean=(np.asarray(self.mean_prior) - data.centre) / data.scale)
         if self.mean_precision_prior is not None:
             if not self.mean_precision_prior > 0:
                 raise DataError("mean_precision_prior must be above zero.")
@@ -119,5 +117,5 @@ class BayesianGaussianMixture(MixtureEstimator):
             scatter = np.asarray(self.covariance_prior, dtype=float)
             if scatter.shape != (size, size) or not positive_definite(scatter):
                 raise DataError(f"covariance_prior must be {size} × {size} and positive definite.")
-            prior = replace(prior, scatter=scatter / outer(sample.scale), learn_scatter=False)
+            prior = replace(prior, scatter=scatter / outer(data.scale), learn_scatter=False)
         return prior

@@ -10,7 +10,7 @@ from gmm_core.families import family_named
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.search import MOST_STEPS, STARTS, TOLERANCE, Fit, fit_from, search
 from gmm_core.preparation.checks import checked_weights
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.criteria import Criteria, criteria_from_scores
 
 
@@ -58,14 +58,14 @@ class GaussianMixture(MixtureEstimator):
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """`sample_weight` counts rows: a weight of 3 is the same as the row three times."""
         family = family_named(self.covariance_type)
-        rows, sample = self._prepare(X, sample_weight)
-        sample.check_supports(self.n_components, family)
+        rows, data = self._prepare(X, sample_weight)
+        data.check_supports(self.n_components, family)
         if self._has_start():
-            constraint = Constraint.of(sample, family, self.standardize)
-            fit = fit_from(sample, self._start(sample), constraint, self.tol, self.max_iter)
+            constraint = Constraint.of(data, family, self.standardize)
+            fit = fit_from(data, self._start(data), constraint, self.tol, self.max_iter)
         else:
             fit = search(
-                sample,
+                data,
                 self.n_components,
                 family,
                 seed=self._seed(),
@@ -74,13 +74,13 @@ class GaussianMixture(MixtureEstimator):
                 tolerance=self.tol,
                 most_steps=self.max_iter,
             )
-        return self._take(fit, sample, rows)
+        return self._take(fit, data, rows)
 
     @classmethod
-    def from_fit(cls, fit: Fit, sample: Sample, X: ArrayLike, **settings: Any) -> Self:
+    def from_fit(cls, fit: Fit, data: TrainingData, X: ArrayLike, **settings: Any) -> Self:
         """An estimator that holds a fit already made on `X`."""
         model = cls(fit.mixture.n_components, covariance_type=fit.family.code, **settings)
-        return model._take(fit, sample, model._rows(X, reset=True))
+        return model._take(fit, data, model._rows(X, reset=True))
 
     def bic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Lower is better, here and in `aic` and `icl`. Rows that were set aside do not count."""
@@ -93,18 +93,18 @@ class GaussianMixture(MixtureEstimator):
         """BIC, plus a penalty for rows whose component is in doubt."""
         return self._criteria(X, sample_weight).icl
 
-    def _take(self, fit: Fit, sample: Sample, rows: np.ndarray) -> Self:
-        self.degenerate_ = not fit.sound
-        self.n_parameters_ = fit.family.n_parameters(fit.mixture.n_components, sample.n_columns)
-        self._wild_rows = _as_keys(rows[sample.outliers])
-        return self._adopt(fit.mixture, sample, fit.log_likelihood, fit.steps, fit.converged)
+    def _take(self, fit: Fit, data: TrainingData, rows: np.ndarray) -> Self:
+        self.degenerate_ = fit.degenerate
+        self.n_parameters_ = fit.family.n_parameters(fit.mixture.n_components, data.n_columns)
+        self._outlier_rows = _as_keys(rows[data.outliers])
+        return self._adopt(fit.mixture, data, fit.log_likelihood, fit.steps, fit.converged)
 
     def _criteria(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Criteria:
         rows = self._rows_to_score(X)
         weights = checked_weights(sample_weight, len(rows))
         counted = ~np.isnan(rows).all(axis=1)
-        if len(self._wild_rows):
-            counted &= ~np.isin(_as_keys(rows), self._wild_rows)
+        if len(self._outlier_rows):
+            counted &= ~np.isin(_as_keys(rows), self._outlier_rows)
         weights = counted * (1.0 if weights is None else weights)
         return criteria_from_scores(self.mixture_.scores(rows), weights, self.n_parameters_)
 

@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 from gmm_core.estimators.gaussian import GaussianMixture
 from gmm_core.families import family_named
 from gmm_core.preparation.checks import check_numeric
-from gmm_core.preparation.training import Sample, prepare
-from gmm_core.selection.candidates import Ranking, Watcher, rank_models
+from gmm_core.preparation.training import TrainingData, prepare
+from gmm_core.selection.candidates import CandidateTable, Watcher, rank_models
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     best: GaussianMixture  # fitted; it takes rows in their own units
     table: pd.DataFrame  # every candidate, best first
-    ranking: Ranking
-    _sample: Sample
+    ranking: CandidateTable
+    _sample: TrainingData
     _rows: ArrayLike
 
     def model(self, n_components: int, covariance_type: str) -> GaussianMixture:
@@ -45,22 +45,22 @@ def select_model(
     `watcher` is called with the candidates so far, each time one is fitted.
     """
     check_numeric(rows)
-    sample = prepare(rows, sample_weight, set_aside=set_aside_outliers)
+    data = prepare(rows, sample_weight, set_aside=set_aside_outliers)
     ranking = rank_models(
-        sample,
+        data,
         criterion,
         counts=n_components,
         families=families,
         seed=random_state,
         watcher=watcher,
     )
-    leader = ranking.leader(criterion)
+    leader = ranking.best(criterion)
     best = GaussianMixture.from_fit(
-        ranking.fit(sample, leader.n_components, leader.family),
-        sample,
+        ranking.fit(data, leader.n_components, leader.family),
+        data,
         rows,
         standardize=True,
         set_aside_outliers=set_aside_outliers,
         random_state=random_state,
     )
-    return Selection(best, ranking.table(criterion), ranking, sample, rows)
+    return Selection(best, ranking.table(criterion), ranking, data, rows)

@@ -7,10 +7,10 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.families import Family
 from gmm_core.fitting.covariances import estimate_covariances
-from gmm_core.kernel.batch import Batch
+from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer, positive_definite
-from gmm_core.preparation.floor import FLATTEST, lift, own_floors, spectra_in_floors
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.floor import FLATTEST, clip_eigenvalues, own_floors, spectra_in_floors
+from gmm_core.preparation.training import TrainingData
 
 _CLIPPED_EXACTLY = {"VVV", "EEE", "VVI", "EEI"}
 
@@ -22,12 +22,12 @@ class Constraint:
     units: Floats | None = None  # the columns' relative scales, if the family holds in those
 
     @classmethod
-    def of(cls, sample: Sample, family: Family, standardize: bool = False) -> "Constraint":
+    def of(cls, data: TrainingData, family: Family, standardize: bool = False) -> "Constraint":
         if standardize or not family.depends_on_units:
-            return cls(family, sample.floor)
-        return cls(family, sample.floor, sample.scale / np.exp(np.log(sample.scale).mean()))
+            return cls(family, data.floor)
+        return cls(family, data.floor, data.scale / np.exp(np.log(data.scale).mean()))
 
-    def covariances(self, observed: Batch, previous: Floats, in_family: bool) -> Floats:
+    def covariances(self, observed: MixtureBatch, previous: Floats, in_family: bool) -> Floats:
         """The best allowed covariances for the `observed` weights and scatter matrices.
 
         `in_family` says that the `previous` covariances are allowed, and can be fallen back on.
@@ -35,7 +35,7 @@ class Constraint:
         weights, _, scatters = observed
         if self.family.code in _CLIPPED_EXACTLY:
             estimate = estimate_covariances(self.family, weights, scatters, previous)
-            return lift(estimate, self.floor, self.family.diagonal)
+            return clip_eigenvalues(estimate, self.floor, self.family.diagonal)
         nudge = FLATTEST * diagonals(scatters) + 1e-9 * self.floor
         estimate = self._estimate(weights, scatters + from_diagonals(nudge), previous)
         floors = own_floors(estimate, self.floor)
@@ -56,25 +56,27 @@ class Constraint:
             estimate_covariances(self.family, weights, scatters * units, previous * units) / units
         )
 
-    def _at_floor(self, observed: Batch, previous: Floats, in_family: bool) -> Floats:
+    def _at_floor(self, observed: MixtureBatch, previous: Floats, in_family: bool) -> Floats:
         """Clipping would leave the family, so swell the volume instead, unless that is worse."""
         weights, _, scatters = observed
         round_ = self.family.code[1] == "I"
-        lifted = scatters if round_ else lift(scatters, self.floor, self.family.diagonal)
+        lifted = (
+            scatters if round_ else clip_eigenvalues(scatters, self.floor, self.family.diagonal)
+        )
         estimate = self._estimate(weights, lifted + from_diagonals(1e-9 * self.floor), previous)
         narrowest = spectra_in_floors(estimate, self.floor)[0][..., 0]
         if self.family.code[0] == "E":
             narrowest = narrowest.min(axis=1, keepdims=True)
         estimate = estimate / narrowest.clip(1e-12, 1)[..., None, None]
         # Only where rounding has made a covariance singular does this change anything.
-        estimate = lift(estimate, self.floor / 2, self.family.diagonal)
+        estimate = clip_eigenvalues(estimate, self.floor / 2, self.family.diagonal)
         if in_family:
             worse = _misfit(observed, estimate) > _misfit(observed, previous)
             estimate[worse] = previous[worse]
         return estimate
 
 
-def _misfit(observed: Batch, covariances: Floats) -> Floats:
+def _misfit(observed: MixtureBatch, covariances: Floats) -> Floats:
     """The part of −2 Q per row that depends on the covariances."""
     precisions, log_determinants = invert(covariances)
     traces = (precisions * observed.covariances).sum(axis=(-2, -1))

@@ -14,11 +14,16 @@ import numpy as np
 from gmm_core.arrays import Floats, Mask
 from gmm_core.families import FULL, Family, family_named
 from gmm_core.fitting.constraint import Constraint
-from gmm_core.fitting.degeneracy import sound
+from gmm_core.fitting.degeneracy import degenerate
 from gmm_core.kernel.accumulation import accumulate
-from gmm_core.kernel.batch import Batch, Statistics, expected_log_joint, gaussian_terms
+from gmm_core.kernel.batch import (
+    MixtureBatch,
+    SufficientStatistics,
+    expected_log_joint,
+    gaussian_terms,
+)
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Expectation:
     """The responsibilities under `mixture`, summed into what the M-step needs."""
 
     mixture: Mixture
-    statistics: Statistics  # in the sample's standardised units
+    statistics: SufficientStatistics  # in the sample's standardised units
     log_likelihood: float
 
 
@@ -40,14 +45,14 @@ class Step:
     lower_bound: float  # after the M-step: at least `log_likelihood`, at most the next one
 
 
-def e_step(sample: Sample, mixture: Mixture) -> Expectation:
-    statistics = accumulate(sample.layout, gaussian_terms(sample.to_batch(mixture)))
-    log_likelihood = float(statistics.log_likelihood[0]) - sample.log_jacobian
+def e_step(data: TrainingData, mixture: Mixture) -> Expectation:
+    statistics = accumulate(data.blocks, gaussian_terms(data.to_batch(mixture)))
+    log_likelihood = float(statistics.log_likelihood[0]) - data.log_jacobian
     return Expectation(mixture, statistics, log_likelihood)
 
 
 def m_step(
-    sample: Sample,
+    data: TrainingData,
     expectation: Expectation,
     family: Family | str = FULL,
     *,
@@ -56,17 +61,17 @@ def m_step(
 ) -> Mixture:
     """`in_family` says that the expectation's own mixture came from an M-step of this family."""
     observed = expectation.statistics.as_batch()
-    previous = sample.to_batch(expectation.mixture).covariances
-    constraint = Constraint.of(sample, family_named(family), standardize)
+    previous = data.to_batch(expectation.mixture).covariances
+    constraint = Constraint.of(data, family_named(family), standardize)
     covariances = constraint.covariances(observed, previous, in_family)
-    return sample.to_mixture(observed._replace(covariances=covariances))
+    return data.to_mixture(observed._replace(covariances=covariances))
 
 
-def lower_bound(sample: Sample, expectation: Expectation, mixture: Mixture) -> float:
+def lower_bound(data: TrainingData, expectation: Expectation, mixture: Mixture) -> float:
     """Q at `mixture`, plus the entropy of the responsibilities."""
 
     def q(model: Mixture) -> float:
-        terms = gaussian_terms(sample.to_batch(model))
+        terms = gaussian_terms(data.to_batch(model))
         return float(expected_log_joint(expectation.statistics, terms)[0])
 
     # The bound is tight at the mixture that gave the responsibilities, which tells their entropy.
@@ -75,16 +80,16 @@ def lower_bound(sample: Sample, expectation: Expectation, mixture: Mixture) -> f
 
 
 def em_steps(
-    sample: Sample, start: Mixture, family: Family | str = FULL, *, standardize: bool = False
+    data: TrainingData, start: Mixture, family: Family | str = FULL, *, standardize: bool = False
 ) -> Iterator[Step]:
     """Plain EM from `start`, without end."""
     mixture = start
     while True:
-        expectation = e_step(sample, mixture)
+        expectation = e_step(data, mixture)
         improved = m_step(
-            sample, expectation, family, standardize=standardize, in_family=mixture is not start
+            data, expectation, family, standardize=standardize, in_family=mixture is not start
         )
-        bound = lower_bound(sample, expectation, improved)
+        bound = lower_bound(data, expectation, improved)
         yield Step(mixture, expectation.statistics.counts[0], expectation.log_likelihood, bound)
         mixture = improved
 
@@ -93,24 +98,26 @@ def em_steps(
 class Likelihood:
     """The same two steps for a whole batch of mixtures: what the search climbs."""
 
-    sample: Sample
+    data: TrainingData
     constraint: Constraint
 
-    def step(self, batch: Batch, in_family: bool = True) -> tuple[Batch, Floats]:
+    def step(self, batch: MixtureBatch, in_family: bool = True) -> tuple[MixtureBatch, Floats]:
         """The improved mixtures, and the log-likelihoods of the given ones."""
         diagonal = self.constraint.family.diagonal and (
             in_family or _is_diagonal(batch.covariances)
         )
-        statistics = accumulate(self.sample.layout, gaussian_terms(batch, diagonal))
+        statistics = accumulate(self.data.blocks, gaussian_terms(batch, diagonal))
         observed = statistics.as_batch()
         covariances = self.constraint.covariances(observed, batch.covariances, in_family)
-        return Batch(observed.weights, observed.means, covariances), statistics.log_likelihood
+        return MixtureBatch(
+            observed.weights, observed.means, covariances
+        ), statistics.log_likelihood
 
-    def sound(self, batch: Batch) -> Mask:
-        return sound(batch, self.sample, self.constraint)
+    def degenerate(self, batch: MixtureBatch) -> Mask:
+        return degenerate(batch, self.data, self.constraint)
 
-    def on(self, sample: Sample) -> "Likelihood":
-        return Likelihood(sample, self.constraint)
+    def on(self, data: TrainingData) -> "Likelihood":
+        return Likelihood(data, self.constraint)
 
 
 def _is_diagonal(covariances: Floats) -> bool:

@@ -10,14 +10,14 @@ from gmm_core.arrays import Floats
 from gmm_core.families import FULL, Family
 from gmm_core.fitting.bayesian.inference import variational_steps
 from gmm_core.fitting.constraint import Constraint
-from gmm_core.fitting.degeneracy import sound
+from gmm_core.fitting.degeneracy import degenerate
 from gmm_core.fitting.em import em_steps
 from gmm_core.fitting.kmeans import kmeans_steps, shared_variance_steps
 from gmm_core.fitting.optimisation import remaining_gain
 from gmm_core.fitting.search import scaled_tolerance
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.training import TrainingData
 
 MOST_STEPS = 600
 
@@ -60,43 +60,45 @@ class Run:
 
 
 @serial_blas()
-def record(sample: Sample, start: Mixture, algorithm: Algorithm, moves: Sequence[Move] = ()) -> Run:
-    size = sample.n_columns
-    per_component = sample.n_rows * (20 + size**2 / 8) + 20 * size**3
+def record(
+    data: TrainingData, start: Mixture, algorithm: Algorithm, moves: Sequence[Move] = ()
+) -> Run:
+    size = data.n_columns
+    per_component = data.n_rows * (20 + size**2 / 8) + 20 * size**3
     most = int(np.clip(_WORK / (start.n_components * per_component), 25, MOST_STEPS))
     last_move = max((move.step for move in moves), default=0)
     sign = -1 if algorithm.kind == "kmeans" else 1
-    tolerance = scaled_tolerance(_TOLERANCE, sample) if sign > 0 else 1e-9
+    tolerance = scaled_tolerance(_TOLERANCE, data) if sign > 0 else 1e-9
     patience = _BAYES_PATIENCE if algorithm.kind == "bayes" else 1
-    source = _frames(sample, _with_moves(start, moves, 0), algorithm)
+    source = _frames(data, _with_moves(start, moves, 0), algorithm)
     frames: list[Frame] = []
-    heights: list[float] = []
+    values: list[float] = []
     calm = 0
     for step in range(last_move + most + 1):
         frames.append(replace(next(source), step=step))
         if step and any(move.step == step for move in moves):
-            source = _frames(sample, _with_moves(frames[-1].mixture, moves, step), algorithm)
+            source = _frames(data, _with_moves(frames[-1].mixture, moves, step), algorithm)
             frames.append(replace(next(source), step=step, moved=True))
-            heights = []
-        heights.append(sign * frames[-1].score)
-        calm = calm + 1 if remaining_gain(heights[1:]) < tolerance else 0
+            values = []
+        values.append(sign * frames[-1].score)
+        calm = calm + 1 if remaining_gain(values[1:]) < tolerance else 0
         if calm >= patience and step >= last_move:
             return Run(algorithm, tuple(frames), converged=True)
     return Run(algorithm, tuple(frames), converged=False)
 
 
-def still(sample: Sample, mixture: Mixture) -> Run:
+def still(data: TrainingData, mixture: Mixture) -> Run:
     """A finished fit, as a run of one frame."""
-    return Run(Algorithm(), (next(_frames(sample, mixture, Algorithm())),), converged=True)
+    return Run(Algorithm(), (next(_frames(data, mixture, Algorithm())),), converged=True)
 
 
-def has_collapsed(sample: Sample, run: Run) -> bool:
+def has_collapsed(data: TrainingData, run: Run) -> bool:
     """Whether plain EM ended with a component on too few rows, or on a heap."""
     last, constraint = (
-        sample.to_batch(run.frames[-1].mixture),
-        Constraint.of(sample, run.algorithm.family),
+        data.to_batch(run.frames[-1].mixture),
+        Constraint.of(data, run.algorithm.family),
     )
-    return run.algorithm.kind == "em" and not sound(last, sample, constraint)[0]
+    return run.algorithm.kind == "em" and bool(degenerate(last, data, constraint)[0])
 
 
 def _with_moves(mixture: Mixture, moves: Sequence[Move], step: int) -> Mixture:
@@ -107,16 +109,16 @@ def _with_moves(mixture: Mixture, moves: Sequence[Move], step: int) -> Mixture:
     return Mixture(mixture.weights, means, mixture.covariances)
 
 
-def _frames(sample: Sample, start: Mixture, algorithm: Algorithm) -> Iterator[Frame]:
+def _frames(data: TrainingData, start: Mixture, algorithm: Algorithm) -> Iterator[Frame]:
     if algorithm.kind == "bayes":
-        for v in variational_steps(sample, start):
+        for v in variational_steps(data, start):
             yield Frame(v.mixture, v.effective_weights, v.counts, v.lower_bound, None)
     elif algorithm.kind == "kmeans":
-        for h in kmeans_steps(sample, start):
+        for h in kmeans_steps(data, start):
             yield Frame(h.mixture, h.mixture.weights, h.counts, h.squares, None)
     else:
-        steps = em_steps(sample, start, algorithm.family, standardize=True)
+        steps = em_steps(data, start, algorithm.family, standardize=True)
         if algorithm.kind == "shared":
-            steps = shared_variance_steps(sample, start, algorithm.variance)
+            steps = shared_variance_steps(data, start, algorithm.variance)
         for s in steps:
             yield Frame(s.mixture, s.mixture.weights, s.counts, s.log_likelihood, s.lower_bound)

@@ -3,16 +3,16 @@
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints
-from gmm_core.kernel.batch import Batch, gaussian_terms, join
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join
 from gmm_core.kernel.scoring import scores
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer
-from gmm_core.preparation.floor import lift
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.floor import clip_eigenvalues
+from gmm_core.preparation.training import TrainingData
 
 _PROBE_CELLS = 400_000  # probes × rows, in the hunt for places that the model leaves too thin
 
 
-def splits(model: Batch, count: int, rng: np.random.Generator) -> Batch:
+def splits(model: MixtureBatch, count: int, rng: np.random.Generator) -> MixtureBatch:
     """Cut one component in two: across its length first, then in random directions."""
     weights, means, covariances = (part[0] for part in model)
     components, size = means.shape
@@ -34,18 +34,20 @@ def splits(model: Batch, count: int, rng: np.random.Generator) -> Batch:
     return grown
 
 
-def insertions(model: Batch, sample: Sample, count: int, rng: np.random.Generator) -> Batch:
+def insertions(
+    model: MixtureBatch, data: TrainingData, count: int, rng: np.random.Generator
+) -> MixtureBatch:
     """Add a component where the data is denser than the model.
 
     Trial components are shrunken copies of the one that covers a probed row, and are ranked by
     how much likelihood they would add to the model as it stands.
     """
-    points, size = sample.filled, sample.n_columns
-    weights = np.ones(sample.n_rows) if sample.weights is None else sample.weights
+    points, size = data.filled, data.n_columns
+    weights = np.ones(data.n_rows) if data.weights is None else data.weights
     terms = gaussian_terms(model)
-    log_density, owners, _ = scores(sample.layout, terms)
-    probes = _probes(log_density, min(_PROBE_CELLS // sample.n_rows, 16 * count), count, rng)
-    distances = np.empty((len(probes), sample.n_rows))
+    log_density, owners, _ = scores(data.blocks, terms)
+    probes = _probes(log_density, min(_PROBE_CELLS // data.n_rows, 16 * count), count, rng)
+    distances = np.empty((len(probes), data.n_rows))
     for k in np.unique(owners[probes]):
         deviations = points - model.means[0, k][:, None]
         pulls = terms.precisions[0, k] @ deviations
@@ -65,20 +67,24 @@ def insertions(model: Batch, sample: Sample, count: int, rng: np.random.Generato
     ratios[np.arange(len(probes)), probes] = 0  # a row is no evidence for itself
     shares, gains = _best_shares(ratios, weights)
     chosen = _best_apart(gains, overlapping, count)
-    shares = np.maximum(shares[chosen], min(2 / sample.total, 0.2))
+    shares = np.maximum(shares[chosen], min(2 / data.total, 0.2))
     covariances = model.covariances[0, owners[probes[chosen]]] * shrinks[chosen, None, None]
-    grown = _with_extra(model, shares, points.T[probes[chosen]], lift(covariances, sample.floor))
+    grown = _with_extra(
+        model, shares, points.T[probes[chosen]], clip_eigenvalues(covariances, data.floor)
+    )
     grown.weights[:, :-1] *= 1 - shares[:, None]
     return grown
 
 
-def additions(model: Batch, sample: Sample, count: int, rng: np.random.Generator) -> Batch:
+def additions(
+    model: MixtureBatch, data: TrainingData, count: int, rng: np.random.Generator
+) -> MixtureBatch:
     """About `count` ways to one component more."""
-    inserted = insertions(model, sample, max(count // 3, 1), rng)
+    inserted = insertions(model, data, max(count // 3, 1), rng)
     return join([splits(model, max(count - inserted.n_models, 1), rng), inserted])
 
 
-def reductions(model: Batch, count: int, diagonal: bool = False) -> Batch:
+def reductions(model: MixtureBatch, count: int, diagonal: bool = False) -> MixtureBatch:
     """About `count` ways to one component fewer: merge an alike pair, or drop a light one."""
     weights, means, covariances = (part[0] for part in model)
     components = len(weights)
@@ -92,7 +98,7 @@ def reductions(model: Batch, count: int, diagonal: bool = False) -> Batch:
     between = outer(np.sqrt(share * (1 - share)) * (means[first] - means[second]))
     spreads = share[..., None] * covariances[first] + (1 - share[..., None]) * covariances[second]
     spreads = from_diagonals(diagonals(spreads + between)) if diagonal else spreads + between
-    spreads = lift(spreads, np.zeros(means.shape[1]))
+    spreads = clip_eigenvalues(spreads, np.zeros(means.shape[1]))
     # Runnalls (2007): an upper bound on what merging loses.
     volumes = weights * invert(covariances)[1]
     losses = totals * invert(spreads)[1] - volumes[first] - volumes[second]
@@ -105,14 +111,18 @@ def reductions(model: Batch, count: int, diagonal: bool = False) -> Batch:
     weights, means, covariances = (
         part[kept].reshape(len(kept), components - 1, *part.shape[2:]) for part in reduced
     )
-    return Batch(weights / weights.sum(axis=1, keepdims=True), means, covariances)
+    return MixtureBatch(weights / weights.sum(axis=1, keepdims=True), means, covariances)
 
 
-def _with_extra(model: Batch, weights: Floats, means: Floats, covariances: Floats) -> Batch:
+def _with_extra(
+    model: MixtureBatch, weights: Floats, means: Floats, covariances: Floats
+) -> MixtureBatch:
     """One copy of the model for each given component, with that component appended."""
     copies = model.pick([0] * len(weights))
     extras = (weights, means, covariances)
-    return Batch(*(np.hstack([old, new[:, None]]) for old, new in zip(copies, extras, strict=True)))
+    return MixtureBatch(
+        *(np.hstack([old, new[:, None]]) for old, new in zip(copies, extras, strict=True))
+    )
 
 
 def _probes(log_density: Floats, wanted: int, least: int, rng: np.random.Generator) -> Ints:

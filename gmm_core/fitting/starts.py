@@ -4,77 +4,75 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.kernel.accumulation import accumulate
-from gmm_core.kernel.batch import Batch, Terms
+from gmm_core.kernel.batch import LogJointTerms, MixtureBatch
 from gmm_core.linalg import diagonals, from_diagonals
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.floor import lift
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.floor import clip_eigenvalues
+from gmm_core.preparation.training import TrainingData
 
 _CRISPNESS = 30.0  # how nearly a row goes to its nearest seed alone
 
 
 def varied_starts(
-    sample: Sample, components: int, count: int, rng: np.random.Generator, units: Floats | None
-) -> Batch:
+    data: TrainingData, components: int, count: int, rng: np.random.Generator, units: Floats | None
+) -> MixtureBatch:
     """Partitions around seeds, each as a mixture. `units` adds the data's own sense of distance."""
-    views = _views(sample, units)
+    views = _views(data, units)
     kinds = np.arange(count) % len(views)
     seeds = np.empty((count, components), dtype=np.intp)
     for kind, view in enumerate(views[:count]):
         seeds[kinds == kind] = _spread_seeds(
-            view @ sample.filled, sample.weights, components, int((kinds == kind).sum()), rng
+            view @ data.filled, data.weights, components, int((kinds == kind).sum()), rng
         )
     # Spread seeds favour the outskirts, so some starts take any rows at all.
     plain = np.arange(count) % 5 == 4
-    seeds[plain] = _draw(
-        _row_weights(sample.weights, sample.n_rows), (plain.sum(), components), rng
-    )
-    metrics = np.array([view.T @ view + 1e-3 * np.eye(sample.n_columns) for view in views])
+    seeds[plain] = _draw(_row_weights(data.weights, data.n_rows), (plain.sum(), components), rng)
+    metrics = np.array([view.T @ view + 1e-3 * np.eye(data.n_columns) for view in views])
     precisions = metrics[kinds, None].repeat(components, axis=1) * _CRISPNESS * components
-    terms = Terms(np.zeros(seeds.shape), sample.filled.T[seeds], precisions)
-    cells = accumulate(sample.layout, terms).as_batch()
+    terms = LogJointTerms(np.zeros(seeds.shape), data.filled.T[seeds], precisions)
+    cells = accumulate(data.blocks, terms).as_batch()
     # A cell with few rows borrows its shape from the others.
-    counts = cells.weights[..., None, None] * sample.n_rows
-    own = counts / (counts + sample.n_columns + 1)
+    counts = cells.weights[..., None, None] * data.n_rows
+    own = counts / (counts + data.n_columns + 1)
     covariances = own * cells.covariances + (1 - own) * cells.pooled()[:, None]
-    return cells._replace(covariances=lift(covariances, sample.floor))
+    return cells._replace(covariances=clip_eigenvalues(covariances, data.floor))
 
 
-def simple_start(sample: Sample, components: int, method: str, rng: np.random.Generator) -> Mixture:
+def simple_start(
+    data: TrainingData, components: int, method: str, rng: np.random.Generator
+) -> Mixture:
     """One textbook start: equal weights, equal upright ellipses, and means on rows.
 
     The rows are drawn at "random", or spread out by "k-means++".
     """
-    rows = np.sort(rng.choice(sample.n_rows, min(sample.n_rows, 20_000), replace=False))
-    points = np.nan_to_num(sample.columns[:, rows])
+    rows = np.sort(rng.choice(data.n_rows, min(data.n_rows, 20_000), replace=False))
+    points = np.nan_to_num(data.columns[:, rows])
     if method == "random":
         points = np.unique(points, axis=1)
         seeds = rng.choice(points.shape[1], components, replace=points.shape[1] < components)
     else:
-        weights = None if sample.weights is None else sample.weights[rows]
+        weights = None if data.weights is None else data.weights[rows]
         seeds = _spread_seeds(points, weights, components, 1, rng)[0]
-    covariances = from_diagonals(np.maximum(sample.floor, 1 / components))[None].repeat(
-        components, 0
-    )
+    covariances = from_diagonals(np.maximum(data.floor, 1 / components))[None].repeat(components, 0)
     weights = np.full((1, components), 1 / components)
-    return sample.to_mixture(Batch(weights, points.T[seeds][None], covariances[None]))
+    return data.to_mixture(MixtureBatch(weights, points.T[seeds][None], covariances[None]))
 
 
-def _views(sample: Sample, units: Floats | None) -> list[Floats]:
+def _views(data: TrainingData, units: Floats | None) -> list[Floats]:
     """Linear maps of the rows, under each of which other groups stand out."""
-    size = sample.n_columns
+    size = data.n_columns
     views = [np.eye(size)]
     if units is not None:
         views.insert(0, np.diag(units / units.max()))
     if size > 1:
-        spectrum, axes = np.linalg.eigh(sample.covariance)
+        spectrum, axes = np.linalg.eigh(data.covariance)
         whitening = (axes / np.sqrt(np.maximum(spectrum, 1e-3))) @ axes.T
         # Groups that lie side by side flatten the tails in that direction, however long they are.
-        white = whitening @ sample.filled
-        emphasis = (white**2).sum(axis=0) * _row_weights(sample.weights, sample.n_rows)
+        white = whitening @ data.filled
+        emphasis = (white**2).sum(axis=0) * _row_weights(data.weights, data.n_rows)
         flattest = np.linalg.eigh((white * emphasis) @ white.T)[1][:, :1]
         views += [whitening, np.eye(size), flattest.T @ whitening]
-    return [view / np.sqrt(diagonals(view @ sample.covariance @ view.T).mean()) for view in views]
+    return [view / np.sqrt(diagonals(view @ data.covariance @ view.T).mean()) for view in views]
 
 
 def _row_weights(weights: Floats | None, rows: int) -> Floats:

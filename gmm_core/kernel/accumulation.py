@@ -17,8 +17,8 @@ import numpy as np
 from gmm_core import progress
 from gmm_core.arrays import Floats
 from gmm_core.kernel import compiled
-from gmm_core.kernel.batch import LOWEST_EXPONENT, Statistics, Terms
-from gmm_core.kernel.blocks import Block, Layout
+from gmm_core.kernel.batch import LOWEST_EXPONENT, LogJointTerms, SufficientStatistics
+from gmm_core.kernel.blocks import Block, Blocks
 from gmm_core.kernel.centred import Centred
 from gmm_core.kernel.expanded import Expanded, cancels
 from gmm_core.kernel.threads import share_out
@@ -30,26 +30,26 @@ _MOST_SPANS = 16
 _RESOLVED_VARIANCE = 1e-13  # of a squared mean; anything less is rounding error
 
 
-def accumulate(layout: Layout, terms: Terms) -> Statistics:
+def accumulate(grouped: Blocks, terms: LogJointTerms) -> SufficientStatistics:
     """The E-step of every model in `terms`."""
     careful = cancels(terms)
     if careful.all() or not careful.any():
-        statistics = _accumulate(layout, terms, careful[0])
+        statistics = _accumulate(grouped, terms, careful[0])
     else:
-        fast = _accumulate(layout, terms.pick(~careful), careful=False)
-        slow = _accumulate(layout, terms.pick(careful), careful=True)
+        fast = _accumulate(grouped, terms.pick(~careful), careful=False)
+        slow = _accumulate(grouped, terms.pick(careful), careful=True)
         order = np.argsort(np.argsort(careful, kind="stable"))
-        statistics = Statistics(
+        statistics = SufficientStatistics(
             *(np.concatenate(pair)[order] for pair in zip(fast, slow, strict=True))
         )
     progress.report()
     return statistics
 
 
-def visit(layout: Layout, terms: Terms, receive: Callable[[Block, Floats], None]) -> None:
+def visit(grouped: Blocks, terms: LogJointTerms, receive: Callable[[Block, Floats], None]) -> None:
     """Hand each block to `receive`, with one model's log terms, shape (components, rows)."""
     careful = cancels(terms).any()
-    for group in layout:
+    for group in grouped:
         route = _route(group, terms, careful)
 
         def visit_span(edges: range, group: Block = group, route: Route = route) -> None:
@@ -68,7 +68,7 @@ def exponentiate(log_terms: Floats) -> tuple[Floats, Floats]:
     return peaks[..., 0, :], log_terms.sum(axis=-2)
 
 
-def _route(group: Block, terms: Terms, careful: bool | np.bool_) -> Route:
+def _route(group: Block, terms: LogJointTerms, careful: bool | np.bool_) -> Route:
     if group.patterns is not None:
         return Centred(terms, group.patterns.shape[1])
     return Centred(terms, 0) if careful else Expanded(terms)
@@ -89,11 +89,13 @@ def _blocks(group: Block, span: range) -> Iterator[Block]:
     return (group.cut(start, min(start + span.step, span.stop)) for start in span)
 
 
-def _accumulate(layout: Layout, terms: Terms, careful: bool | np.bool_) -> Statistics:
+def _accumulate(
+    grouped: Blocks, terms: LogJointTerms, careful: bool | np.bool_
+) -> SufficientStatistics:
     shape = terms.means.shape
     old_means = terms.means.reshape(-1, shape[-1])
     parts, log_likelihood = [], np.zeros(shape[0])
-    for group in layout:
+    for group in grouped:
         route = _route(group, terms, careful)
         sums, group_likelihood = _sum_group(group, route, shape[0])
         log_likelihood += group_likelihood
@@ -106,7 +108,7 @@ def _accumulate(layout: Layout, terms: Terms, careful: bool | np.bool_) -> Stati
             (counts, shifts + old_means if isinstance(route, Centred) else shifts, scatters)
         )
     counts, means, scatters = parts[0] if len(parts) == 1 else _pool(parts)
-    return Statistics(
+    return SufficientStatistics(
         counts.reshape(shape[:2]),
         means.reshape(shape),
         scatters.reshape(*shape, -1),

@@ -12,7 +12,7 @@ LOG_2PI = float(np.log(2 * np.pi))
 LOWEST_EXPONENT = -300.0  # lower ones would breed subnormal numbers, which are slow
 
 
-class Batch(NamedTuple):
+class MixtureBatch(NamedTuple):
     """Mixtures of one size, in standardised units."""
 
     weights: Floats  # (models, components)
@@ -27,15 +27,15 @@ class Batch(NamedTuple):
     def n_components(self) -> int:
         return self.weights.shape[1]
 
-    def pick(self, models: Ints | Mask | list[int] | slice) -> "Batch":
-        return Batch(self.weights[models], self.means[models], self.covariances[models])
+    def pick(self, models: Ints | Mask | list[int] | slice) -> "MixtureBatch":
+        return MixtureBatch(self.weights[models], self.means[models], self.covariances[models])
 
     def pooled(self) -> Floats:
         """The average covariance within components, shape (models, columns, columns)."""
         return np.einsum("sk,skij->sij", self.weights, self.covariances)
 
 
-class Terms(NamedTuple):
+class LogJointTerms(NamedTuple):
     """log(π_k N(x | μ_k, Σ_k)) written as offset − ½ (x − mean)ᵀ precision (x − mean)."""
 
     offsets: Floats  # (models, components)
@@ -43,13 +43,13 @@ class Terms(NamedTuple):
     precisions: Floats
     diagonal: bool = False
 
-    def pick(self, models: Mask) -> "Terms":
-        return Terms(
+    def pick(self, models: Mask) -> "LogJointTerms":
+        return LogJointTerms(
             self.offsets[models], self.means[models], self.precisions[models], self.diagonal
         )
 
 
-class Statistics(NamedTuple):
+class SufficientStatistics(NamedTuple):
     """All that an M-step needs to know of the rows and their responsibilities r_nk."""
 
     counts: Floats  # N_k = Σ_n r_nk
@@ -57,33 +57,33 @@ class Statistics(NamedTuple):
     scatters: Floats  # Σ_n r_nk (x_n − mean)(x_n − mean)ᵀ / N_k
     log_likelihood: Floats  # (models,)
 
-    def as_batch(self) -> Batch:
+    def as_batch(self) -> MixtureBatch:
         weights = self.counts / self.counts.sum(axis=1, keepdims=True)
-        return Batch(weights, self.means, self.scatters)
+        return MixtureBatch(weights, self.means, self.scatters)
 
 
-def join(batches: Sequence[Batch]) -> Batch:
-    return Batch(*(np.concatenate(parts) for parts in zip(*batches, strict=True)))
+def join(batches: Sequence[MixtureBatch]) -> MixtureBatch:
+    return MixtureBatch(*(np.concatenate(parts) for parts in zip(*batches, strict=True)))
 
 
-def choose(where: Mask, chosen: Batch, otherwise: Batch) -> Batch:
+def choose(where: Mask, chosen: MixtureBatch, otherwise: MixtureBatch) -> MixtureBatch:
     """Each model from `chosen` where the mask holds, and from `otherwise` elsewhere."""
     if where.all():
         return chosen
-    merged = Batch(*(part.copy() for part in otherwise))
+    merged = MixtureBatch(*(part.copy() for part in otherwise))
     for target, source in zip(merged, chosen, strict=True):
         target[where] = source[where]
     return merged
 
 
-def gaussian_terms(batch: Batch, diagonal: bool = False) -> Terms:
+def gaussian_terms(batch: MixtureBatch, diagonal: bool = False) -> LogJointTerms:
     precisions, log_determinants = invert(batch.covariances)
     size = batch.means.shape[-1]
     offsets = np.log(np.maximum(batch.weights, 1e-300)) - (log_determinants + size * LOG_2PI) / 2
-    return Terms(offsets, batch.means, precisions, diagonal)
+    return LogJointTerms(offsets, batch.means, precisions, diagonal)
 
 
-def expected_log_joint(statistics: Statistics, terms: Terms) -> Floats:
+def expected_log_joint(statistics: SufficientStatistics, terms: LogJointTerms) -> Floats:
     """Q = Σ_nk r_nk log(π_k N(x_n | μ_k, Σ_k)), for each model."""
     spread = statistics.scatters + outer(statistics.means - terms.means)
     distances = (terms.precisions * spread).sum(axis=(-2, -1))

@@ -46,7 +46,7 @@ class Block:
         )
 
 
-Layout = tuple[Block, ...]
+Blocks = tuple[Block, ...]
 
 
 def sort_by_pattern(columns: Floats) -> Ints | None:
@@ -57,7 +57,7 @@ def sort_by_pattern(columns: Floats) -> Ints | None:
     return np.lexsort((*np.packbits(missing, axis=0), missing.sum(axis=0, dtype=np.int16)))
 
 
-def lay_out(columns: Floats, weights: Floats | None, order: Ints | None) -> Layout:
+def lay_out(columns: Floats, weights: Floats | None, order: Ints | None) -> Blocks:
     """Group `columns`, whose rows have already been put in the `order` of `sort_by_pattern`."""
     if order is None:
         return (Block(columns, weights, range(columns.shape[1])),)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints
-from gmm_core.kernel.batch import LOG_2PI, Terms
+from gmm_core.kernel.batch import LOG_2PI, LogJointTerms
 from gmm_core.kernel.blocks import Block
 from gmm_core.linalg import diagonals, invert
 
@@ -32,7 +32,7 @@ class Completed(NamedTuple):
 
 
 class Centred:
-    def __init__(self, terms: Terms, missing_cells: int) -> None:
+    def __init__(self, terms: LogJointTerms, missing_cells: int) -> None:
         self.size = terms.means.shape[-1]
         self.offsets = terms.offsets.reshape(-1, 1)
         self.means = terms.means.reshape(-1, self.size)

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints, Mask
-from gmm_core.kernel.batch import Terms
+from gmm_core.kernel.batch import LogJointTerms
 from gmm_core.kernel.blocks import Block
 from gmm_core.kernel.threads import scratch
 from gmm_core.linalg import diagonals
@@ -19,7 +19,7 @@ _GREATEST_REACH = 1e6
 _CACHED_CELLS = 240_000
 
 
-def cancels(terms: Terms) -> Mask:
+def cancels(terms: LogJointTerms) -> Mask:
     """The models with a component so narrow, and so far out, that the expansion would cancel."""
     reach = (terms.means**2 * diagonals(terms.precisions)).sum(axis=-1)
     return reach.max(axis=1) > _GREATEST_REACH
@@ -33,7 +33,7 @@ def _pairs(size: int, diagonal: bool) -> tuple[Ints, Ints, Floats]:
 
 
 class Expanded:
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, terms: LogJointTerms) -> None:
         self.terms = terms
         self.size = terms.means.shape[-1]
         self.left, self.right, shares = _pairs(self.size, terms.diagonal)

@@ -6,8 +6,8 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.kernel.accumulation import exponentiate, visit
-from gmm_core.kernel.batch import Terms
-from gmm_core.kernel.blocks import Block, Layout
+from gmm_core.kernel.batch import LogJointTerms
+from gmm_core.kernel.blocks import Block, Blocks
 
 
 class Scores(NamedTuple):
@@ -16,19 +16,19 @@ class Scores(NamedTuple):
     confidence: Floats  # its responsibility
 
 
-def log_densities(layout: Layout, terms: Terms) -> Floats:
-    result = np.empty(sum(map(len, layout)))
+def log_densities(blocks: Blocks, terms: LogJointTerms) -> Floats:
+    result = np.empty(sum(map(len, blocks)))
 
     def receive(block: Block, log_terms: Floats) -> None:
         peaks, totals = exponentiate(log_terms)
         result[block.destination] = peaks + np.log(totals)
 
-    visit(layout, terms, receive)
+    visit(blocks, terms, receive)
     return result
 
 
-def scores(layout: Layout, terms: Terms) -> Scores:
-    rows = sum(map(len, layout))
+def scores(blocks: Blocks, terms: LogJointTerms) -> Scores:
+    rows = sum(map(len, blocks))
     result = Scores(np.empty(rows), np.empty(rows, dtype=np.intp), np.empty(rows))
 
     def receive(block: Block, log_terms: Floats) -> None:
@@ -37,16 +37,16 @@ def scores(layout: Layout, terms: Terms) -> Scores:
         result.log_density[block.destination] = peaks + np.log(totals)
         result.confidence[block.destination] = 1 / totals
 
-    visit(layout, terms, receive)
+    visit(blocks, terms, receive)
     return result
 
 
-def log_responsibilities(layout: Layout, terms: Terms) -> Floats:
-    result = np.empty((sum(map(len, layout)), terms.offsets.shape[1]))
+def log_responsibilities(blocks: Blocks, terms: LogJointTerms) -> Floats:
+    result = np.empty((sum(map(len, blocks)), terms.offsets.shape[1]))
 
     def receive(block: Block, log_terms: Floats) -> None:
         peaks, totals = exponentiate(log_terms.copy())
         result[block.destination] = (log_terms - peaks - np.log(totals)).T
 
-    visit(layout, terms, receive)
+    visit(blocks, terms, receive)
     return result

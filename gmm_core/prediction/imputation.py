@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats
 from gmm_core.kernel.accumulation import exponentiate
-from gmm_core.kernel.batch import Batch, gaussian_terms
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.blocks import lay_out, reorder_in_place, sort_by_pattern
 from gmm_core.kernel.centred import Centred
 from gmm_core.linalg import diagonals, outer
@@ -24,7 +24,7 @@ def impute(mixture: Mixture, rows: ArrayLike) -> Imputation:
     mixture = mixture.take(np.flatnonzero(mixture.weights))
     centre, scale = mixture.mean, np.sqrt(diagonals(mixture.covariance))
     means, covariances = (mixture.means - centre) / scale, mixture.covariances / outer(scale)
-    terms = gaussian_terms(Batch(mixture.weights[None], means[None], covariances[None]))
+    terms = gaussian_terms(MixtureBatch(mixture.weights[None], means[None], covariances[None]))
     columns = np.ascontiguousarray(((result.rows - centre) / scale).T)
     order = sort_by_pattern(columns)
     reorder_in_place(columns, order)

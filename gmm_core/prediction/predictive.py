@@ -34,7 +34,7 @@ def highest_density_levels(mixture: Mixture, masses: list[float]) -> Floats:
     return np.exp(np.quantile(mixture.log_density(draws), 1 - np.array(masses)))
 
 
-def strangeness(mixture: Mixture, observed: Mapping[int, float]) -> float:
+def tail_probability(mixture: Mixture, observed: Mapping[int, float]) -> float:
     """The chance of lying at least this far out, under the component that the values suit best."""
     seen = mixture.marginal(list(observed))
     gaps = (np.fromiter(observed.values(), float) - seen.means) / seen.deviations

@@ -11,7 +11,7 @@ from gmm_core.linalg import compose, diagonals, from_diagonals, outer, positive_
 FLATTEST = 1e-11  # of a component's own variances; a flatter one could not be inverted
 
 
-def lift(covariances: Floats, floor: Floats, diagonal: bool = False) -> Floats:
+def clip_eigenvalues(covariances: Floats, floor: Floats, diagonal: bool = False) -> Floats:
     """Clip the eigenvalues, in units of the floor, at one."""
     if diagonal:
         return from_diagonals(np.maximum(diagonals(covariances), floor))

@@ -13,7 +13,7 @@ _HILL_VALUES = 20
 _BLOCK_ROWS = 50_000
 
 
-def wild_values(column: Tally) -> Floats:
+def outlying_values(column: Tally) -> Floats:
     """Values cut off from the rest by a gap that neither the bulk nor its tail can explain."""
     values, weights = column
     total = len(values) if weights is None else weights.sum()
@@ -75,7 +75,7 @@ def _strays(beyond: Tally, span: float, total: float) -> Floats:
     return values[np.repeat(slips | codes, lengths)]
 
 
-def jointly_wild(columns: Floats, weights: Floats | None, candidates: Mask) -> Mask:
+def joint_outliers(columns: Floats, weights: Floats | None, candidates: Mask) -> Mask:
     """Rows whose cells are each ordinary, but which lie far off the others' correlation."""
     size, rows = columns.shape
     candidates = candidates & ~np.isnan(columns).any(axis=0)
@@ -94,10 +94,10 @@ def jointly_wild(columns: Floats, weights: Floats | None, candidates: Mask) -> M
     radii = _radii(columns, reference[:, nearest])
     radii[~candidates] = np.nan
     ordered = tally(radii, weights)
-    wild = wild_values(ordered)
-    wild = wild[wild > 3 * ordered.values[int((1 - _TAIL_SHARE) * count)]]
+    outliers = outlying_values(ordered)
+    outliers = outliers[outliers > 3 * ordered.values[int((1 - _TAIL_SHARE) * count)]]
     # Distances hide direction, so only a handful can be told from a small group.
-    return np.isin(radii, wild if len(wild) < _SMALLEST_GROUP else [])
+    return np.isin(radii, outliers if len(outliers) < _SMALLEST_GROUP else [])
 
 
 def _radii(columns: Floats, reference: Floats) -> np.ndarray:

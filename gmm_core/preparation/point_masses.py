@@ -15,7 +15,7 @@ _TIMES_NEIGHBOURS = 6
 _EXAMINED_ROWS = 50_000
 
 
-class Heap(NamedTuple):
+class PointMass(NamedTuple):
     column: int
     value: float  # in the data's units
     share: float
@@ -23,12 +23,12 @@ class Heap(NamedTuple):
     blur: float  # for a heap that stands apart as a group, the spread that it is given; else 0
 
 
-def find_heaps(
+def find_point_masses(
     columns: Floats, weights: Floats | None, centre: Floats, scale: Floats
-) -> tuple[Heap, ...]:
+) -> tuple[PointMass, ...]:
     """Among standardised `columns`, shape (columns, rows)."""
     rows = slice(None, None, columns.shape[1] // _EXAMINED_ROWS + 1)
-    heaps = []
+    point_masses = []
     for j, column in enumerate(columns[:, rows]):
         present = ~np.isnan(column)
         values, inverse = np.unique(column[present], return_inverse=True)
@@ -41,8 +41,8 @@ def find_heaps(
                 value = float(f"{values[at] * scale[j] + centre[j]:.12g}")
                 value = 0.0 if abs(value) < 1e-12 * scale[j] else value
                 share = float(counts[at] / counts.sum())
-                heaps.append(Heap(j, value, share, values[at], _blur(values, int(at))))
-    return tuple(heaps)
+                point_masses.append(PointMass(j, value, share, values[at], _blur(values, int(at))))
+    return tuple(point_masses)
 
 
 def _blur(values: Floats, at: int) -> float:

@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.families import Family
-from gmm_core.kernel.batch import Batch
-from gmm_core.kernel.blocks import Layout, lay_out, reorder_in_place, sort_by_pattern
+from gmm_core.kernel.batch import MixtureBatch
+from gmm_core.kernel.blocks import Blocks, lay_out, reorder_in_place, sort_by_pattern
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.linalg import outer
 from gmm_core.mixture import Mixture
 from gmm_core.preparation import checks
-from gmm_core.preparation.floor import lift
-from gmm_core.preparation.outliers import jointly_wild, wild_values
-from gmm_core.preparation.point_masses import Heap, find_heaps
+from gmm_core.preparation.floor import clip_eigenvalues
+from gmm_core.preparation.outliers import joint_outliers, outlying_values
+from gmm_core.preparation.point_masses import PointMass, find_point_masses
 from gmm_core.preparation.rounding import rounding_step, tally
 
 _LEAST_VARIANCE = 1e-26  # of a standardised column: a float resolves little less
@@ -27,14 +27,14 @@ _BLOCK_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TrainingData:
     columns: Floats  # (columns, rows), standardised, with complete rows first
     weights: Floats | None
     centre: Floats
     scale: Floats
     floor: Floats  # the least variance of each standardised column
     outliers: Mask  # over the rows as given
-    heaps: tuple[Heap, ...]
+    point_masses: tuple[PointMass, ...]
     row_worth: float = 1.0  # how much weight a typical row of a thinned sample stands for
 
     @property
@@ -51,7 +51,7 @@ class Sample:
         return float(self.n_rows if self.weights is None else self.weights.sum())
 
     @cached_property
-    def layout(self) -> Layout:
+    def blocks(self) -> Blocks:
         gappy = np.isnan(self.columns[:, -1]).any()
         return lay_out(self.columns, self.weights, np.arange(self.n_rows) if gappy else None)
 
@@ -65,29 +65,29 @@ class Sample:
     @cached_property
     def filled(self) -> Floats:
         """The columns with missing cells at the mean: good enough to place a start, no more."""
-        return self.columns if self.layout[-1].patterns is None else np.nan_to_num(self.columns)
+        return self.columns if self.blocks[-1].patterns is None else np.nan_to_num(self.columns)
 
     @cached_property
     def covariance(self) -> Floats:
-        return lift(
+        return clip_eigenvalues(
             np.atleast_2d(np.cov(self.filled, aweights=self.weights, ddof=0))[None], self.floor
         )[0]
 
-    def subset(self, rows: Ints, weights: Floats | None, row_worth: float = 1.0) -> "Sample":
+    def subset(self, rows: Ints, weights: Floats | None, row_worth: float = 1.0) -> "TrainingData":
         """These rows, which must be in ascending order."""
         columns = self.columns.take(rows, axis=1)
         return replace(self, columns=columns, weights=weights, row_worth=row_worth)
 
-    def to_batch(self, mixture: Mixture) -> Batch:
+    def to_batch(self, mixture: Mixture) -> MixtureBatch:
         if mixture.n_columns != self.n_columns:
             raise DataError(
                 f"The start has {mixture.n_columns} columns, the data {self.n_columns}."
             )
         means = (mixture.means - self.centre) / self.scale
         covariances = mixture.covariances / outer(self.scale)
-        return Batch(mixture.weights[None], means[None], covariances[None])
+        return MixtureBatch(mixture.weights[None], means[None], covariances[None])
 
-    def to_mixture(self, batch: Batch) -> Mixture:
+    def to_mixture(self, batch: MixtureBatch) -> Mixture:
         """The first model of the batch, in the data's units."""
         means = batch.means[0] * self.scale + self.centre
         return Mixture(batch.weights[0], means, batch.covariances[0] * outer(self.scale))
@@ -123,7 +123,7 @@ def prepare(
     *,
     names: Sequence[str] | None = None,
     set_aside: bool = True,
-) -> Sample:
+) -> TrainingData:
     """Check and standardise `rows`, shape (rows, columns), in which NaN marks a missing cell."""
     table = _as_numbers(rows)
     checks.check_shape(table.shape)
@@ -142,11 +142,11 @@ def prepare(
         values = tally(column, weights) if used.all() else tally(column[used], _only(weights, used))
         checks.check_spread(values.values, labels[j], j)
         steps[j] = rounding_step(values)
-        if set_aside and len(wild := wild_values(values)):
-            outliers |= np.isin(column, wild) & used
+        if set_aside and len(outlying := outlying_values(values)):
+            outliers |= np.isin(column, outlying) & used
         del values
     if set_aside and len(columns) > 1:
-        outliers |= jointly_wild(columns, weights, used & ~outliers)
+        outliers |= joint_outliers(columns, weights, used & ~outliers)
     if not (used := used & ~outliers).all():
         columns, weights = _keep_in_place(columns, used), _only(weights, used)
         for j, column in enumerate(columns):
@@ -160,41 +160,41 @@ def prepare(
     weights = weights if order is None else _only(weights, order)
     # A variance of step²/12 still lets BIC choose a spike on each value; step²/4 does not.
     floor = np.maximum((steps / scale) ** 2 / 4, _LEAST_VARIANCE)
-    sample = Sample(
+    data = TrainingData(
         columns,
         weights,
         centre,
         scale,
         floor,
         outliers,
-        find_heaps(columns, weights, centre, scale),
+        find_point_masses(columns, weights, centre, scale),
     )
 
-    complete = sample.layout[0]
+    complete = data.blocks[0]
     enough = len(columns) + 1 if order is None else 2 * len(columns) + 5
     if complete.patterns is None and len(complete) >= enough and len(columns) > 1:
         precision = 1e-7 if table.dtype == np.float32 else 1e-14
         checks.check_independent(complete.columns, precision * (3 + np.abs(centre) / scale), labels)
-    return sample
+    return data
 
 
-def without_heaps(sample: Sample, rng: np.random.Generator) -> Sample:
+def without_point_masses(data: TrainingData, rng: np.random.Generator) -> TrainingData:
     """Cells on a heap among other values count as missing. A heap that stands apart is blurred."""
-    if not sample.heaps:
-        return sample
-    columns = sample.columns.copy()
-    for heap in sample.heaps:
-        cells = np.flatnonzero(columns[heap.column] == heap.standardised)
-        blurred = rng.normal(heap.standardised, heap.blur, len(cells))
-        columns[heap.column, cells] = blurred if heap.blur else np.nan
+    if not data.point_masses:
+        return data
+    columns = data.columns.copy()
+    for mass in data.point_masses:
+        cells = np.flatnonzero(columns[mass.column] == mass.standardised)
+        blurred = rng.normal(mass.standardised, mass.blur, len(cells))
+        columns[mass.column, cells] = blurred if mass.blur else np.nan
     kept = ~np.isnan(columns).all(axis=0)
     columns = columns.compress(kept, axis=1)
-    weights = None if sample.weights is None else sample.weights[kept]
+    weights = None if data.weights is None else data.weights[kept]
     order = sort_by_pattern(columns)
     reorder_in_place(columns, order)
     if weights is not None and order is not None:
         weights = weights[order]
-    return replace(sample, columns=columns, weights=weights)
+    return replace(data, columns=columns, weights=weights)
 
 
 def _as_numbers(rows: ArrayLike) -> np.ndarray:

@@ -12,7 +12,7 @@ from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.checks import check_numeric, check_shape, checked_weights
-from gmm_core.preparation.training import Sample, prepare
+from gmm_core.preparation.training import TrainingData, prepare
 from gmm_core.tables.features import Features, choose_features
 from gmm_core.tables.names import heading
 from gmm_core.tables.source import Source
@@ -21,7 +21,7 @@ from gmm_core.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)
-class Recipe:
+class DataSpec:
     """The user's choices about a table."""
 
     columns: tuple[str, ...]
@@ -29,17 +29,17 @@ class Recipe:
     logs: tuple[str, ...] = ()
     weight: str | None = None
     principal: int = 0  # fit this many principal components in place of the columns
-    keep_wild: bool = False
+    keep_outliers: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     source: Source
-    recipe: Recipe
+    spec: DataSpec
     features: Features  # without the columns that were left out
     rows: Floats  # one for each row of the table, NaN where a cell is missing
     weights: Floats | None
-    sample: Sample
+    training: TrainingData
     left_out: tuple[str, ...]  # why each column that could not be fitted was dropped
 
     @property
@@ -49,8 +49,8 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Identifies what is fitted. Labels play no part in that."""
-        recipe = self.recipe
-        choices = (recipe.columns, recipe.logs, recipe.weight, recipe.principal, recipe.keep_wild)
+        spec = self.spec
+        choices = (spec.columns, spec.logs, spec.weight, spec.principal, spec.keep_outliers)
         return hashlib.sha256(repr((self.source.digest, choices)).encode()).hexdigest()
 
     @cached_property
@@ -62,7 +62,7 @@ class Dataset:
     @cached_property
     def fitted(self) -> Ints:
         """The positions of the rows that a fit uses."""
-        used = ~self.sample.outliers & ~np.isnan(self.rows).all(axis=1)
+        used = ~self.training.outliers & ~np.isnan(self.rows).all(axis=1)
         return np.flatnonzero(used if self.weights is None else used & (self.weights > 0))
 
     @cached_property
@@ -76,15 +76,17 @@ class Dataset:
     def omissions(self) -> tuple[str, ...]:
         """The columns and rows that are left out, or count for more or less than one."""
         notes = [f"{reason} It is left out." for reason in self.left_out]
-        if len(wild := np.flatnonzero(self.sample.outliers)):
-            named = listed([self._wild_row(position) for position in wild[:5]], len(wild))
+        if len(outliers := np.flatnonzero(self.training.outliers)):
+            named = listed(
+                [self._outlier_row(position) for position in outliers[:5]], len(outliers)
+            )
             notes.append(
-                f"{counted(len(wild), 'row')} far from all the others, set aside: {named}."
+                f"{counted(len(outliers), 'row')} far from all the others, set aside: {named}."
             )
         if self.weights is not None:
             notes.append(
-                f"Rows are weighted by “{self.recipe.weight}”, and count as "
-                f"{self.sample.total:,.0f} rows in all."
+                f"Rows are weighted by “{self.spec.weight}”, and count as "
+                f"{self.training.total:,.0f} rows in all."
             )
         return tuple(notes)
 
@@ -96,7 +98,7 @@ class Dataset:
             notes.append(
                 f"{counted(empty, 'row')} with no value in any fitted column, left out of the fit."
             )
-        if gappy := sum(len(block) for block in self.sample.layout if block.patterns is not None):
+        if gappy := sum(len(block) for block in self.training.blocks if block.patterns is not None):
             notes.append(
                 f"{counted(gappy, 'row')} with missing cells, fitted on the cells that are there."
             )
@@ -114,10 +116,10 @@ class Dataset:
     def row_numbers(self, positions: Ints) -> Ints:
         return self.source.table.row_numbers(positions)
 
-    def _wild_row(self, position: int) -> str:
+    def _outlier_row(self, position: int) -> str:
         """Its number, and its most extreme cell."""
         row = self.rows[position]
-        j = int(np.nanargmax(np.abs(row - self.sample.centre) / self.sample.scale))
+        j = int(np.nanargmax(np.abs(row - self.training.centre) / self.training.scale))
         cell = f"{self.features.to_own(j, row[j]):g} in {quoted(self.features.own_name(j))}"
         return f"row {self.row_numbers(np.array([position]))[0]} ({cell})"
 
@@ -128,24 +130,26 @@ class Dataset:
         return np.sort(np.random.default_rng(0).choice(self.fitted, most, replace=False))
 
 
-def default_recipe(table: Table) -> Recipe:
-    return Recipe(table.measurements, table.labels)
+def default_spec(table: Table) -> DataSpec:
+    return DataSpec(table.measurements, table.labels)
 
 
-def build_dataset(source: Source, recipe: Recipe) -> Dataset:
+def build_dataset(source: Source, spec: DataSpec) -> Dataset:
     """A column that carries no information is left out, with a note. Other faults are raised."""
     frame = source.table.frame
-    if not recipe.columns:
+    if not spec.columns:
         raise DataError("There is no column of measurements to fit.")
-    check_shape((len(frame), recipe.principal or len(recipe.columns)))
-    weights = _weights(frame, recipe.weight)
-    columns, left_out = list(recipe.columns), []
+    check_shape((len(frame), spec.principal or len(spec.columns)))
+    weights = _weights(frame, spec.weight)
+    columns, left_out = list(spec.columns), []
     while True:
-        principal = min(recipe.principal, MAX_FITTED_COLUMNS)
-        features = choose_features(frame, columns, recipe.logs, principal)
+        principal = min(spec.principal, MAX_FITTED_COLUMNS)
+        features = choose_features(frame, columns, spec.logs, principal)
         rows = features.apply(frame)
         try:
-            sample = prepare(rows, weights, names=features.names, set_aside=not recipe.keep_wild)
+            training = prepare(
+                rows, weights, names=features.names, set_aside=not spec.keep_outliers
+            )
         except DataError as error:
             if error.column is None or principal or len(columns) == 1:
                 raise
@@ -153,7 +157,7 @@ def build_dataset(source: Source, recipe: Recipe) -> Dataset:
             left_out.append(str(error))
         else:
             rows.flags.writeable = False
-            return Dataset(source, recipe, features, rows, weights, sample, tuple(left_out))
+            return Dataset(source, spec, features, rows, weights, training, tuple(left_out))
 
 
 def _weights(frame: pd.DataFrame, column: str | None) -> Floats | None:

@@ -10,7 +10,7 @@ from gmm_core.families import distinct_families
 from gmm_core.fitting.search import Fit
 from gmm_core.preparation.training import prepare
 from gmm_core.project.dataset import Dataset
-from gmm_core.selection.candidates import Ranking, rank_models
+from gmm_core.selection.candidates import CandidateTable, rank_models
 from gmm_core.selection.scan import ranked
 from gmm_core.wording import counted
 
@@ -20,18 +20,18 @@ _EXAMINED_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class FitResult:
     """All that is known of one fit: what a page shows and a report states."""
 
     dataset: Dataset
-    ranking: Ranking
+    ranking: CandidateTable
     fit: Fit
     criterion: str = "bic"
 
     @property
     def answer(self) -> str:
         """How many components there are, and what it means if the criteria differ."""
-        density, groups = (self.ranking.leader(name).n_components for name in ("bic", "icl"))
+        density, groups = (self.ranking.best(name).n_components for name in ("bic", "icl"))
         if density == groups == 1:
             return "One Gaussian describes these rows: neither BIC nor ICL finds groups."
         if density == groups:
@@ -48,7 +48,7 @@ class Findings:
         best, *others = ranked(self.ranking.candidates, "bic")
         for rival in others:
             gap = rival.criteria.bic - best.criteria.bic
-            if rival.sound and rival.n_components != best.n_components and gap < _NEAR_TIE:
+            if not rival.degenerate and rival.n_components != best.n_components and gap < _NEAR_TIE:
                 return f", though {rival.n_components} would do almost as well"
         return ""
 
@@ -65,17 +65,17 @@ class Findings:
     @property
     def cautions(self) -> tuple[str, ...]:
         cautions = [
-            f"{heap.share:.0%} of the rows have exactly {heap.value:g} in "
-            f"“{self.dataset.names[heap.column]}”. That heap was smoothed away when choosing the "
+            f"{mass.share:.0%} of the rows have exactly {mass.value:g} in "
+            f"“{self.dataset.names[mass.column]}”. That heap was smoothed away when choosing the "
             "model, so that no component is spent on it."
-            for heap in self.dataset.sample.heaps
+            for mass in self.dataset.training.point_masses
         ]
         if self.ranking.sampled_rows:
             cautions.append(
                 f"Models were compared on a sample of {self.ranking.sampled_rows:,} rows; the one "
-                f"shown is fitted to all {self.dataset.sample.n_rows:,}."
+                f"shown is fitted to all {self.dataset.training.n_rows:,}."
             )
-        if not self.fit.sound:
+        if self.fit.degenerate:
             cautions.append(
                 "Every fit of this size had a component on a heap of equal values or on too few "
                 "rows. That component is held wide; fewer components would be safer."
@@ -91,9 +91,9 @@ class SkewAdvice:
     sentence: str
 
 
-def skew_advice(dataset: Dataset, ranking: Ranking) -> SkewAdvice | None:
+def skew_advice(dataset: Dataset, ranking: CandidateTable) -> SkewAdvice | None:
     """Whether fewer components would do once skew is straightened and counts are smoothed."""
-    chosen = ranking.leader("bic").n_components
+    chosen = ranking.best("bic").n_components
     if chosen == 1 or dataset.features.loadings is not None:
         return None
     positions = dataset.some(_EXAMINED_ROWS)
@@ -143,4 +143,4 @@ def _best_count(rows: np.ndarray, weights: np.ndarray | None, most: int) -> int:
     ranking = rank_models(
         prepare(rows, weights), counts=range(1, min(most, 6) + 1), families=families
     )
-    return ranking.leader().n_components
+    return ranking.best().n_components

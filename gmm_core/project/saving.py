@@ -13,7 +13,7 @@ from gmm_core.errors import DataError
 from gmm_core.families import FAMILIES, FULL, Family
 from gmm_core.limits import MAX_COMPONENTS, MAX_FILE_COLUMNS, MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.tables.features import TRANSFORMS, Features
 from gmm_core.wording import quoted
 
@@ -34,10 +34,10 @@ class Model:
     units: Mapping[str, str] = field(default_factory=dict)  # where the table gave them
 
 
-def model_of(findings: Findings) -> Model:
-    features, units = findings.dataset.features, findings.dataset.source.table.units
+def model_of(result: FitResult) -> Model:
+    features, units = result.dataset.features, result.dataset.source.table.units
     known = {name: units[name] for name in features.columns if name in units}
-    return Model(features, findings.fit.mixture, findings.fit.family, known)
+    return Model(features, result.fit.mixture, result.fit.family, known)
 
 
 def model_json(model: Model) -> bytes:

@@ -65,7 +65,7 @@ def names_codes(name: str) -> bool:
 
 
 def _words(name: str) -> str:
-    """`SampleID`, `sample_id` and `Sample.Id` all become `sample id`."""
+    """`TrainingDataID`, `sample_id` and `TrainingData.Id` all become `sample id`."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from gmm_ui.escaping import plotly_text, shortened
 
 Trace = dict[str, Any]
-Layout = dict[str, Any]
+FigureLayout = dict[str, Any]
 
 MAIN_HEIGHT = 460
 CONFIG = {

@@ -35,11 +35,11 @@ def offered_columns(dataset: Dataset) -> tuple[Column, ...]:
         return tuple(fitted)
     columns, roles = dict(zip(features.columns, fitted, strict=True)), dataset.source.table.roles
     for name in frame.select_dtypes("number", exclude="timedelta"):
-        if name in columns or name == dataset.recipe.weight:
+        if name in columns or name == dataset.spec.weight:
             continue
         constant = roles[name] is Role.IGNORED and frame[name].nunique(dropna=False) == 1
-        if name in dataset.recipe.columns or (constant and frame[name].count()):
-            shown = choose_features(frame, [name], dataset.recipe.logs).names[0]
+        if name in dataset.spec.columns or (constant and frame[name].count()):
+            shown = choose_features(frame, [name], dataset.spec.logs).names[0]
             columns[name] = Column(shown, None, name)
     return tuple(columns[name] for name in frame if name in columns)
 
@@ -48,7 +48,7 @@ def values_of(dataset: Dataset, columns: Sequence[Column], positions: Ints) -> F
     values = np.empty((len(positions), len(columns)), order="F")
     for place, column in enumerate(columns):
         if column.fitted is None:
-            features = choose_features(dataset.frame, [column.source], dataset.recipe.logs)
+            features = choose_features(dataset.frame, [column.source], dataset.spec.logs)
             values[:, place] = features.apply(dataset.frame)[positions, 0]
         else:
             values[:, place] = dataset.rows[:, column.fitted][positions]

@@ -15,7 +15,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import (
     MAIN_HEIGHT,
-    Layout,
+    FigureLayout,
     Trace,
     axis,
     cloud,
@@ -182,7 +182,7 @@ def columns_figure(names: Sequence[str], traces_of_each: Sequence[list[Trace]]) 
     down = -(-len(names) // across)
     height = max(MAIN_HEIGHT, 200 * down)
     traces: list[Trace] = []
-    layout: Layout = {}
+    layout: FigureLayout = {}
     for panel, name, own in zip(
         panels(down, across, (0.04, 70 / height)), names, traces_of_each, strict=False
     ):

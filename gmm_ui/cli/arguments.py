@@ -86,7 +86,7 @@ def _fit_parser() -> ArgumentParser:
         add(flag, nargs="+", action="extend", default=[], metavar="NAME", help=meaning)
     add("--weight", metavar="NAME", help="the column that says how many times each row counts")
     add("--principal", type=int, metavar="N", help="fit this many principal components")
-    add("--keep-wild", action="store_true", help="fit the rows that are far from all the others")
+    add("--keep-wild", action="store_true", dest="keep_outliers", help="fit the outliers too")
     _add_reading(parser)
     add = parser.add_argument_group("files to write").add_argument
     add("--out", type=Path, metavar="PATH", help="every row with its results: .csv, .tsv, .parquet")

@@ -14,8 +14,8 @@ from gmm_core.analysis.projection import usual_view
 from gmm_core.families import Family, family_named
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.preparation.checks import check_count
-from gmm_core.project.dataset import Dataset, Recipe, build_dataset
-from gmm_core.project.result import Findings
+from gmm_core.project.dataset import Dataset, DataSpec, build_dataset
+from gmm_core.project.result import FitResult
 from gmm_core.project.results_table import check_imputable
 from gmm_core.project.saving import model_json, model_of
 from gmm_core.selection.candidates import rank_models, scanning_criterion
@@ -41,19 +41,19 @@ def fit(options: Namespace) -> None:
     family = None if options.family is None else family_named(options.family)
     table = _read(options)
     source = Source(options.file.name, table, digest=str(options.file), file=options.file.name)
-    dataset = build_dataset(source, _recipe(table, options))
-    findings = _findings(dataset, options.k, family, options.criterion)
-    model, contents = model_of(findings), {}
+    dataset = build_dataset(source, _data_spec(table, options))
+    result = _result(dataset, options.k, family, options.criterion)
+    model, contents = model_of(result), {}
     if options.out:
-        wild = dataset.sample.outliers
-        results = results_table(table, model, set_aside=wild, imputed=options.impute)
+        outliers = dataset.training.outliers
+        results = results_table(table, model, set_aside=outliers, imputed=options.impute)
         contents[options.out] = _table_bytes(results, table, options.out)
     if options.model:
         contents[options.model] = model_json(model)
     if options.report:
-        contents[options.report] = report_html(findings, usual_view(dataset.names, dataset.sample))
+        contents[options.report] = report_html(result, usual_view(dataset.names, dataset.training))
     write_all(contents)
-    print(fit_summary(findings))
+    print(fit_summary(result))
 
 
 def score(options: Namespace) -> None:
@@ -92,7 +92,7 @@ def _read(options: Namespace) -> Table:
     return read_table(options.file, **{name: getattr(options, name) for name in names})
 
 
-def _recipe(table: Table, options: Namespace) -> Recipe:
+def _data_spec(table: Table, options: Namespace) -> DataSpec:
     weight = None if options.weight is None else _column(table, options.weight)
     columns = _columns(table, options.columns)
     if weight in columns:
@@ -105,7 +105,7 @@ def _recipe(table: Table, options: Namespace) -> Recipe:
     if unfitted := [quoted(name) for name in logs if name not in columns]:
         raise CommandError(f"--log names {listed(unfitted)}, which is not fitted. Use --columns.")
     labels = tuple(name for name in table.labels if name not in (*columns, weight))
-    return Recipe(columns, labels, logs, weight, options.principal or 0, options.keep_wild)
+    return DataSpec(columns, labels, logs, weight, options.principal or 0, options.keep_outliers)
 
 
 def _columns(table: Table, typed: Sequence[str]) -> tuple[str, ...]:
@@ -127,21 +127,21 @@ def _column(table: Table, typed: str) -> str:
     raise DataError(f"The table has no column {quoted(typed)}. {hint}")
 
 
-def _findings(
+def _result(
     dataset: Dataset, count: int | None, family: Family | None, criterion: str
-) -> Findings:
-    sample = dataset.sample
+) -> FitResult:
+    training = dataset.training
     if count is not None:
-        sample.check_supports(count, family or family_named("diag"))
+        training.check_supports(count, family or family_named("diag"))
     ranking = rank_models(
-        sample,
+        training,
         scanning_criterion(criterion),
         counts=None if count is None else [count],
         families=None if family is None else [family],
     )
-    leader = ranking.leader(criterion)
-    best = ranking.fit(sample, leader.n_components, leader.family)
-    return Findings(dataset, ranking, best, criterion)
+    leader = ranking.best(criterion)
+    best = ranking.fit(training, leader.n_components, leader.family)
+    return FitResult(dataset, ranking, best, criterion)
 
 
 def _table_bytes(results: pd.DataFrame, table: Table, path: Path) -> bytes:

@@ -97,13 +97,13 @@ def _is_shared(flags: Flags) -> bool:
 
 def _open(path: Path) -> None:
     """Read the file as the app will, which then has it in memory."""
-    from gmm_ui.session.state import starting_recipe
+    from gmm_ui.session.state import starting_spec
 
     try:
         check_file_size(path.stat().st_size)
         os.environ[FILE_VARIABLE] = str(path.absolute())
         if file := opened_file():
-            build_dataset(file.source, starting_recipe(file.source))
+            build_dataset(file.source, starting_spec(file.source))
     except OSError as error:
         raise DataError(f"Cannot open “{path}”: {error.strerror}.") from error
 

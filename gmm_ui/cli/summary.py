@@ -1,6 +1,6 @@
 """A fit as text. The same file and options always give the same summary."""
 
-from gmm_core.project.result import Findings, skew_advice
+from gmm_core.project.result import FitResult, skew_advice
 from gmm_core.selection.scan import ranked
 from gmm_core.wording import counted, listed, quoted
 from gmm_ui.cli.terminal import aligned, one_line
@@ -9,30 +9,30 @@ from gmm_ui.export import prose
 _RIVALS = 3
 
 
-def fit_summary(findings: Findings) -> str:
-    dataset = findings.dataset
+def fit_summary(result: FitResult) -> str:
+    dataset = result.dataset
     opening = [
-        f"Fitted {dataset.sample.n_rows:,} of {counted(len(dataset.frame), 'row')}, on "
+        f"Fitted {dataset.training.n_rows:,} of {counted(len(dataset.frame), 'row')}, on "
         f"{counted(len(dataset.features.columns), 'column')}.",
-        prose.conclusion(findings),
-        f"Model: {findings.model}.",
-        prose.goodness(findings),
-        *_rivals(findings),
+        prose.conclusion(result),
+        f"Model: {result.model}.",
+        prose.goodness(result),
+        *_rivals(result),
     ]
-    lines = [*map(one_line, opening), "", *aligned(prose.parameter_rows(findings))]
+    lines = [*map(one_line, opening), "", *aligned(prose.parameter_rows(result))]
     lines.append("(mean ± standard deviation)")
-    notes = [*findings.cautions, *_skew(findings), *dataset.notes, *dataset.source.table.notes]
+    notes = [*result.cautions, *_skew(result), *dataset.notes, *dataset.source.table.notes]
     if notes:
         lines += ["", "Notes:", *(f"- {one_line(note)}" for note in notes)]
     return "\n".join(lines)
 
 
-def _rivals(findings: Findings) -> list[str]:
-    criterion = findings.criterion
-    best, *others = ranked(findings.ranking.candidates, criterion)
+def _rivals(result: FitResult) -> list[str]:
+    criterion = result.criterion
+    best, *others = ranked(result.ranking.candidates, criterion)
     value = getattr(best.criteria, criterion)
     text = f"{criterion.upper()} {value:,.1f}"
-    if not (others := [candidate for candidate in others if candidate.sound]):
+    if not (others := [candidate for candidate in others if not candidate.degenerate]):
         return [f"{text}."]
     rivals = [
         f"{counted(rival.n_components, 'component')} {rival.family.code} "
@@ -40,14 +40,14 @@ def _rivals(findings: Findings) -> list[str]:
         for rival in others[:_RIVALS]
     ]
     return [
-        f"{text}, the best of {len(findings.ranking.candidates)} models. Next: {', '.join(rivals)}."
+        f"{text}, the best of {len(result.ranking.candidates)} models. Next: {', '.join(rivals)}."
     ]
 
 
-def _skew(findings: Findings) -> list[str]:
+def _skew(result: FitResult) -> list[str]:
     """Only where the number of components was chosen from the data."""
-    if len({candidate.n_components for candidate in findings.ranking.candidates}) == 1:
+    if len({candidate.n_components for candidate in result.ranking.candidates}) == 1:
         return []
-    if (advice := skew_advice(findings.dataset, findings.ranking)) is None:
+    if (advice := skew_advice(result.dataset, result.ranking)) is None:
         return []
     return [f"{advice.sentence} Try --log on {listed([*map(quoted, advice.columns)])}."]

@@ -9,12 +9,12 @@ from matplotlib.ticker import MaxNLocator
 
 from gmm_core.analysis.projection import View, column_view
 from gmm_core.prediction.predictive import covering_grid
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.selection.scan import ranked
 from gmm_ui.charts import palette
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown, column_histogram, dot_size
 from gmm_ui.escaping import shortened
-from gmm_ui.export.paper import MOST_COLUMNS
+from gmm_ui.export.captions import MOST_COLUMNS
 from gmm_ui.export.prose import printable
 
 _WIDTH = 6.5  # inches: the text of a journal's page
@@ -23,38 +23,38 @@ _MOST_VECTOR_DOTS = 4_000  # over all the panels, roughly
 _MOST_FAMILIES_NAMED = 5
 
 
-def fit(figure: Figure, findings: Findings, view: View) -> None:
+def fit(figure: Figure, result: FitResult, view: View) -> None:
     figure.set_size_inches(_WIDTH, 4.2)
     axes = figure.subplots()
     if len(view.names) == 1:
-        _curves(axes, findings, 0)
+        _curves(axes, result, 0)
         axes.set_ylabel("density")
     else:
-        _scatter(axes, findings, view, scale=1)
-        for k, centre in enumerate(view.of_mixture(findings.fit.mixture).means):
+        _scatter(axes, result, view, scale=1)
+        for k, centre in enumerate(view.of_mixture(result.fit.mixture).means):
             badge = {"boxstyle": "circle,pad=0.25", "fc": palette.colour(k), "ec": "white"}
             axes.annotate(str(k + 1), centre, color="white", ha="center", va="center", bbox=badge)
         axes.set_ylabel(_label(view.names[1], 50))
     axes.set_xlabel(_label(view.names[0], 60))
-    _component_legend(figure, findings)
+    _component_legend(figure, result)
 
 
-def marginals(figure: Figure, findings: Findings, view: View) -> None:
-    names = findings.dataset.names[: MOST_COLUMNS["marginals"]]
+def marginals(figure: Figure, result: FitResult, view: View) -> None:
+    names = result.dataset.names[: MOST_COLUMNS["marginals"]]
     across = min(len(names), 2 if len(names) == 4 else 3)
     down = -(-len(names) // across)
     figure.set_size_inches(_WIDTH, max(1.9 * down + 0.4, 3))
     for column, name in enumerate(names):
         axes = figure.add_subplot(down, across, column + 1)
-        _curves(axes, findings, column)
+        _curves(axes, result, column)
         axes.set(xlabel=_label(name, 84 // across), yticks=[])
         axes.set_ylabel("" if column % across else "density")
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    _component_legend(figure, findings)
+    _component_legend(figure, result)
 
 
-def pairs(figure: Figure, findings: Findings, view: View) -> None:
-    names = findings.dataset.names
+def pairs(figure: Figure, result: FitResult, view: View) -> None:
+    names = result.dataset.names
     size = min(len(names), MOST_COLUMNS["pairs"]) - 1
     figure.set_size_inches(_WIDTH, _WIDTH * (0.65 if size == 1 else 0.95))
     grid = figure.subplots(size, size, sharex="col", sharey="row", squeeze=False)
@@ -62,20 +62,20 @@ def pairs(figure: Figure, findings: Findings, view: View) -> None:
         if column > row:
             axes.remove()
             continue
-        _scatter(axes, findings, column_view(names, [column, row + 1]), scale=1 / size)
+        _scatter(axes, result, column_view(names, [column, row + 1]), scale=1 / size)
         axes.locator_params(nbins=3 if size > 3 else 4)
         if row == size - 1:
             axes.set_xlabel(_label(names[column], 80 // size))
         if column == 0:
             axes.set_ylabel(_label(names[row + 1], 75 // size if size > 1 else 50))
-    _component_legend(figure, findings)
+    _component_legend(figure, result)
 
 
-def criteria(figure: Figure, findings: Findings, view: View) -> None:
+def criteria(figure: Figure, result: FitResult, view: View) -> None:
     figure.set_size_inches(_WIDTH, 3.6)
-    axes, criterion = figure.subplots(), findings.criterion
-    ordered = ranked(findings.ranking.candidates, criterion)
-    ordered = [candidate for candidate in ordered if candidate.sound] or ordered
+    axes, criterion = figure.subplots(), result.criterion
+    ordered = ranked(result.ranking.candidates, criterion)
+    ordered = [candidate for candidate in ordered if not candidate.degenerate] or ordered
     for place, family in enumerate(dict.fromkeys(candidate.family for candidate in ordered)):
         own = [candidate for candidate in ordered if candidate.family == family]
         style = {"color": "#C5CAD1", "zorder": 1, "markersize": 3}
@@ -84,7 +84,7 @@ def criteria(figure: Figure, findings: Findings, view: View) -> None:
         x, y = [c.n_components for c in own], [getattr(c.criteria, criterion) for c in own]
         marker = "os^Dv"[place] if place < _MOST_FAMILIES_NAMED else "o"
         sns.lineplot(x=x, y=y, marker=marker, errorbar=None, legend=False, ax=axes, **style)
-    shown = findings.ranking.find(findings.fit.mixture.n_components, findings.fit.family)
+    shown = result.ranking.find(result.fit.mixture.n_components, result.fit.family)
     if shown:
         point = shown.n_components, getattr(shown.criteria, criterion)
         axes.plot(*point, "o", ms=12, mfc="none", mec=_INK, zorder=21, label="this model")
@@ -97,8 +97,8 @@ def _label(name: str, most: int) -> str:
     return printable(shortened(name, most))
 
 
-def _scatter(axes: Axes, findings: Findings, view: View, scale: float) -> None:
-    dataset, mixture = findings.dataset, findings.fit.mixture
+def _scatter(axes: Axes, result: FitResult, view: View, scale: float) -> None:
+    dataset, mixture = result.dataset, result.fit.mixture
     positions = dataset.some(MOST_DOTS)
     rows = dataset.rows[positions]
     points = view.of_rows(rows, mixture)
@@ -121,13 +121,13 @@ def _scatter(axes: Axes, findings: Findings, view: View, scale: float) -> None:
         axes.plot(*ellipse.outline(145).T, color=palette.colour(k), linewidth=0.7 + 0.6 * scale)
 
 
-def _curves(axes: Axes, findings: Findings, column: int) -> None:
-    bars = column_histogram(findings.dataset, column)
+def _curves(axes: Axes, result: FitResult, column: int) -> None:
+    bars = column_histogram(result.dataset, column)
     edges = [*(bars["x"] - bars["width"] / 2), bars["x"][-1] + bars["width"] / 2]
     sns.histplot(
         x=bars["x"], weights=bars["y"], bins=edges, element="step", color="#D5D9DE", lw=0, ax=axes
     )
-    marginal = findings.fit.mixture.marginal([column])
+    marginal = result.fit.mixture.marginal([column])
     grid = covering_grid(marginal, 121)
     total = np.exp(marginal.log_density(grid[:, None]))
     axes.plot(grid, total, color=_INK, linewidth=1.5)
@@ -135,8 +135,8 @@ def _curves(axes: Axes, findings: Findings, column: int) -> None:
         axes.plot(grid, total * shares, color=palette.colour(k), linewidth=1.1)
 
 
-def _component_legend(figure: Figure, findings: Findings) -> None:
-    shown = Shown.of(findings.fit.mixture)
+def _component_legend(figure: Figure, result: FitResult) -> None:
+    shown = Shown.of(result.fit.mixture)
     keys = [Line2D([], [], color=palette.colour(k), label=shown.label(k)) for k in shown.slots]
     figure.set_figheight(figure.get_figheight() + 0.2 * ((len(keys) - 1) // 6))
     figure.legend(

@@ -6,13 +6,10 @@ import warnings
 from typing import Any
 
 from gmm_core.analysis.projection import View
-from gmm_core.project.result import Findings
-from gmm_ui.charts.mixtures import sample_note
+from gmm_core.project.result import FitResult
 
 FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
-MOST_COLUMNS = {"marginals": 12, "pairs": 6}
 
-_TITLES = {"fit": "Fit", "marginals": "Each column", "pairs": "Pairs", "criteria": "Model choice"}
 _UNDATED: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 _STYLE = {
@@ -30,25 +27,7 @@ _STYLE = {
 _one_at_a_time = threading.Lock()
 
 
-def figure_titles(findings: Findings) -> dict[str, str]:
-    """The figures that say something about this fit."""
-    size = len(findings.dataset.names)
-    useful = {"marginals": size > 1, "pairs": size > 2}
-    useful["criteria"] = len({c.n_components for c in findings.ranking.candidates}) > 1
-    return {kind: title for kind, title in _TITLES.items() if useful.get(kind, True)}
-
-
-def omissions(kind: str, findings: Findings, view: View) -> str:
-    """What a figure leaves out of a large table, for its caption."""
-    size = len(findings.dataset.names)
-    has_dots = kind == "pairs" or (kind == "fit" and len(view.names) > 1)
-    sentences = [sample_note(findings.dataset)] if has_dots else []
-    if size > MOST_COLUMNS.get(kind, size):
-        sentences.append(f"These are the first {MOST_COLUMNS[kind]} of the {size} columns.")
-    return " ".join(sentences).strip()
-
-
-def figure_bytes(kind: str, findings: Findings, view: View, suffix: str, dpi: int = 300) -> bytes:
+def figure_bytes(kind: str, result: FitResult, view: View, suffix: str, dpi: int = 300) -> bytes:
     """`kind` is a key of `figure_titles`, and `suffix` one of FORMATS."""
     with _one_at_a_time:
         import seaborn as sns
@@ -63,6 +42,6 @@ def figure_bytes(kind: str, findings: Findings, view: View, suffix: str, dpi: in
         theme = sns.axes_style("ticks") | sns.plotting_context("paper")
         with rc_context(theme | _STYLE | {"font.family": fonts}):
             figure, file = Figure(layout="constrained"), io.BytesIO()
-            getattr(drawing, kind)(figure, findings, view)
+            getattr(drawing, kind)(figure, result, view)
             figure.savefig(file, format=suffix, dpi=dpi, metadata=_UNDATED[suffix])
     return file.getvalue()

@@ -6,7 +6,7 @@ from importlib import metadata
 import pandas as pd
 
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
 from gmm_ui.formatting import digits
@@ -33,34 +33,34 @@ def product() -> str:
     return f"GMM Explorer {installed.version}" if installed else "GMM Explorer"
 
 
-def conclusion(findings: Findings) -> str:
+def conclusion(result: FitResult) -> str:
     """The criteria say nothing about the number of groups unless several were compared."""
-    counts = {candidate.n_components for candidate in findings.ranking.candidates}
+    counts = {candidate.n_components for candidate in result.ranking.candidates}
     if len(counts) > 1:
-        return findings.answer
+        return result.answer
     return f"Only models with {counted(min(counts), 'component')} were tried."
 
 
-def is_leader(findings: Findings, criterion: str) -> bool:
-    fit = findings.fit
-    return findings.ranking.leader(criterion).key == (fit.mixture.n_components, fit.family.code)
+def is_leader(result: FitResult, criterion: str) -> bool:
+    fit = result.fit
+    return result.ranking.best(criterion).key == (fit.mixture.n_components, fit.family.code)
 
 
-def goodness(findings: Findings) -> str:
-    fit = findings.fit
+def goodness(result: FitResult) -> str:
+    fit = result.fit
     free = fit.family.n_parameters(fit.mixture.n_components, fit.mixture.n_columns)
     return f"Log-likelihood {fit.log_likelihood:,.1f}, with {counted(free, 'free parameter')}."
 
 
-def parameter_rows(findings: Findings) -> list[list[str]]:
+def parameter_rows(result: FitResult) -> list[list[str]]:
     """A header, then the weights, then each fitted column's mean ± standard deviation."""
-    mixture = findings.fit.mixture
+    mixture = result.fit.mixture
     rows = [
         ["", *(f"Component {k + 1}" for k in range(mixture.n_components))],
         ["weight", *(digits(weight, min(weight, 0.5)) for weight in mixture.weights)],
     ]
     for name, means, spreads in zip(
-        findings.dataset.names, mixture.means.T, mixture.deviations.T, strict=True
+        result.dataset.names, mixture.means.T, mixture.deviations.T, strict=True
     ):
         pairs = zip(means, spreads, strict=True)
         rows.append([name, *(f"{digits(mean, sd)} ± {digits(sd)}" for mean, sd in pairs)])
@@ -81,12 +81,12 @@ def scoring_outcome(table: Table, results: pd.DataFrame) -> str:
     return text
 
 
-def methods(findings: Findings) -> str:
+def methods(result: FitResult) -> str:
     """A paragraph for a paper, which states only what was done for this fit."""
-    dataset = findings.dataset
+    dataset = result.dataset
     columns = dataset.features.columns
     sentences = [
-        f"A Gaussian mixture was fitted to {counted(dataset.sample.n_rows, 'row')} of "
+        f"A Gaussian mixture was fitted to {counted(dataset.training.n_rows, 'row')} of "
         f"{counted(len(columns), 'variable')} ({listed([quoted(name) for name in columns])}) with "
         f"{product()}.",
         *_preparation(dataset),
@@ -94,9 +94,9 @@ def methods(findings: Findings) -> str:
         "and Rubin, 1977), from many seeded starts. Covariance constraints (Celeux and Govaert, "
         "1995) applied to the standardised variables, and variances were bounded below according "
         "to each variable's rounding.",
-        _choice(findings),
-        goodness(findings),
-        *findings.cautions,
+        _choice(result),
+        goodness(result),
+        *result.cautions,
     ]
     return " ".join(sentences)
 
@@ -113,14 +113,14 @@ def _preparation(dataset: Dataset) -> list[str]:
             f"{counted(len(features.loadings), 'principal component')}, with any missing value at "
             "its variable's mean."
         )
-    if dataset.recipe.weight is not None:
-        sentences.append(f"Rows were weighted by {quoted(dataset.recipe.weight)}.")
-    if wild := int(dataset.sample.outliers.sum()):
-        sentences.append(f"The fit leaves out {counted(wild, 'row')} far from all the others.")
-    if unused := len(dataset.frame) - dataset.sample.n_rows - wild:
+    if dataset.spec.weight is not None:
+        sentences.append(f"Rows were weighted by {quoted(dataset.spec.weight)}.")
+    if outliers := int(dataset.training.outliers.sum()):
+        sentences.append(f"The fit leaves out {counted(outliers, 'row')} far from all the others.")
+    if unused := len(dataset.frame) - dataset.training.n_rows - outliers:
         lack = "no value" if dataset.weights is None else "no value or no weight"
         sentences.append(f"{counted(unused, 'row')} with {lack} could not be used.")
-    if dataset.sample.layout[-1].patterns is not None:
+    if dataset.training.blocks[-1].patterns is not None:
         sentences.append(
             "Incomplete rows were fitted on their observed values, which assumes that values are "
             "missing at random."
@@ -128,10 +128,10 @@ def _preparation(dataset: Dataset) -> list[str]:
     return sentences
 
 
-def _choice(findings: Findings) -> str:
-    candidates, criterion = findings.ranking.candidates, findings.criterion
-    if len(candidates) == 1 and is_leader(findings, criterion):
-        return f"The model was specified by the analyst, and has {findings.model}."
+def _choice(result: FitResult) -> str:
+    candidates, criterion = result.ranking.candidates, result.criterion
+    if len(candidates) == 1 and is_leader(result, criterion):
+        return f"The model was specified by the analyst, and has {result.model}."
     counts = [candidate.n_components for candidate in candidates]
     families = len({candidate.family for candidate in candidates})
     sizes = counted(max(counts), "component")
@@ -141,11 +141,11 @@ def _choice(findings: Findings) -> str:
         f"The {_CRITERIA[criterion]} was compared across {counted(len(candidates), 'model')} with "
         f"{sizes}, in {families} covariance famil{'y' if families == 1 else 'ies'}"
     )
-    if is_leader(findings, criterion):
-        return f"{compared}, and selected {findings.model}."
-    leader = findings.ranking.leader(criterion)
+    if is_leader(result, criterion):
+        return f"{compared}, and selected {result.model}."
+    leader = result.ranking.best(criterion)
     return (
         f"{compared}. It favoured {counted(leader.n_components, 'component')} "
         f"({leader.family.code}); the model reported was chosen by the analyst, and has "
-        f"{findings.model}."
+        f"{result.model}."
     )

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from gmm_core.analysis.agreement import cross
 from gmm_core.analysis.projection import View
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.selection.criteria import CRITERIA
 from gmm_core.selection.scan import ranked
 from gmm_core.wording import counted
 from gmm_ui.escaping import shortened
 from gmm_ui.export import prose
-from gmm_ui.export.paper import figure_bytes, figure_titles, omissions
+from gmm_ui.export.captions import figure_titles, omissions
+from gmm_ui.export.paper import figure_bytes
 from gmm_ui.formatting import digits
 
 _STYLE = Path(__file__).with_name("report.css")
@@ -23,8 +24,8 @@ _LISTED_LABELS = 4
 _LARGEST_MATRIX = 15
 
 
-def report_html(findings: Findings, view: View) -> bytes:
-    title = f"Gaussian mixture of {findings.dataset.source.title}"
+def report_html(result: FitResult, view: View) -> bytes:
+    title = f"Gaussian mixture of {result.dataset.source.title}"
     parts = [
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -32,19 +33,19 @@ def report_html(findings: Findings, view: View) -> bytes:
         _tag("title", title),
         f"<style>\n{_STYLE.read_text()}</style>\n</head>\n<body>",
         _tag("h1", title),
-        *_overview(findings, view),
-        *_data(findings),
-        *_choice(findings, view),
-        *_parameters(findings, view),
-        *_labels(findings),
+        *_overview(result, view),
+        *_data(result),
+        *_choice(result, view),
+        *_parameters(result, view),
+        *_labels(result),
         _tag("h2", "Methods"),
-        _tag("p", prose.methods(findings)),
+        _tag("p", prose.methods(result)),
         "</body>\n</html>\n",
     ]
     return "\n".join(parts).encode()
 
 
-def _overview(findings: Findings, view: View) -> list[str]:
+def _overview(result: FitResult, view: View) -> list[str]:
     caption = "The weighted components, and their sum in black, over a histogram of the rows."
     if len(view.names) > 1:
         caption = (
@@ -52,14 +53,14 @@ def _overview(findings: Findings, view: View) -> list[str]:
             "component."
         )
     return [
-        _tag("p", prose.conclusion(findings), "lead"),
-        _tag("p", " ".join([f"The model reported has {findings.model}.", *findings.cautions])),
-        _figure("fit", findings, view, caption),
+        _tag("p", prose.conclusion(result), "lead"),
+        _tag("p", " ".join([f"The model reported has {result.model}.", *result.cautions])),
+        _figure("fit", result, view, caption),
     ]
 
 
-def _data(findings: Findings) -> list[str]:
-    dataset = findings.dataset
+def _data(result: FitResult) -> list[str]:
+    dataset = result.dataset
     rows, columns = dataset.frame.shape
     notes = (*dataset.notes, *dataset.source.table.notes)
     return [
@@ -67,31 +68,31 @@ def _data(findings: Findings) -> list[str]:
         _tag(
             "p",
             f"{dataset.source.about} The table has {counted(rows, 'row')} and "
-            f"{counted(columns, 'column')}. The fit uses {counted(dataset.sample.n_rows, 'row')} "
+            f"{counted(columns, 'column')}. The fit uses {counted(dataset.training.n_rows, 'row')} "
             f"of: {', '.join(dataset.features.columns)}.",
         ),
         f"<ul>{''.join(_tag('li', note) for note in notes)}</ul>" if notes else "",
     ]
 
 
-def _choice(findings: Findings, view: View) -> list[str]:
-    ordered = ranked(findings.ranking.candidates, findings.criterion)
-    shown = findings.ranking.find(findings.fit.mixture.n_components, findings.fit.family)
+def _choice(result: FitResult, view: View) -> list[str]:
+    ordered = ranked(result.ranking.candidates, result.criterion)
+    shown = result.ranking.find(result.fit.mixture.n_components, result.fit.family)
     rows = [["Rank", "K", "Family", "Parameters", "Log-likelihood", *map(str.upper, CRITERIA)]]
     for place, candidate in enumerate(ordered):
         if place < _LISTED_CANDIDATES or candidate is shown:
-            marks = " (this model)" * (candidate is shown) + " (degenerate)" * (not candidate.sound)
+            marks = " (this model)" * (candidate is shown) + " (degenerate)" * candidate.degenerate
             names = (f"{place + 1}{marks}", *candidate.key, candidate.criteria.n_parameters)
             values = (getattr(candidate.criteria, name) for name in ("log_likelihood", *CRITERIA))
             rows.append([*map(str, names), *(digits(value, 10) for value in values)])
     caption = "Each line is a covariance family, and the best few are named."
     return [
         _tag("h2", "Choice of model"),
-        _figure("criteria", findings, view, caption),
+        _figure("criteria", result, view, caption),
         _table(rows),
         _tag(
             "p",
-            f"Ranked by {findings.criterion.upper()}, out of {counted(len(ordered), 'model')}; "
+            f"Ranked by {result.criterion.upper()}, out of {counted(len(ordered), 'model')}; "
             "lower is better. BIC seeks the best density, and ICL distinct groups. A family's "
             "letters say whether volume, shape and orientation are Equal across components, "
             "Variable, or the Identity.",
@@ -100,17 +101,17 @@ def _choice(findings: Findings, view: View) -> list[str]:
     ]
 
 
-def _parameters(findings: Findings, view: View) -> list[str]:
-    names = findings.dataset.names
+def _parameters(result: FitResult, view: View) -> list[str]:
+    names = result.dataset.names
     parts = [
         _tag("h2", "Parameters"),
-        _table(prose.parameter_rows(findings)),
-        _tag("p", f"Mean ± standard deviation. {prose.goodness(findings)}", "note"),
+        _table(prose.parameter_rows(result)),
+        _tag("p", f"Mean ± standard deviation. {prose.goodness(result)}", "note"),
     ]
     if len(names) > _LARGEST_MATRIX:
         parts.append(_tag("p", "The covariance matrices are in the saved model.", "note"))
     elif len(names) > 1:
-        for k, matrix in enumerate(findings.fit.mixture.covariances):
+        for k, matrix in enumerate(result.fit.mixture.covariances):
             rows = [[name, *map(digits, row)] for name, row in zip(names, matrix, strict=True)]
             summary = _tag("summary", f"Covariance matrix of component {k + 1}")
             parts.append(f"<details>{summary}{_table([['', *names], *rows])}</details>")
@@ -119,18 +120,18 @@ def _parameters(findings: Findings, view: View) -> list[str]:
     )
     return [
         *parts,
-        _figure("marginals", findings, view, marginals),
-        _figure("pairs", findings, view, "Pairs of columns, with each component's 95% ellipse."),
+        _figure("marginals", result, view, marginals),
+        _figure("pairs", result, view, "Pairs of columns, with each component's 95% ellipse."),
     ]
 
 
-def _labels(findings: Findings) -> list[str]:
-    dataset, fitted = findings.dataset, findings.dataset.fitted
-    labels = {name: dataset.frame[name].iloc[fitted] for name in dataset.recipe.labels}
+def _labels(result: FitResult) -> list[str]:
+    dataset, fitted = result.dataset, result.dataset.fitted
+    labels = {name: dataset.frame[name].iloc[fitted] for name in dataset.spec.labels}
     names = [name for name, values in labels.items() if values.nunique() > 1][:_LISTED_LABELS]
-    if not names or findings.fit.mixture.n_components == 1:
+    if not names or result.fit.mixture.n_components == 1:
         return []
-    components = findings.fit.mixture.scores(dataset.rows[fitted]).component
+    components = result.fit.mixture.scores(dataset.rows[fitted]).component
     weights = None if dataset.weights is None else dataset.weights[fitted]
     parts = [_tag("h2", "Components against labels")]
     for name in names:
@@ -157,10 +158,10 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
     return f'<div class="scroll"><table>{head}<tbody>\n{body}</tbody></table></div>'
 
 
-def _figure(kind: str, findings: Findings, view: View, caption: str) -> str:
-    if (title := figure_titles(findings).get(kind)) is None:
+def _figure(kind: str, result: FitResult, view: View, caption: str) -> str:
+    if (title := figure_titles(result).get(kind)) is None:
         return ""
-    picture = base64.b64encode(figure_bytes(kind, findings, view, "svg", dpi=200)).decode()
+    picture = base64.b64encode(figure_bytes(kind, result, view, "svg", dpi=200)).decode()
     image = f'<img alt="{title}" src="data:image/svg+xml;base64,{picture}">'
-    caption += f" {omissions(kind, findings, view)}"
+    caption += f" {omissions(kind, result, view)}"
     return f"<figure>{image}{_tag('figcaption', caption)}</figure>"

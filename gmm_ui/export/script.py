@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.selection.candidates import scanning_criterion
 from gmm_ui.export.prose import is_leader, product
 from gmm_ui.export.spreadsheet import with_plain_types
@@ -30,14 +30,14 @@ print("standard deviations:", model.mixture_.deviations, sep="\\n")
 '''
 
 
-def python_script(findings: Findings) -> str:
-    dataset, fit = findings.dataset, findings.fit
+def python_script(result: FitResult) -> str:
+    dataset, fit = result.dataset, result.fit
     imports, reading = _reading(dataset)
-    leading = scanning_criterion(findings.criterion)
+    leading = scanning_criterion(result.criterion)
     arguments = ["rows", f"criterion={leading!r}"]
-    if dataset.recipe.weight is not None:
-        arguments.append(f"sample_weight=frame[{dataset.recipe.weight!r}]")
-    if dataset.recipe.keep_wild:
+    if dataset.spec.weight is not None:
+        arguments.append(f"sample_weight=frame[{dataset.spec.weight!r}]")
+    if dataset.spec.keep_outliers:
         arguments.append("set_aside_outliers=False")
     other = f"selection.model({fit.mixture.n_components}, {fit.family.code!r})"
     return _SCRIPT.format(
@@ -46,7 +46,7 @@ def python_script(findings: Findings) -> str:
         reading=reading,
         features=_features(dataset),
         selection=_call("selection = select_model", arguments),
-        model="selection.best" if is_leader(findings, leading) else other,
+        model="selection.best" if is_leader(result, leading) else other,
     )
 
 
@@ -88,12 +88,12 @@ def _reading(dataset: Dataset) -> tuple[list[str], str]:
 
 
 def _features(dataset: Dataset) -> str:
-    columns, recipe = dataset.features.columns, dataset.recipe
+    columns, spec = dataset.features.columns, dataset.spec
     arguments = ["frame", _names("columns", columns)]
-    if logs := [name for name in columns if name in recipe.logs]:
+    if logs := [name for name in columns if name in spec.logs]:
         arguments.append(_names("logs", logs))
-    if recipe.principal:
-        arguments.append(f"principal={recipe.principal}")
+    if spec.principal:
+        arguments.append(f"principal={spec.principal}")
     return _call("features = choose_features", arguments)
 
 

@@ -130,12 +130,12 @@ def column_options(dataset: Dataset) -> dict[str, str]:
 def current_view(dataset: Dataset) -> View:
     """Any pair of the fitted columns, or their principal components."""
     names, options = dataset.names, column_options(dataset)
-    usual = usual_view(names, dataset.sample)
+    usual = usual_view(names, dataset.training)
     if len(names) <= 2:
         return usual
     across = settings.choice("view.x", [*options, PRINCIPAL], "0" if usual.columns else PRINCIPAL)
     if across == PRINCIPAL:
-        return principal_view(dataset.sample)
+        return principal_view(dataset.training)
     del options[across]
     up = settings.choice("view.y", options, next(iter(options)))
     return column_view(names, [int(across), int(up)])

@@ -25,7 +25,7 @@ _SESSION_BYTES = 100_000_000
 _ALWAYS_KEPT = 6  # the newest results stay whatever their size, or a page could never finish
 
 
-class Memory:
+class Cache:
     """The most recently used results within a budget. Two callers never compute the same one."""
 
     def __init__(self, budget: int) -> None:
@@ -35,7 +35,7 @@ class Memory:
         self._lock = threading.Lock()
         self.size = 0
 
-    def recall(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def get_or_compute(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         while True:
             with self._lock:
                 if key in self._entries:
@@ -69,15 +69,15 @@ class Memory:
                 self.size -= self._entries.popitem(last=False)[1][1]
 
 
-_shared = Memory(_SHARED_BYTES)
+_shared = Cache(_SHARED_BYTES)
 
 
-def memory_for(public: bool) -> Memory:
+def cache_for(public: bool) -> Cache:
     """A visitor's own memory is freed with their session."""
-    return _shared if public else st.session_state.setdefault("memory", Memory(_SESSION_BYTES))
+    return _shared if public else st.session_state.setdefault("memory", Cache(_SESSION_BYTES))
 
 
-def remembered(
+def cached(
     compute: Callable[Concatenate[Dataset, Arguments], Value],
 ) -> Callable[Concatenate[Dataset, Arguments], Value]:
     """For a function of a data set and hashable arguments. Callers must not change its result.
@@ -86,7 +86,9 @@ def remembered(
     """
 
     @wraps(compute)
-    def recall(dataset: Dataset, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+    def get_or_compute(
+        dataset: Dataset, /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Value:
         key = (
             compute.__module__,
             compute.__qualname__,
@@ -94,7 +96,7 @@ def remembered(
             args,
             tuple(kwargs.items()),
         )
-        memory = memory_for(dataset.source.public)
-        return memory.recall(key, lambda: compute(dataset, *args, **kwargs))
+        memory = cache_for(dataset.source.public)
+        return memory.get_or_compute(key, lambda: compute(dataset, *args, **kwargs))
 
-    return recall
+    return get_or_compute

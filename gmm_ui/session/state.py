@@ -6,12 +6,12 @@ import streamlit as st
 
 from gmm_core import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
-from gmm_core.project.dataset import Dataset, Recipe, build_dataset, default_recipe
+from gmm_core.project.dataset import Dataset, DataSpec, build_dataset, default_spec
 from gmm_core.tables.examples import DEFAULT_EXAMPLE, EXAMPLES, load_example
 from gmm_core.tables.source import Source
 from gmm_ui.session import settings
 from gmm_ui.session.built import parse_sample
-from gmm_ui.session.cache import memory_for
+from gmm_ui.session.cache import cache_for
 from gmm_ui.session.opening import opened_file
 
 UPLOAD, DRAWING, BUILT = "upload", "drawing", "built"
@@ -65,12 +65,12 @@ def start_afresh(key: str) -> None:
     settings.take(lambda name: not _outlives_data(name))
 
 
-def adopt(key: str, source: Source, keep_wild: bool = False) -> None:
+def adopt(key: str, source: Source, keep_outliers: bool = False) -> None:
     """Make `source` the data set, or raise `DataError` and leave everything as it was."""
-    dataset = build_dataset(source, replace(starting_recipe(source), keep_wild=keep_wild))
+    dataset = build_dataset(source, replace(starting_spec(source), keep_outliers=keep_outliers))
     own_sources()[key] = source
     start_afresh(key)
-    settings.put("wild", keep_wild or None)
+    settings.put("wild", keep_outliers or None)
     st.session_state["dataset"] = dataset
 
 
@@ -81,13 +81,13 @@ def extend(key: str, source: Source) -> None:
     settings.put("labels", None)
 
 
-def starting_recipe(source: Source) -> Recipe:
-    recipe = default_recipe(source.table)
-    if not recipe.columns:
+def starting_spec(source: Source) -> DataSpec:
+    spec = default_spec(source.table)
+    if not spec.columns:
         # The visitor can only make a coded column a measurement once the table is in.
-        recipe = replace(recipe, columns=numeric_columns(source))
-    too_wide = len(recipe.columns) > MAX_FITTED_COLUMNS
-    return replace(recipe, principal=_DEFAULT_PRINCIPAL) if too_wide else recipe
+        spec = replace(spec, columns=numeric_columns(source))
+    too_wide = len(spec.columns) > MAX_FITTED_COLUMNS
+    return replace(spec, principal=_DEFAULT_PRINCIPAL) if too_wide else spec
 
 
 def numeric_columns(source: Source) -> tuple[str, ...]:
@@ -97,24 +97,21 @@ def numeric_columns(source: Source) -> tuple[str, ...]:
 def current_dataset() -> Dataset:
     source = current_source()
     try:
-        return _dataset(source, _current_recipe(source))
+        return _dataset(source, _current_spec(source))
     except DataError:
         # Only a link can get here: `change_recipe` stores nothing that fails.
         settings.refuse([key for key in _RECIPE_KEYS if settings.is_set(key)])
-        return _dataset(source, starting_recipe(source))
+        return _dataset(source, starting_spec(source))
 
 
-def change_recipe(recipe: Recipe) -> None:
+def change_spec(spec: DataSpec) -> None:
     """Apply the visitor's choices, or raise `DataError` and leave everything as it was."""
     source = current_source()
     fitted = current_dataset().features.columns
-    if (
-        _dataset(source, recipe).features.columns != fitted
-        or recipe.logs != _current_recipe(source).logs
-    ):
+    if _dataset(source, spec).features.columns != fitted or spec.logs != _current_spec(source).logs:
         settings.take(lambda name: name.startswith(("view", "given", "moves", "step", "density.")))
     place = {name: position for position, name in enumerate(source.table.frame.columns)}
-    wanted, usual = (_recipe_settings(r, place) for r in (recipe, starting_recipe(source)))
+    wanted, usual = (_recipe_settings(r, place) for r in (spec, starting_spec(source)))
     settings.update({key: None if text == usual[key] else text for key, text in wanted.items()})
 
 
@@ -122,21 +119,21 @@ def _outlives_data(name: str) -> bool:
     return name in {"data", "built"} or name.startswith("build.") or name.endswith("tab")
 
 
-def _recipe_settings(recipe: Recipe, place: dict[str, int]) -> dict[str, object]:
-    weight = () if recipe.weight is None else (recipe.weight,)
-    groups = (recipe.columns, recipe.labels, recipe.logs, weight)
+def _recipe_settings(spec: DataSpec, place: dict[str, int]) -> dict[str, object]:
+    weight = () if spec.weight is None else (spec.weight,)
+    groups = (spec.columns, spec.labels, spec.logs, weight)
     lists = [settings.join_positions([place[name] for name in names]) for names in groups]
-    return dict(zip(_RECIPE_KEYS, [*lists, recipe.principal, recipe.keep_wild], strict=True))
+    return dict(zip(_RECIPE_KEYS, [*lists, spec.principal, spec.keep_outliers], strict=True))
 
 
-def _current_recipe(source: Source) -> Recipe:
-    names, usual = list(source.table.frame.columns), starting_recipe(source)
+def _current_spec(source: Source) -> DataSpec:
+    names, usual = list(source.table.frame.columns), starting_spec(source)
 
     def chosen(key: str, default: tuple[str, ...]) -> tuple[str, ...]:
         found = settings.positions(key, len(names), (-1,))
         return default if found == (-1,) else tuple(names[position] for position in found)
 
-    return Recipe(
+    return DataSpec(
         chosen("cols", usual.columns),
         chosen("labels", usual.labels),
         chosen("logs", ()),
@@ -146,12 +143,12 @@ def _current_recipe(source: Source) -> Recipe:
     )
 
 
-def _dataset(source: Source, recipe: Recipe) -> Dataset:
+def _dataset(source: Source, spec: DataSpec) -> Dataset:
     if source.public:
-        key = ("dataset", source.digest, recipe)
-        return memory_for(True).recall(key, lambda: build_dataset(source, recipe))
+        key = ("dataset", source.digest, spec)
+        return cache_for(True).get_or_compute(key, lambda: build_dataset(source, spec))
     # A visitor's table may be large, so only its latest form is held.
     latest = st.session_state.get("dataset")
-    if latest is None or latest.source is not source or latest.recipe != recipe:
-        latest = st.session_state["dataset"] = build_dataset(source, recipe)
+    if latest is None or latest.source is not source or latest.spec != spec:
+        latest = st.session_state["dataset"] = build_dataset(source, spec)
     return latest

@@ -15,13 +15,13 @@ from gmm_core.arrays import Floats
 from gmm_core.families import FULL
 from gmm_core.fitting.bayesian.posterior import Posterior
 from gmm_core.fitting.bayesian.variational import (
+    ELBO,
     STRONGEST_MEAN_PRIOR,
-    Evidence,
     Prior,
     expectations,
 )
 from gmm_core.fitting.bayesian.weight_priors import StickBreaking, WeightPrior
-from gmm_core.fitting.optimisation import Summit, polish, race, walk
+from gmm_core.fitting.optimisation import Optimum, plain_steps, squarem, successive_halving
 from gmm_core.fitting.search import (
     MOST_STEPS,
     TOLERANCE,
@@ -33,24 +33,24 @@ from gmm_core.fitting.search import (
 )
 from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.fitting.subsampling import dilution, thin
+from gmm_core.fitting.subsampling import design_effect, importance_subsample
 from gmm_core.kernel.accumulation import accumulate
-from gmm_core.kernel.batch import Batch, gaussian_terms
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.linalg import invert
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.checks import check_count
-from gmm_core.preparation.floor import lift
-from gmm_core.preparation.training import Sample
+from gmm_core.preparation.floor import clip_eigenvalues
+from gmm_core.preparation.training import TrainingData
 
 _DESCENT_ROWS = 2_500
 _MOVE_ROWS = 16_000
 _WORTH_KEEPING = 2.0  # the least gain in the bound for which a component stays; a tie goes to fewer
 
 
-class _Rung(NamedTuple):
-    evidence: Evidence
-    summit: Summit
+class _Stage(NamedTuple):
+    elbo: ELBO
+    optimum: Optimum
 
 
 @dataclass(frozen=True)
@@ -62,183 +62,187 @@ class VariationalStep:
 
 
 def default_prior(
-    sample: Sample, most_components: int, weights: WeightPrior | None = None
+    data: TrainingData, most_components: int, weights: WeightPrior | None = None
 ) -> Prior:
-    """Weak, and about to be fitted to the components by `Evidence.retuned`."""
+    """Weak, and about to be fitted to the components by `ELBO.retuned`."""
     check_count(most_components)
-    degrees = sample.n_columns + 1.0
+    degrees = data.n_columns + 1.0
     return Prior(
         most_components,
         weights or StickBreaking(1 / most_components),
-        np.zeros(sample.n_columns),
+        np.zeros(data.n_columns),
         STRONGEST_MEAN_PRIOR,
         degrees,
-        degrees * sample.covariance / most_components,
+        degrees * data.covariance / most_components,
     )
 
 
 @serial_blas()
 def infer(
-    sample: Sample,
+    data: TrainingData,
     prior: Prior,
     *,
     seed: int | None = 0,
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
 ) -> Posterior:
-    sample.check_supports(1, FULL)
+    data.check_supports(1, FULL)
     rng = np.random.default_rng(seed)
-    enough = 10 * prior.most_components * sample.n_columns
-    small, medium = thin(sample, [max(_DESCENT_ROWS, enough), max(_MOVE_ROWS, enough)], rng)
-    rung = _descend(Evidence(small, prior), sample, rng)
-    rung = _adjust(_settle(rung.evidence.on(medium), rung.summit.batch, 60), sample, rng)
-    evidence, model = rung.evidence.on(sample), rung.summit.batch
-    summit = polish(evidence, model, scaled_tolerance(tolerance, sample), most_steps)
-    order = order_by_means(summit.batch.means[0])
-    summit = summit._replace(batch=Batch(*(part[:, order] for part in summit.batch)))
-    return _posterior(evidence, summit)
+    enough = 10 * prior.most_components * data.n_columns
+    small, medium = importance_subsample(
+        data, [max(_DESCENT_ROWS, enough), max(_MOVE_ROWS, enough)], rng
+    )
+    stage = _descend(ELBO(small, prior), data, rng)
+    stage = _adjust(_settle(stage.elbo.on(medium), stage.optimum.batch, 60), data, rng)
+    elbo, model = stage.elbo.on(data), stage.optimum.batch
+    optimum = squarem(elbo, model, scaled_tolerance(tolerance, data), most_steps)
+    order = order_by_means(optimum.batch.means[0])
+    optimum = optimum._replace(batch=MixtureBatch(*(part[:, order] for part in optimum.batch)))
+    return _posterior(elbo, optimum)
 
 
 @serial_blas()
 def infer_from(
-    sample: Sample, prior: Prior, start: Mixture, tolerance: float, most_steps: int
+    data: TrainingData, prior: Prior, start: Mixture, tolerance: float, most_steps: int
 ) -> Posterior:
     """Plain variational steps from the responsibilities of `start`, and nothing else."""
-    state = _first_state(sample, start)
-    evidence = Evidence(sample, prior).retuned(state)
-    return _posterior(evidence, walk(evidence, state, tolerance, most_steps))
+    state = _first_state(data, start)
+    elbo = ELBO(data, prior).retuned(state)
+    return _posterior(elbo, plain_steps(elbo, state, tolerance, most_steps))
 
 
-def variational_steps(sample: Sample, start: Mixture) -> Iterator[VariationalStep]:
+def variational_steps(data: TrainingData, start: Mixture) -> Iterator[VariationalStep]:
     """Steps from `start`, without end. Now and then one empties a component, if that pays."""
-    state = _first_state(sample, start)
-    evidence = Evidence(sample, default_prior(sample, start.n_components)).retuned(state)
+    state = _first_state(data, start)
+    elbo = ELBO(data, default_prior(data, start.n_components)).retuned(state)
     # The first state is the start's own parameters, so that the first step shows the start.
-    state = sample.to_batch(start)
+    state = data.to_batch(start)
     for number in count(1):
-        following, bound = evidence.step(state)
-        beliefs = evidence.beliefs(state)
-        offsets = expectations(evidence.prior, beliefs)[0].offsets[0]
-        log_weights = offsets + invert(beliefs.covariances[0])[1] / 2
+        following, bound = elbo.step(state)
+        posteriors = elbo.posteriors(state)
+        offsets = expectations(elbo.prior, posteriors)[0].offsets[0]
+        log_weights = offsets + invert(posteriors.covariances[0])[1] / 2
         effective = np.exp(log_weights - log_weights.max())
-        expected = evidence.prior.weights.expected(beliefs.counts[0])
+        expected = elbo.prior.weights.expected(posteriors.counts[0])
         yield VariationalStep(
-            sample.to_mixture(Batch(expected[None], beliefs.means, beliefs.covariances)),
+            data.to_mixture(MixtureBatch(expected[None], posteriors.means, posteriors.covariances)),
             effective / effective.sum(),
-            following.weights[0] * sample.total,
-            float(bound[0]) - sample.log_jacobian,
+            following.weights[0] * data.total,
+            float(bound[0]) - data.log_jacobian,
         )
         state = following
         if number % 6 == 0:
-            live = state.weights[0] * sample.total >= 0.5
-            evidence = evidence.retuned(Batch(*(part[:, live] for part in state)))
-            state = _emptied_if_better(evidence, state)
+            live = state.weights[0] * data.total >= 0.5
+            elbo = elbo.retuned(MixtureBatch(*(part[:, live] for part in state)))
+            state = _emptied_if_better(elbo, state)
 
 
-def _first_state(sample: Sample, start: Mixture) -> Batch:
-    state = accumulate(sample.layout, gaussian_terms(sample.to_batch(start))).as_batch()
-    return state._replace(covariances=lift(state.covariances, sample.floor))
+def _first_state(data: TrainingData, start: Mixture) -> MixtureBatch:
+    state = accumulate(data.blocks, gaussian_terms(data.to_batch(start))).as_batch()
+    return state._replace(covariances=clip_eigenvalues(state.covariances, data.floor))
 
 
-def _emptied_if_better(evidence: Evidence, state: Batch) -> Batch:
-    live = np.flatnonzero(state.weights[0] * evidence.sample.total >= 0.5)
+def _emptied_if_better(elbo: ELBO, state: MixtureBatch) -> MixtureBatch:
+    live = np.flatnonzero(state.weights[0] * elbo.data.total >= 0.5)
     if len(live) < 2:
         return state
     emptied = live[np.argsort(state.weights[0, live])][
-        : affordable(8, evidence.sample, state.n_components)
+        : affordable(8, elbo.data, state.n_components)
     ]
     trials = state.pick([0] * (len(emptied) + 1))
     trials.weights[np.arange(1, trials.n_models), emptied] = 1e-12
     trials.weights[:] /= trials.weights.sum(axis=1, keepdims=True)
     for _ in range(4):
-        trials, bounds = evidence.step(trials)
+        trials, bounds = elbo.step(trials)
     best = int(bounds.argmax())
     return trials.pick([best]) if bounds[best] > bounds[0] else state
 
 
-def _settle(evidence: Evidence, contenders: Batch, most_steps: int) -> _Rung:
+def _settle(elbo: ELBO, contenders: MixtureBatch, most_steps: int) -> _Stage:
     """Climb, drop what has emptied, and fit the prior to what is left."""
-    model = polish(evidence, contenders, rough_tolerance(evidence), most_steps).batch
-    live = model.weights[0] * evidence.sample.total >= 0.5
-    model = Batch(*(part[:, live] for part in model))
+    model = squarem(elbo, contenders, rough_tolerance(elbo), most_steps).batch
+    live = model.weights[0] * elbo.data.total >= 0.5
+    model = MixtureBatch(*(part[:, live] for part in model))
     model.weights[:] /= model.weights.sum()
-    evidence = evidence.retuned(model)
-    return _Rung(evidence, polish(evidence, model, rough_tolerance(evidence), 4))
+    elbo = elbo.retuned(model)
+    return _Stage(elbo, squarem(elbo, model, rough_tolerance(elbo), 4))
 
 
-def _standing(rung: _Rung, whole: Sample) -> tuple[bool, float]:
-    components = rung.summit.batch.n_components
+def _standing(stage: _Stage, whole: TrainingData) -> tuple[bool, float]:
+    components = stage.optimum.batch.n_components
     parameters = FULL.n_parameters(components, whole.n_columns)
     # On thinned rows, each parameter also fits noise that the whole table does not have.
-    overfit = 3 * (dilution(rung.evidence.sample, whole) - 1) * parameters
-    return rung.summit.sound, rung.summit.height - overfit - _WORTH_KEEPING * components
+    overfit = 3 * (design_effect(stage.elbo.data, whole) - 1) * parameters
+    return not stage.optimum.degenerate, stage.optimum.value - overfit - _WORTH_KEEPING * components
 
 
-def _most_supported(evidence: Evidence) -> int:
+def _most_supported(elbo: ELBO) -> int:
     """Each component needs more rows than there are columns."""
-    sample = evidence.sample
-    return int(np.clip(sample.total // (sample.n_columns + 2), 1, evidence.prior.most_components))
+    data = elbo.data
+    return int(np.clip(data.total // (data.n_columns + 2), 1, elbo.prior.most_components))
 
 
-def _one_fewer(rung: _Rung, most_steps: int) -> _Rung:
-    model = rung.summit.batch
-    trials = reductions(model, affordable(8, rung.evidence.sample, model.n_components))
-    return _settle(rung.evidence, race(rung.evidence, trials, [(3, 1)]), most_steps)
+def _one_fewer(stage: _Stage, most_steps: int) -> _Stage:
+    model = stage.optimum.batch
+    trials = reductions(model, affordable(8, stage.elbo.data, model.n_components))
+    return _settle(stage.elbo, successive_halving(stage.elbo, trials, [(3, 1)]), most_steps)
 
 
-def _descend(evidence: Evidence, whole: Sample, rng: np.random.Generator) -> _Rung:
+def _descend(elbo: ELBO, whole: TrainingData, rng: np.random.Generator) -> _Stage:
     """The best count on a greedy path from all the components down to one."""
-    sample = evidence.sample
-    most = _most_supported(evidence)
-    most = min(most, sample.count_distinct(most))
-    starts = varied_starts(sample, most, affordable(8, sample, most), rng, None)
-    evidence = evidence.retuned(starts.pick([0]))
-    path = [_settle(evidence, race(evidence, starts, [(5, 1)]), 13)]
-    while path[-1].summit.batch.n_components > 1:
+    data = elbo.data
+    most = _most_supported(elbo)
+    most = min(most, data.count_distinct(most))
+    starts = varied_starts(data, most, affordable(8, data, most), rng, None)
+    elbo = elbo.retuned(starts.pick([0]))
+    path = [_settle(elbo, successive_halving(elbo, starts, [(5, 1)]), 13)]
+    while path[-1].optimum.batch.n_components > 1:
         path.append(_one_fewer(path[-1], 13))
-    return max(path, key=lambda rung: _standing(rung, whole))
+    return max(path, key=lambda stage: _standing(stage, whole))
 
 
-def _adjust(rung: _Rung, whole: Sample, rng: np.random.Generator) -> _Rung:
+def _adjust(stage: _Stage, whole: TrainingData, rng: np.random.Generator) -> _Stage:
     """Try one component fewer, one more, and one moved, until none of them helps."""
 
-    def neighbours(rung: _Rung) -> Iterator[_Rung]:
-        evidence, summit = rung
-        components = summit.batch.n_components
+    def neighbours(stage: _Stage) -> Iterator[_Stage]:
+        elbo, optimum = stage
+        components = optimum.batch.n_components
         if components > 1:
-            yield _one_fewer(rung, 40)
-        if components < _most_supported(evidence):
-            breadth = affordable(components + 12, evidence.sample, components)
-            trials = additions(summit.batch, evidence.sample, breadth, rng)
-            yield _settle(evidence, race(evidence, trials, [(4, 4), (6, 2)]), 40)
+            yield _one_fewer(stage, 40)
+        if components < _most_supported(elbo):
+            breadth = affordable(components + 12, elbo.data, components)
+            trials = additions(optimum.batch, elbo.data, breadth, rng)
+            yield _settle(elbo, successive_halving(elbo, trials, [(4, 4), (6, 2)]), 40)
         if components > 1:
-            yield _settle(evidence, improve(evidence, summit, rng, FULL, rounds=1).batch, 4)
+            yield _settle(elbo, improve(elbo, optimum, rng, FULL, rounds=1).batch, 4)
 
-    for _ in range(2 * rung.evidence.prior.most_components):
-        sound, height = _standing(rung, whole)
-        bar = (sound, height + 10 * rough_tolerance(rung.evidence))
-        better = next((other for other in neighbours(rung) if _standing(other, whole) > bar), None)
+    for _ in range(2 * stage.elbo.prior.most_components):
+        regular, value = _standing(stage, whole)
+        bar = (regular, value + 10 * rough_tolerance(stage.elbo))
+        better = next((other for other in neighbours(stage) if _standing(other, whole) > bar), None)
         if better is None:
             break
-        rung = better
-    return rung
+        stage = better
+    return stage
 
 
-def _posterior(evidence: Evidence, summit: Summit) -> Posterior:
-    sample, prior = evidence.sample, evidence.prior
-    spare = prior.most_components - summit.batch.n_components
-    state = Batch(
-        *(np.pad(part, [(0, 0), (0, spare)] + [(0, 0)] * (part.ndim - 2)) for part in summit.batch)
+def _posterior(elbo: ELBO, optimum: Optimum) -> Posterior:
+    data, prior = elbo.data, elbo.prior
+    spare = prior.most_components - optimum.batch.n_components
+    state = MixtureBatch(
+        *(np.pad(part, [(0, 0), (0, spare)] + [(0, 0)] * (part.ndim - 2)) for part in optimum.batch)
     )
-    beliefs = evidence.beliefs(state)
-    weights = prior.weights.expected(beliefs.counts[0]) * (state.weights > 0)
+    posteriors = elbo.posteriors(state)
+    weights = prior.weights.expected(posteriors.counts[0]) * (state.weights > 0)
     return Posterior(
-        sample.to_mixture(Batch(weights / weights.sum(), beliefs.means, beliefs.covariances)),
-        beliefs.counts[0],
-        beliefs.mean_strengths[0],
-        beliefs.degrees[0],
+        data.to_mixture(
+            MixtureBatch(weights / weights.sum(), posteriors.means, posteriors.covariances)
+        ),
+        posteriors.counts[0],
+        posteriors.mean_strengths[0],
+        posteriors.degrees[0],
         prior.weights,
-        summit.height - sample.log_jacobian,
-        summit.steps,
-        summit.converged,
+        optimum.value - data.log_jacobian,
+        optimum.steps,
+        optimum.converged,
     )

@@ -10,7 +10,7 @@ from gmm_core import DataError
 from gmm_core.analysis import textbook
 from gmm_core.analysis.comparison import (
     CONCENTRATIONS,
-    Comparison,
+    MatchedFits,
     Ours,
     Side,
     Textbook,
@@ -26,24 +26,24 @@ from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import Shown
 from gmm_ui.panels import controls
 from gmm_ui.session import models
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 
 _USUAL_MOST = 9
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Comparison:
     dataset: Dataset
     method: Ours | Textbook
-    comparison: Comparison
+    fits: MatchedFits
     posterior: Posterior | None  # the textbook's fits have none
 
     @property
     def sides(self) -> dict[str, Side]:
         return {
-            "Maximum likelihood": self.comparison.likelihood,
-            "Bayesian": self.comparison.bayesian,
+            "Maximum likelihood": self.fits.likelihood,
+            "Bayesian": self.fits.bayesian,
         }
 
     def numbers(self, side: Side) -> Ints:
@@ -61,32 +61,32 @@ class Contest:
         )
 
 
-def choose(dataset: Dataset, bar: DeltaGenerator) -> Contest:
+def choose(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
     with bar:
         options = {"ours": "Our defaults", "textbook": "Textbook"}
         setting = controls.segments("Setting", "compare.setting", options)
     return _ours(dataset, bar) if setting == "ours" else _textbook(dataset, bar)
 
 
-def headline(contest: Contest) -> None:
-    left, right = (len(side.in_use) for side in contest.sides.values())
-    rows, differing = len(contest.comparison.positions), len(contest.comparison.differing)
+def headline(comparison: Comparison) -> None:
+    left, right = (len(side.in_use) for side in comparison.sides.values())
+    rows, differing = len(comparison.fits.positions), len(comparison.fits.differing)
     st.markdown(
         f"**Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps {right} "
-        f"of {contest.method.most}. They place {differing:,} of {rows:,} rows differently.**"
+        f"of {comparison.method.most}. They place {differing:,} of {rows:,} rows differently.**"
         + " Raise its limit: it may want more."
-        * (right == contest.method.most)
+        * (right == comparison.method.most)
     )
 
 
-def _ours(dataset: Dataset, bar: DeltaGenerator) -> Contest:
-    findings = models.current_findings(dataset)
-    fit = findings.fit
+def _ours(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
+    result = models.current_result(dataset)
+    fit = result.fit
     with bar:
         count = controls.integer(
             "K", "k", 1, models.most_components(dataset), fit.mixture.n_components, width=115
         )
-        usual = max(_USUAL_MOST, findings.ranking.leader().n_components + 3)
+        usual = max(_USUAL_MOST, result.ranking.best().n_components + 3)
         most = controls.integer(
             "Bayesian: at most", "compare.most", 1, MAX_COMPONENTS, usual, width=125
         )
@@ -104,15 +104,15 @@ def _ours(dataset: Dataset, bar: DeltaGenerator) -> Contest:
     )
     with working("Fitting the Bayesian mixture"):
         posterior = _posterior(dataset, method.most, method.process, method.concentration)
-        comparison = models.remembered_for(
-            findings,
+        fits = models.cached_for(
+            result,
             method,
             lambda: compare_ours(dataset.rows, dataset.fitted, fit.mixture, posterior),
         )
-    return Contest(dataset, method, comparison, posterior)
+    return Comparison(dataset, method, fits, posterior)
 
 
-def _textbook(dataset: Dataset, bar: DeltaGenerator) -> Contest:
+def _textbook(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
     limit = models.most_components(dataset)
     with bar:
         method = Textbook(
@@ -121,19 +121,21 @@ def _textbook(dataset: Dataset, bar: DeltaGenerator) -> Contest:
             controls.integer("Seed", "compare.seed", 0, 9_999, textbook.TEXTBOOK_SEED, width=115),
         )
     with working("Running scikit-learn"):
-        comparison = _textbook_comparison(dataset, method, dataset.recipe.labels)
-    return Contest(dataset, method, comparison, None)
+        fits = _textbook_comparison(dataset, method, dataset.spec.labels)
+    return Comparison(dataset, method, fits, None)
 
 
-@remembered
+@cached
 def _posterior(
     dataset: Dataset, most: int, process: bool, concentration: float | None
 ) -> Posterior:
-    return bayesian_posterior(dataset.sample, most, process, concentration)
+    return bayesian_posterior(dataset.training, most, process, concentration)
 
 
-@remembered
-def _textbook_comparison(dataset: Dataset, method: Textbook, labels: tuple[str, ...]) -> Comparison:
+@cached
+def _textbook_comparison(
+    dataset: Dataset, method: Textbook, labels: tuple[str, ...]
+) -> MatchedFits:
     """On the complete rows, as the textbook has it. A mostly empty label does not count."""
     positions = dataset.some(textbook.MOST_ROWS)
     known = dataset.frame[list(labels)].iloc[positions].notna()

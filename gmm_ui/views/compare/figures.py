@@ -8,14 +8,14 @@ import plotly.graph_objects as go
 
 from gmm_core.analysis.agreement import Agreement
 from gmm_ui.charts import palette
-from gmm_ui.charts.base import Layout, Trace, axis, figure, line, named_ticks, panels
+from gmm_ui.charts.base import FigureLayout, Trace, axis, figure, line, named_ticks, panels
 from gmm_ui.escaping import plotly_text, shortened
 
 
 def agreement_figure(agreements: Mapping[str, Agreement]) -> go.Figure:
     """For one model: a heat-map table for each label. Rows carry their components' numbers."""
     traces: list[Trace] = []
-    layout: Layout = {}
+    layout: FigureLayout = {}
     for panel, (label, (table, index)) in zip(
         panels(1, len(agreements), (0.05, 0)), agreements.items(), strict=True
     ):

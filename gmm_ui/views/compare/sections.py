@@ -17,9 +17,9 @@ from gmm_ui.charts.mixtures import MOST_DOTS, fit_figure, sample_note, weight_ba
 from gmm_ui.formatting import digits
 from gmm_ui.panels import controls
 from gmm_ui.panels.tables import parameter_table, rows_table
-from gmm_ui.session.cache import Value, memory_for
+from gmm_ui.session.cache import Value, cache_for
 from gmm_ui.session.waiting import working
-from gmm_ui.views.compare.choices import Contest
+from gmm_ui.views.compare.choices import Comparison
 from gmm_ui.views.compare.figures import agreement_figure, scores_figure, steadiness_figure
 
 _REFITTED_ROWS = 3_000
@@ -27,18 +27,18 @@ _LABELS_IN_A_ROW = 4
 _MOST_LABELS = 12
 
 
-def side_by_side(contest: Contest, view: View) -> None:
-    top = max(side.weights.max() for side in contest.sides.values())
-    for column, (title, side) in zip(st.columns(2), contest.sides.items(), strict=True):
+def side_by_side(comparison: Comparison, view: View) -> None:
+    top = max(side.weights.max() for side in comparison.sides.values())
+    for column, (title, side) in zip(st.columns(2), comparison.sides.items(), strict=True):
         with column:
-            picture = fit_figure(contest.dataset, contest.shown(side), view, 345)
+            picture = fit_figure(comparison.dataset, comparison.shown(side), view, 345)
             heading = {
                 "text": f"{title}: {counted(len(side.in_use), 'component')}",
                 "font": {"size": 16},
             }
             picture.update_layout(title=heading, showlegend=False)
             controls.chart(picture, title)
-            numbers = contest.numbers(side)
+            numbers = comparison.numbers(side)
             order = np.lexsort((numbers, side.slots < 0))
             names = [str(numbers[k]) if side.slots[k] >= 0 else "pruned" for k in order]
             bars = weight_bars(
@@ -47,58 +47,58 @@ def side_by_side(contest: Contest, view: View) -> None:
             controls.chart(bars, f"weights {title}")
     controls.note(
         "Bars are the weights. Matching components share a colour.",
-        sample_note(contest.dataset),
-        _scope(contest),
+        sample_note(comparison.dataset),
+        _scope(comparison),
     )
 
 
-def labels(contest: Contest) -> None:
-    names = contest.dataset.recipe.labels[:_MOST_LABELS]
+def labels(comparison: Comparison) -> None:
+    names = comparison.dataset.spec.labels[:_MOST_LABELS]
     if not names:
         st.info("This data set has no label column. Choose one on the Data page.")
         return
     for start in range(0, len(names), _LABELS_IN_A_ROW):
-        for title in contest.sides:
+        for title in comparison.sides:
             st.markdown(f"**{title}**")
             row = {
-                name: _agreement(contest, title, name)
+                name: _agreement(comparison, title, name)
                 for name in names[start : start + _LABELS_IN_A_ROW]
             }
             if row := {name: found for name, found in row.items() if not found.table.empty}:
                 controls.chart(agreement_figure(row), f"labels {title} {start}")
     index, title, name = max(
-        (_agreement(contest, t, n).adjusted_rand, t, n) for t in contest.sides for n in names
+        (_agreement(comparison, t, n).adjusted_rand, t, n) for t in comparison.sides for n in names
     )
     controls.note(
         "Rows are components. The adjusted Rand index is 1 for the same grouping and about 0 for "
         f"unrelated ones. The closest here is “{name}” with the {title} fit, at {index:.2f}.",
         f"Only the first {_MOST_LABELS} labels are shown."
-        * (len(contest.dataset.recipe.labels) > _MOST_LABELS),
-        _scope(contest),
+        * (len(comparison.dataset.spec.labels) > _MOST_LABELS),
+        _scope(comparison),
     )
 
 
-def parameters(contest: Contest) -> None:
+def parameters(comparison: Comparison) -> None:
     columns = st.columns([2, 3])
-    for column, (title, side) in zip(columns, contest.sides.items(), strict=True):
+    for column, (title, side) in zip(columns, comparison.sides.items(), strict=True):
         intervals = None
-        if contest.posterior and side is contest.comparison.bayesian:
-            live = contest.live(side)
+        if comparison.posterior and side is comparison.fits.bayesian:
+            live = comparison.live(side)
             intervals = Intervals(
-                *(ends[:, live] for ends in contest.posterior.credible_intervals())
+                *(ends[:, live] for ends in comparison.posterior.credible_intervals())
             )
         with column:
             st.markdown(f"**{title}**" + ", with 95% credible intervals" * (intervals is not None))
-            parameter_table(contest.shown(side), contest.dataset.names, intervals)
+            parameter_table(comparison.shown(side), comparison.dataset.names, intervals)
     st.caption(
         "sd is the standard deviation. Variational intervals run narrow where components overlap."
     )
 
 
-def prediction(contest: Contest) -> None:
-    rows, weights, sampled = _rows_to_refit(contest)
+def prediction(comparison: Comparison) -> None:
+    rows, weights, sampled = _rows_to_refit(comparison)
     with working("Refitting both models without each fifth of the rows"):
-        scores = _recall(contest, "held out", lambda: held_out(contest.method, rows, weights))
+        scores = _recall(comparison, "held out", lambda: held_out(comparison.method, rows, weights))
     lead, error = scores.lead("bayesian", over="likelihood")
     winner = "The Bayesian fit" if lead > 0 else "Maximum likelihood"
     verdict = (
@@ -111,7 +111,7 @@ def prediction(contest: Contest) -> None:
         f"{digits(abs(lead), 10 * error)} ± {digits(error, 10 * error)} "
         "in log density per row."
     )
-    means = dict(zip(contest.sides, map(scores.mean, ("likelihood", "bayesian")), strict=True))
+    means = dict(zip(comparison.sides, map(scores.mean, ("likelihood", "bayesian")), strict=True))
     controls.chart(scores_figure(means), "held out")
     controls.note(
         "Five-fold cross-validation; higher is better. The same rows test both, so the gap is "
@@ -120,13 +120,13 @@ def prediction(contest: Contest) -> None:
     )
 
 
-def differing_rows(contest: Contest, view: View) -> None:
-    dataset, comparison = contest.dataset, contest.comparison
-    if not len(comparison.differing):
+def differing_rows(comparison: Comparison, view: View) -> None:
+    dataset, fits = comparison.dataset, comparison.fits
+    if not len(fits.differing):
         st.info("The two models put every row in the same component.")
         return
-    listed = comparison.differing[:: len(comparison.differing) // 500 + 1]
-    positions = comparison.positions[listed]
+    listed = fits.differing[:: len(fits.differing) // 500 + 1]
+    positions = fits.positions[listed]
     left, right = st.columns(2)
     with left:
         traces = []
@@ -134,7 +134,7 @@ def differing_rows(contest: Contest, view: View) -> None:
             (dataset.some(MOST_DOTS), palette.FAINT, 6),
             (positions, palette.colour(4), 9),
         ):
-            points = view.of_rows(dataset.rows[rows], comparison.likelihood.mixture)
+            points = view.of_rows(dataset.rows[rows], fits.likelihood.mixture)
             heights = points[:, 1] if points.shape[1] > 1 else dataset.row_numbers(rows)
             traces.append(
                 dots(points[:, 0], heights, {"color": colour, "size": size}, hoverinfo="x+y")
@@ -145,21 +145,21 @@ def differing_rows(contest: Contest, view: View) -> None:
         )
     with right:
         numbers = {
-            title: contest.numbers(side)[side.components[listed]]
-            for title, side in contest.sides.items()
+            title: comparison.numbers(side)[side.components[listed]]
+            for title, side in comparison.sides.items()
         }
         rows_table(dataset, positions, numbers)
-    st.caption(f"Showing {len(listed):,} of {counted(len(comparison.differing), 'such row')}.")
+    st.caption(f"Showing {len(listed):,} of {counted(len(fits.differing), 'such row')}.")
 
 
-def steadiness(contest: Contest) -> None:
-    rows, weights, sampled = _rows_to_refit(contest)
-    seeds = 10 if contest.posterior or rows.size > 2_000 else 50
-    own_seed = getattr(contest.method, "seed", 0)
+def steadiness(comparison: Comparison) -> None:
+    rows, weights, sampled = _rows_to_refit(comparison)
+    seeds = 10 if comparison.posterior or rows.size > 2_000 else 50
+    own_seed = getattr(comparison.method, "seed", 0)
     trials = [(seed, None) for seed in range(seeds)] + [(own_seed, a) for a in CONCENTRATIONS]
     with working("Refitting with other seeds and priors"):
         counts = _recall(
-            contest, "counts", lambda: counts_in_use(contest.method, rows, weights, trials)
+            comparison, "counts", lambda: counts_in_use(comparison.method, rows, weights, trials)
         )
     by_seed, by_concentration = (
         counts[:seeds],
@@ -174,47 +174,49 @@ def steadiness(contest: Contest) -> None:
             f"Over {seeds} seeds the count runs from {min(by_seed)} to {max(by_seed)}, so any one "
             "count is partly an accident of its seed."
         )
-    controls.chart(steadiness_figure(by_seed, by_concentration, contest.method.most), "steadiness")
+    controls.chart(
+        steadiness_figure(by_seed, by_concentration, comparison.method.most), "steadiness"
+    )
     controls.note("A larger α is a prior belief in more components.", sampled)
 
 
-def _scope(contest: Contest) -> str:
-    if contest.posterior:
+def _scope(comparison: Comparison) -> str:
+    if comparison.posterior:
         return ""
     return (
-        f"scikit-learn's defaults, in raw units, on {len(contest.comparison.positions):,} complete "
-        f"rows{' without their weights' * (contest.dataset.weights is not None)}. "
+        f"scikit-learn's defaults, in raw units, on {len(comparison.fits.positions):,} complete "
+        f"rows{' without their weights' * (comparison.dataset.weights is not None)}. "
         "It numbers from 0."
     )
 
 
-def _recall(contest: Contest, name: Hashable, compute: Callable[[], Value]) -> Value:
-    dataset = contest.dataset
-    fitted = contest.comparison.likelihood.mixture.means.tobytes()
-    key = (name, dataset.digest, dataset.recipe.labels, contest.method, fitted)
-    return memory_for(dataset.source.public).recall(key, compute)
+def _recall(comparison: Comparison, name: Hashable, compute: Callable[[], Value]) -> Value:
+    dataset = comparison.dataset
+    fitted = comparison.fits.likelihood.mixture.means.tobytes()
+    key = (name, dataset.digest, dataset.spec.labels, comparison.method, fitted)
+    return cache_for(dataset.source.public).get_or_compute(key, compute)
 
 
-def _agreement(contest: Contest, title: str, label: str) -> Agreement:
+def _agreement(comparison: Comparison, title: str, label: str) -> Agreement:
     def compute() -> Agreement:
-        side, positions = contest.sides[title], contest.comparison.positions
-        weights = contest.dataset.weights_at(positions)
+        side, positions = comparison.sides[title], comparison.fits.positions
+        weights = comparison.dataset.weights_at(positions)
         return cross(
-            contest.numbers(side)[side.components],
-            contest.dataset.frame[label].iloc[positions],
+            comparison.numbers(side)[side.components],
+            comparison.dataset.frame[label].iloc[positions],
             weights,
         )
 
-    return _recall(contest, ("agreement", title, label), compute)
+    return _recall(comparison, ("agreement", title, label), compute)
 
 
-def _rows_to_refit(contest: Contest) -> tuple[Floats, Floats | None, str]:
-    dataset, positions = contest.dataset, contest.comparison.positions
+def _rows_to_refit(comparison: Comparison) -> tuple[Floats, Floats | None, str]:
+    dataset, positions = comparison.dataset, comparison.fits.positions
     sampled = ""
     if len(positions) > _REFITTED_ROWS:
         sampled = f"Refits use a sample of {_REFITTED_ROWS:,} rows."
         positions = np.sort(
             np.random.default_rng(0).choice(positions, _REFITTED_ROWS, replace=False)
         )
-    weights = dataset.weights if contest.posterior else None
+    weights = dataset.weights if comparison.posterior else None
     return dataset.rows[positions], None if weights is None else weights[positions], sampled

@@ -40,42 +40,42 @@ def summary(dataset: Dataset) -> None:
 
 
 def roles(dataset: Dataset) -> None:
-    recipe, numeric = dataset.recipe, state.numeric_columns(dataset.source)
+    spec, numeric = dataset.spec, state.numeric_columns(dataset.source)
 
     def wiring(field: str, value: object) -> dict[str, Any]:
         return controls.wired(field, value, lambda new: _change(dataset, field, new))
 
-    offered = [*dict.fromkeys((*numeric, *recipe.columns))]
+    offered = [*dict.fromkeys((*numeric, *spec.columns))]
     st.multiselect(
         "Columns to fit",
         offered,
-        wrap=len(recipe.columns) <= 16,
-        **wiring("columns", list(recipe.columns)),
+        wrap=len(spec.columns) <= 16,
+        **wiring("columns", list(spec.columns)),
     )
     labels, rest = st.columns([6, 1], vertical_alignment="bottom")
     labels.multiselect(
         "Labels (never fitted)",
         list(dataset.frame),
-        wrap=len(recipe.labels) <= 16,
-        **wiring("labels", list(recipe.labels)),
+        wrap=len(spec.labels) <= 16,
+        **wiring("labels", list(spec.labels)),
     )
     with rest, controls.more():
-        logs = [name for name in recipe.logs if name in recipe.columns]
-        st.multiselect("Take the logarithm of", recipe.columns, **wiring("logs", logs))
+        logs = [name for name in spec.logs if name in spec.columns]
+        st.multiselect("Take the logarithm of", spec.columns, **wiring("logs", logs))
         st.selectbox(
             "Row weight: how many times each row counts",
-            [*dict.fromkeys((*numeric, *filter(None, [recipe.weight])))],
+            [*dict.fromkeys((*numeric, *filter(None, [spec.weight])))],
             index=None,
             placeholder="Every row counts once",
-            **wiring("weight", recipe.weight),
+            **wiring("weight", spec.weight),
         )
         st.number_input(
             "Fit this many principal components (0 fits the columns)",
             0,
             MAX_FITTED_COLUMNS,
-            **wiring("principal", recipe.principal),
+            **wiring("principal", spec.principal),
         )
-        st.toggle("Keep wild rows in the fit", **wiring("keep_wild", recipe.keep_wild))
+        st.toggle("Keep wild rows in the fit", **wiring("keep_outliers", spec.keep_outliers))
     if problem := st.session_state.pop("recipe problem", None):
         st.error(markdown_text(f"That change was not made. {problem}"))
 
@@ -86,8 +86,8 @@ def notes(dataset: Dataset) -> None:
         st.markdown("\n".join(every[:_NOTES_IN_VIEW]))
     if rest := every[_NOTES_IN_VIEW:]:
         st.expander(counted(len(rest), "more note")).markdown("\n".join(rest))
-    if dataset.sample.outliers.any():
-        st.button("Put the wild rows back", on_click=_change, args=(dataset, "keep_wild", True))
+    if dataset.training.outliers.any():
+        st.button("Put the wild rows back", on_click=_change, args=(dataset, "keep_outliers", True))
 
 
 def preview(dataset: Dataset) -> None:
@@ -109,11 +109,11 @@ def _change(dataset: Dataset, field: str, value: Any) -> None:
     # A column has one role, and its newest wins.
     claimed = value if field in {"columns", "labels"} else [value] * (field == "weight")
     for other in {"columns", "labels"} - {field}:
-        changes[other] = tuple(n for n in getattr(dataset.recipe, other) if n not in claimed)
-    if field != "weight" and dataset.recipe.weight in claimed:
+        changes[other] = tuple(n for n in getattr(dataset.spec, other) if n not in claimed)
+    if field != "weight" and dataset.spec.weight in claimed:
         changes["weight"] = None
-    recipe = replace(dataset.recipe, **changes)
+    spec = replace(dataset.spec, **changes)
     try:
-        state.change_recipe(recipe)
+        state.change_spec(spec)
     except DataError as error:
         st.session_state["recipe problem"] = str(error)

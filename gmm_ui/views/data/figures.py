@@ -43,9 +43,9 @@ def first_look(dataset: Dataset, height: int) -> go.Figure:
 
 
 def _clearest_label(dataset: Dataset, positions: Ints) -> str | None:
-    points = pd.DataFrame(dataset.rows[positions, :2] / dataset.sample.scale[:2])
+    points = pd.DataFrame(dataset.rows[positions, :2] / dataset.training.scale[:2])
     spreads = {}
-    for label in dataset.recipe.labels[:_MOST_TRIED]:
+    for label in dataset.spec.labels[:_MOST_TRIED]:
         codes, values = pd.factorize(dataset.frame[label].iloc[positions])
         if len(values) <= _MOST_COLOURS:
             spreads[label] = points.groupby(codes).transform("mean").var().sum()

@@ -15,7 +15,7 @@ from gmm_ui.charts.estimates import Axis
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.panels import controls
 from gmm_ui.session import models, settings
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.views.density.large_figures import Layers
 
 ALONE, COMPONENT = "none", "component"
@@ -24,7 +24,7 @@ _RULES = {"auto": "Automatic", "scott": "Scott", "silverman": "Silverman", "plug
 _FACTORS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5)
 _BOUNDS = {"auto": "Natural", "none": "None", "set": "Set"}
 
-columns_of = remembered(offered_columns)
+columns_of = cached(offered_columns)
 
 
 def all_axes(dataset: Dataset) -> tuple[Axis, ...]:
@@ -45,7 +45,7 @@ def column_picker(axes: Sequence[Axis], pair: bool) -> tuple[int, ...]:
 
 def split_picker(dataset: Dataset) -> str:
     place = {name: str(position) for position, name in enumerate(dataset.frame.columns)}
-    labels = {place[name]: name for name in dataset.recipe.labels}
+    labels = {place[name]: name for name in dataset.spec.labels}
     options = {ALONE: "Nothing"} | labels | {COMPONENT: "Fitted component"}
     return controls.select("Split by", "density.split", options, width=165)
 
@@ -53,7 +53,7 @@ def split_picker(dataset: Dataset) -> str:
 def split_of(dataset: Dataset, choice: str) -> str | Mixture | None:
     """A label's name, or the mixture. Only the mixture is worth a wait."""
     if choice == COMPONENT:
-        return models.current_findings(dataset).fit.mixture
+        return models.current_result(dataset).fit.mixture
     return None if choice == ALONE else dataset.frame.columns[int(choice)]
 
 

@@ -16,7 +16,7 @@ from gmm_ui.charts.estimates import Axis, Plot, Plotter
 from gmm_ui.escaping import shortened
 from gmm_ui.panels import controls
 from gmm_ui.session import settings
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 from gmm_ui.views.density.choices import ALONE
 from gmm_ui.views.density.overview_figures import HEIGHT, curves_figure, matrix_figure
@@ -94,7 +94,7 @@ def _block(label: str, key: str, columns: range, size: int) -> range:
     return blocks[controls.select(label, key, options, width=115)]
 
 
-@remembered
+@cached
 def _curves(
     dataset: Dataset,
     numbered: tuple[tuple[int, Axis], ...],
@@ -111,7 +111,7 @@ def _curves(
     return _Sheet(figure, _peak_counts(plots), (*_reasons(plots), *notes), plotter.rows.note)
 
 
-@remembered
+@cached
 def _matrix(
     dataset: Dataset,
     numbered: tuple[tuple[int, Axis], ...],

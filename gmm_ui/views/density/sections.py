@@ -17,7 +17,7 @@ from gmm_ui.charts.held_out import scores_figure
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls, held_out
 from gmm_ui.session import models
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 from gmm_ui.views.density.large_figures import MOST_MARKS, Layers, large_figure
 from gmm_ui.views.density.lesson_figures import kernels_figure, models_figure
@@ -71,8 +71,8 @@ def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothin
     if len(columns) < len(axes):
         absent = next(axis.column.name for axis in axes if axis.column.fitted is None)
         raise DataError(f"“{absent}” is fixed by the other columns, so the mixture leaves it out.")
-    findings = models.current_findings(dataset)
-    mixture = findings.fit.mixture
+    result = models.current_result(dataset)
+    mixture = result.fit.mixture
     sentence = st.container()
     left, right = st.columns([5, 2])
     with left:
@@ -81,13 +81,13 @@ def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothin
     with right:
         try:
             with working("Refitting without each fifth of the rows"):
-                scores = models.remembered_for(
-                    findings,
+                scores = models.cached_for(
+                    result,
                     ("against kernels", axes, smoothing),
                     lambda: rivals.against_kernels(
                         *held_out.scored_rows(dataset),
                         columns,
-                        held_out.fold_fitter(findings),
+                        held_out.fold_fitter(result),
                         estimate,
                         smoothing,
                     ),
@@ -99,7 +99,7 @@ def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothin
             controls.chart(scores_figure(scores, 280), "held out")
             controls.note(held_out.method_note(dataset))
     controls.note(
-        f"The mixture is the Fit page's: {findings.model}{wider}.",
+        f"The mixture is the Fit page's: {result.model}{wider}.",
         f"Contours enclose {_SHARES} of each density." * (len(axes) == 2),
         sampling,
         empty_cells(estimate),
@@ -113,7 +113,7 @@ def _show(picture: _Picture, key: str) -> None:
     controls.note(*picture.notes)
 
 
-@remembered
+@cached
 def _large(
     dataset: Dataset,
     axes: tuple[Axis, ...],
@@ -137,14 +137,14 @@ def _large(
     return _Picture(large_figure(plot, layers), peaks_sentence(plot.whole), notes)
 
 
-@remembered
+@cached
 def _plain(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothing) -> tuple[Estimate, str]:
     """The textbook's estimate, with one kernel for all the rows; and a note of any sampling."""
     plotter = Plotter(dataset, smoothing, None, _MOST_SPLIT_ROWS)
     return plotter.estimate(axes), plotter.rows.note
 
 
-@remembered
+@cached
 def _kernels(
     dataset: Dataset, axis: Axis, smoothing: Smoothing, count: int, stacked: bool
 ) -> _Picture:
@@ -164,7 +164,7 @@ def _kernels(
     return _Picture(kernels_figure(whole, few, stacked), sentence, notes)
 
 
-@remembered
+@cached
 def _overlay(
     dataset: Dataset,
     axes: tuple[Axis, ...],

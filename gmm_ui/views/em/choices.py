@@ -16,7 +16,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
 from gmm_ui.session import models, settings, state
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.views.em.scenes import SCENES, Scene
 
 MOST_MOVES = 80
@@ -130,34 +130,34 @@ def moves_text(moves: tuple[Move, ...]) -> str:
     )
 
 
-@remembered
+@cached
 def runs_of(dataset: Dataset, plan: Plan) -> dict[str, Run]:
-    sample = dataset.sample
-    sample.check_supports(plan.components, plan.algorithm.family)
+    training = dataset.training
+    training.check_supports(plan.components, plan.algorithm.family)
     start = _start(dataset, plan.components, plan.start, plan.seed)
-    main = record(sample, start, plan.algorithm, plan.moves)
+    main = record(training, start, plan.algorithm, plan.moves)
     if plan.show in {"kmeans", "shrink"}:
         title = "EM" if plan.show == "kmeans" else "EM with one shared variance"
-        return {title: main, "k-means": record(sample, start, Algorithm("kmeans"), plan.moves)}
+        return {title: main, "k-means": record(training, start, Algorithm("kmeans"), plan.moves)}
     if plan.show == "best":
         best = best_fit(dataset, plan.components, plan.algorithm.family).mixture
         best = best.take(np.argsort(match_components(main.frames[-1].mixture, best)))
-        return {"EM from this start": main, "The best fit": still(sample, best)}
+        return {"EM from this start": main, "The best fit": still(training, best)}
     return {"EM": main}
 
 
-@remembered
+@cached
 def best_fit(dataset: Dataset, components: int, family: Family) -> Fit:
-    return search(dataset.sample, components, family, standardize=True)
+    return search(dataset.training, components, family, standardize=True)
 
 
-@remembered
+@cached
 def _start(dataset: Dataset, components: int, method: str, seed: int) -> Mixture:
-    sample = dataset.sample
-    start = simple_start(sample, components, method, np.random.default_rng(seed))
+    training = dataset.training
+    start = simple_start(training, components, method, np.random.default_rng(seed))
     if method == "hand":
-        means = np.tile(sample.centre, (components, 1))
-        means[:, 0] += sample.scale[0] * np.linspace(-1, 1, components + 2)[1:-1] * 1.5
+        means = np.tile(training.centre, (components, 1))
+        means[:, 0] += training.scale[0] * np.linspace(-1, 1, components + 2)[1:-1] * 1.5
         return replace(start, means=means)
     # Fitted components are numbered by their means, so this keeps most colours as on other pages.
     return start.take(order_by_means(start.means))
@@ -169,13 +169,13 @@ def _set_scene(key: str, keep: dict[str, str]) -> None:
 
 
 def _parse_moves(text: str, dataset: Dataset, components: int) -> tuple[Move, ...]:
-    sample, moves = dataset.sample, []
+    training, moves = dataset.training, []
     for part in text.split("~"):
         step, component, *values = part.split("_")
         mean = np.array(values, dtype=float)
         if (
-            mean.shape != sample.centre.shape
-            or not (abs(mean - sample.centre) < 1e4 * sample.scale).all()
+            mean.shape != training.centre.shape
+            or not (abs(mean - training.centre) < 1e4 * training.scale).all()
         ):
             raise ValueError(part)
         moves.append(

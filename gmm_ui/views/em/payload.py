@@ -22,7 +22,7 @@ _OPERATIONS_PER_STEP = 2e7  # in the browser, which must colour the rows within 
 
 def shown_rows(dataset: Dataset, components: int) -> int:
     size = len(dataset.names)
-    gappy = 1 - len(dataset.sample.layout[0]) / dataset.sample.n_rows
+    gappy = 1 - len(dataset.training.blocks[0]) / dataset.training.n_rows
     operations = components * (size**2 / 2 + 20 + gappy * size**3 / 6)
     return int(min(MOST_POINTS, _ROW_NUMBERS / size, max(_OPERATIONS_PER_STEP / operations, 100)))
 
@@ -42,7 +42,7 @@ def payload(
     )
     return {
         "columns": len(dataset.names),
-        "total": dataset.sample.total,
+        "total": dataset.training.total,
         "rows": packed(rows),
         "shown": packed(shown) if len(dataset.names) > 2 else None,
         "weights": None if dataset.weights is None else packed(dataset.weights[positions]),
@@ -50,7 +50,7 @@ def payload(
         "bins": _bins(dataset),
         "runs": [_run(title, run, steps) for title, run in runs.items()],
         "ceiling": ceiling,
-        "collapsed": has_collapsed(dataset.sample, next(iter(runs.values()))),
+        "collapsed": has_collapsed(dataset.training, next(iter(runs.values()))),
         "colours": COLOURS[: final.n_components],
         # What follows is for the app's page to change.
         "stop": 0,
@@ -62,11 +62,11 @@ def payload(
 
 
 def _view(dataset: Dataset, view: View, shown: np.ndarray) -> dict[str, Any]:
-    in_view = view.matrix * dataset.sample.scale
-    units = np.sqrt(np.diag(in_view @ dataset.sample.covariance @ in_view.T))
+    in_view = view.matrix * dataset.training.scale
+    units = np.sqrt(np.diag(in_view @ dataset.training.covariance @ in_view.T))
     if view.columns is None:
         units[:] = units.mean()
-    centre = view.matrix @ dataset.sample.centre + view.shift
+    centre = view.matrix @ dataset.training.centre + view.shift
     ends = np.r_[shown, [centre - units, centre + units]]
     low, high = np.nanmin(ends, axis=0), np.nanmax(ends, axis=0)
     return {

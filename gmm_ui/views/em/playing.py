@@ -19,7 +19,7 @@ from gmm_ui.charts.mixtures import sample_note
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.session import settings, state
-from gmm_ui.session.cache import memory_for
+from gmm_ui.session.cache import cache_for
 from gmm_ui.session.waiting import working
 from gmm_ui.views.em.choices import Plan, best_fit, moves_text, runs_of
 from gmm_ui.views.em.offline import SCRIPT, offline_page
@@ -39,7 +39,7 @@ def play(
         ceiling = None
         if plan.algorithm.kind == "em":
             ceiling = best_fit(dataset, plan.components, plan.algorithm.family).log_likelihood
-        data = memory_for(dataset.source.public).recall(
+        data = cache_for(dataset.source.public).get_or_compute(
             ("payload", dataset.digest, plan, view_id),
             lambda: payload(dataset, view, runs, ceiling),
         )
@@ -119,8 +119,8 @@ def _move(
     step, component = min(int(event["step"]), longest.frames[-1].step), int(event["component"])
     frame = [frame for frame in main.frames if frame.step <= step][-1]
     shown_at = np.array(event["mean"], dtype=float).reshape(len(view.names))
-    mean = view.moved(frame.mixture.means[component], shown_at, dataset.sample.scale)
-    places = 4 - np.floor(np.log10(dataset.sample.scale)).astype(int)
+    mean = view.moved(frame.mixture.means[component], shown_at, dataset.training.scale)
+    places = 4 - np.floor(np.log10(dataset.training.scale)).astype(int)
     move = Move(step, component, tuple(map(round, mean.tolist(), places.tolist())))
     earlier = [old for old in plan.moves if old.step <= step and old[:2] != move[:2]]
     settings.put("moves", moves_text((*earlier, move)))
@@ -135,7 +135,7 @@ def _adopt_drawing(event: dict[str, Any], view: View, plan: Plan) -> None:
     kept = settings.texts(["em.show", "em.family", "em.sd", "em.start"])
     replaced = None if state.source_key() == state.DRAWING else state.current_source().title
     try:
-        state.adopt(state.DRAWING, Source("Your drawing", table, digest), keep_wild=True)
+        state.adopt(state.DRAWING, Source("Your drawing", table, digest), keep_outliers=True)
     except DataError as error:
         st.session_state["drawing news"] = f"That drawing cannot be fitted. {error}"
         return

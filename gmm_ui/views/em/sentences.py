@@ -13,7 +13,7 @@ _COMPARED_ROWS = 20_000
 
 def outcome(dataset: Dataset, plan: Plan, runs: dict[str, Run], ceiling: float | None) -> str:
     run, *others = runs.values()
-    last, sample = run.frames[-1], dataset.sample
+    last, training = run.frames[-1], dataset.training
     steps = counted(last.step, "step")
     if plan.start == "hand" and not plan.moves:
         return "Drag each numbered mean to where you think a group is, then press Play."
@@ -21,7 +21,7 @@ def outcome(dataset: Dataset, plan: Plan, runs: dict[str, Run], ceiling: float |
         kept = (last.counts >= 0.5).sum()
         return f"From this start, the Bayesian fit keeps {kept} of {plan.components} components."
     if plan.show == "shrink":
-        gaps = (last.mixture.means - others[0].frames[-1].mixture.means) / sample.scale
+        gaps = (last.mixture.means - others[0].frames[-1].mixture.means) / training.scale
         apart = np.linalg.norm(gaps, axis=1).max()
         return (
             f"With this shared sd, EM's means end up to {apart:.2f} standard deviations from those "
@@ -29,13 +29,13 @@ def outcome(dataset: Dataset, plan: Plan, runs: dict[str, Run], ceiling: float |
         )
     if plan.show == "kmeans":
         return _against_k_means(dataset, run, others[0])
-    if has_collapsed(sample, run):
+    if has_collapsed(training, run):
         return "From this start, a component collapses onto too few values: a spike, not a fit."
     gap = (ceiling or 0) - last.score
     short = f"{max(gap, 0):,.1f} below the best fit in log-likelihood"
     if not run.converged:
         return f"From this start, EM is still climbing after {steps}, {short}."
-    if gap > _SAME_OPTIMUM * max(1, sample.total / 10_000):
+    if gap > _SAME_OPTIMUM * max(1, training.total / 10_000):
         return f"From this start, EM stops after {steps} at a local optimum, {short}."
     return f"From this start, EM reaches the best fit that we know of, in {steps}."
 

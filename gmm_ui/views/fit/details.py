@@ -8,7 +8,7 @@ from gmm_core import Mixture
 from gmm_core.analysis.agreement import match_components
 from gmm_core.analysis.projection import View
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.tables.names import unique_names
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import MOST_DOTS, MOST_PAIRED, Shown, marginals_figure, sample_note
@@ -23,8 +23,8 @@ _LISTED_ROWS = 25
 _MOST_WILD = 1_000
 
 
-def parameters(findings: Findings) -> None:
-    dataset, fit = findings.dataset, findings.fit
+def parameters(result: FitResult) -> None:
+    dataset, fit = result.dataset, result.fit
     parameter_table(Shown.of(fit.mixture), dataset.names)
     free = fit.family.n_parameters(fit.mixture.n_components, len(dataset.names))
     controls.note(
@@ -40,8 +40,8 @@ def parameters(findings: Findings) -> None:
         _covariance(dataset, fit.mixture)
 
 
-def profiles(findings: Findings) -> None:
-    dataset, mixture = findings.dataset, findings.fit.mixture
+def profiles(result: FitResult) -> None:
+    dataset, mixture = result.dataset, result.fit.mixture
     controls.chart(profiles_figure(dataset, mixture), "profiles")
     between = mixture.weights @ (mixture.means - mixture.mean) ** 2 / np.diag(mixture.covariance)
     leader = (
@@ -51,25 +51,25 @@ def profiles(findings: Findings) -> None:
     controls.note("Bars are one standard deviation.", leader if mixture.n_components > 1 else "")
 
 
-def marginals(findings: Findings) -> None:
-    columns = _some_columns(findings.dataset, 12)
-    controls.chart(marginals_figure(findings.dataset, findings.fit.mixture, columns), "marginals")
+def marginals(result: FitResult) -> None:
+    columns = _some_columns(result.dataset, 12)
+    controls.chart(marginals_figure(result.dataset, result.fit.mixture, columns), "marginals")
     st.caption("Where the grey curve misses the bars, the model misses the data.")
 
 
-def pairs(findings: Findings) -> None:
-    columns = _some_columns(findings.dataset, MOST_PAIRED)
+def pairs(result: FitResult) -> None:
+    columns = _some_columns(result.dataset, MOST_PAIRED)
     if len(columns) < 2:
         st.info("Pairs need at least two columns.")
         return
-    controls.chart(pairs_figure(findings.dataset, findings.fit.mixture, columns), "pairs")
-    if len(findings.dataset.fitted) > 400:
+    controls.chart(pairs_figure(result.dataset, result.fit.mixture, columns), "pairs")
+    if len(result.dataset.fitted) > 400:
         st.caption("On a large table each panel shows the same even sample of the rows.")
 
 
-def doubtful_rows(findings: Findings, view: View) -> None:
-    dataset, mixture = findings.dataset, findings.fit.mixture
-    scores, fitted = models.row_scores(findings), dataset.fitted
+def doubtful_rows(result: FitResult, view: View) -> None:
+    dataset, mixture = result.dataset, result.fit.mixture
+    scores, fitted = models.row_scores(result), dataset.fitted
     left, right = st.columns([3, 2])
     with left:
         shown = dataset.some(MOST_DOTS)
@@ -93,9 +93,9 @@ def doubtful_rows(findings: Findings, view: View) -> None:
         rows_table(dataset, rare, extra)
         if len(complete) < len(fitted):
             st.caption("Among the rows with no missing cell.")
-    if len(wild := np.flatnonzero(dataset.sample.outliers)):
-        st.markdown(f"**{counted(len(wild), 'wild row')}, set aside** (see the Data page)")
-        rows_table(dataset, wild[:_MOST_WILD], {})
+    if len(outliers := np.flatnonzero(dataset.training.outliers)):
+        st.markdown(f"**{counted(len(outliers), 'outliers row')}, set aside** (see the Data page)")
+        rows_table(dataset, outliers[:_MOST_WILD], {})
 
 
 def _some_columns(dataset: Dataset, most: int) -> list[int]:

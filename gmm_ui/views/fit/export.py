@@ -6,10 +6,10 @@ import numpy as np
 import streamlit as st
 
 from gmm_core.analysis.projection import View
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.project.results_table import results_table
 from gmm_core.project.saving import model_json, model_of
-from gmm_ui.export import paper, script
+from gmm_ui.export import captions, paper, script
 from gmm_ui.export.report import report_html
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of
 from gmm_ui.panels import controls
@@ -20,30 +20,30 @@ _PREVIEW_DPI = 130
 _PREVIEW_WIDTHS = {"fit": 620, "marginals": 600, "pairs": 430, "criteria": 680}
 
 
-def downloads(findings: Findings, view: View) -> None:
-    stem = file_stem(findings.dataset.source.title)
+def downloads(result: FitResult, view: View) -> None:
+    stem = file_stem(result.dataset.source.title)
     left, right = st.columns([1, 1], gap="large")
     with left:
-        _results(findings, stem)
+        _results(result, stem)
         with _row():
-            build = partial(report_html, findings, view)
+            build = partial(report_html, result, view)
             download("Report", build, f"{stem}-report.html", "text/html")
             st.caption("One page: data notes, choice of model, parameters, figures and methods.")
         with _row():
-            build = partial(model_json, model_of(findings))
+            build = partial(model_json, model_of(result))
             download("Model", build, f"{stem}-model.json", "application/json")
             st.caption("Score new files with it on the Predict page, or with `gmm-explorer score`.")
-        _script(findings, stem)
+        _script(result, stem)
     with right:
-        _figures(findings, view, stem)
+        _figures(result, view, stem)
 
 
 def _row() -> st.delta_generator.DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center")
 
 
-def _results(findings: Findings, stem: str) -> None:
-    dataset, imputed = findings.dataset, False
+def _results(result: FitResult, stem: str) -> None:
+    dataset, imputed = result.dataset, False
     table, row = dataset.source.table, _row()
     gaps = np.isnan(dataset.rows)
     if (gaps.any(axis=1) & ~gaps.all(axis=1)).any():
@@ -54,8 +54,8 @@ def _results(findings: Findings, stem: str) -> None:
         )
 
     def build() -> bytes:
-        wild = dataset.sample.outliers
-        results = results_table(table, model_of(findings), set_aside=wild, imputed=imputed)
+        outliers = dataset.training.outliers
+        results = results_table(table, model_of(result), set_aside=outliers, imputed=imputed)
         return csv_bytes(results, *dialect_of(table.layout))
 
     with row:
@@ -63,31 +63,31 @@ def _results(findings: Findings, stem: str) -> None:
         st.caption("Every row, with its component, probabilities, uncertainty and log density.")
 
 
-def _script(findings: Findings, stem: str) -> None:
-    code = script.python_script(findings)
+def _script(result: FitResult, stem: str) -> None:
+    code = script.python_script(result)
     with _row():
         download("Python script", lambda: code, f"fit-{stem}.py", "text/x-python")
         st.caption("Reproduces this fit, with your choices of columns and model.")
-    if name := script.companion_name(findings.dataset):
+    if name := script.companion_name(result.dataset):
         with _row():
-            build = partial(script.companion_file, findings.dataset)
+            build = partial(script.companion_file, result.dataset)
             download("Script's data", build, name, "application/vnd.apache.parquet")
             st.caption("These rows are in no file of yours, so keep this one beside the script.")
     st.expander("Show the script").code(code)
 
 
-def _figures(findings: Findings, view: View, stem: str) -> None:
+def _figures(result: FitResult, view: View, stem: str) -> None:
     with controls.toolbar():
-        titles = paper.figure_titles(findings)
+        titles = captions.figure_titles(result)
         kind = controls.select("Figure for a paper", "export.figure", titles, width=180)
         for suffix, mime in paper.FORMATS.items():
-            build = partial(paper.figure_bytes, kind, findings, view, suffix)
+            build = partial(paper.figure_bytes, kind, result, view, suffix)
             download(suffix.upper(), build, f"{stem}-{kind}.{suffix}", mime, width=90)
     with st.spinner("Drawing the figure"):
-        preview = models.remembered_for(
-            findings,
-            ("paper figure", kind, view.columns, findings.criterion),
-            lambda: paper.figure_bytes(kind, findings, view, "png", _PREVIEW_DPI),
+        preview = models.cached_for(
+            result,
+            ("paper figure", kind, view.columns, result.criterion),
+            lambda: paper.figure_bytes(kind, result, view, "png", _PREVIEW_DPI),
         )
     st.image(preview, width=_PREVIEW_WIDTHS[kind])
-    controls.note(paper.omissions(kind, findings, view))
+    controls.note(captions.omissions(kind, result, view))

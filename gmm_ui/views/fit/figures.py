@@ -15,7 +15,7 @@ from gmm_core.selection.scan import Candidate, ranked
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import (
     MAIN_HEIGHT,
-    Layout,
+    FigureLayout,
     Trace,
     axis,
     dots,
@@ -39,7 +39,9 @@ def criteria_figure(
     lowest = getattr(best.criteria, criterion)
     traces, marks = [], []
     for family in sorted(FAMILIES, key=lambda family: family == best.family):
-        own = sorted((c for c in ordered if c.family == family and c.sound), key=lambda c: c.key)
+        own = sorted(
+            (c for c in ordered if c.family == family and not c.degenerate), key=lambda c: c.key
+        )
         if not own:
             continue
         leads = family == best.family
@@ -77,7 +79,7 @@ def criteria_figure(
 
 def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
     """Each component's mean and standard deviation in every column, on one standard scale."""
-    sample, shown = dataset.sample, Shown.of(mixture)
+    training, shown = dataset.training, Shown.of(mixture)
     places = np.arange(mixture.n_columns)
     nudges = (
         (np.arange(mixture.n_components) - (mixture.n_components - 1) / 2)
@@ -86,10 +88,12 @@ def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
     )
     traces = []
     for k, nudge in enumerate(nudges):
-        spread = {"array": mixture.deviations[k] / sample.scale, "thickness": 1.2, "width": 0}
+        spread = {"array": mixture.deviations[k] / training.scale, "thickness": 1.2, "width": 0}
         traces.append(
             line(
-                places + nudge, (mixture.means[k] - sample.centre) / sample.scale, palette.colour(k)
+                places + nudge,
+                (mixture.means[k] - training.centre) / training.scale,
+                palette.colour(k),
             )
             | {"mode": "lines+markers", "marker": {"size": 9}, "error_y": spread}
             | {"name": shown.label(k), "showlegend": mixture.n_components <= 12, "hoverinfo": "all"}
@@ -106,7 +110,7 @@ def pairs_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> 
     cells = panels(side, side, (0.015, 0.02))
     positions = dataset.some(2 * _PAIR_DOTS // (side * (side + 1)) if side > 1 else 3_000)
     traces: list[Trace] = []
-    layout: Layout = {}
+    layout: FigureLayout = {}
     for row in range(side):
         for place in range(row + 1):
             view = column_view(dataset.names, [columns[place], columns[row + 1]])

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core.analysis.projection import View
 from gmm_core.families import family_named
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.result import Findings, skew_advice
+from gmm_core.project.result import FitResult, skew_advice
 from gmm_core.selection.criteria import CRITERIA
 from gmm_core.selection.scan import Candidate, ranked
 from gmm_core.wording import counted
@@ -20,22 +20,22 @@ from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
 from gmm_ui.session import models, settings, state
-from gmm_ui.session.cache import memory_for
+from gmm_ui.session.cache import cache_for
 from gmm_ui.session.waiting import working
 from gmm_ui.views.fit.family_pictures import family_picture
 from gmm_ui.views.fit.figures import criteria_figure
 
 
-def choose_with_preview(dataset: Dataset) -> Findings:
+def choose_with_preview(dataset: Dataset) -> FitResult:
     """The chosen model. While candidates are being fitted, the best so far is on show."""
     slot = st.empty()
-    findings = models.current_findings(dataset, partial(_preview, slot, dataset))
+    result = models.current_result(dataset, partial(_preview, slot, dataset))
     slot.empty()
-    return findings
+    return result
 
 
-def model_controls(findings: Findings) -> None:
-    dataset, fit = findings.dataset, findings.fit
+def model_controls(result: FitResult) -> None:
+    dataset, fit = result.dataset, result.fit
     most = models.most_components(dataset)
     controls.integer("Components, K", "k", 1, most, fit.mixture.n_components, width=130)
     options = family_options(dataset)
@@ -55,48 +55,48 @@ def model_controls(findings: Findings) -> None:
         st.image(family_picture(fit.family), width=110)
 
 
-def answer(findings: Findings) -> None:
-    dataset, count = findings.dataset, findings.fit.mixture.n_components
+def answer(result: FitResult) -> None:
+    dataset, count = result.dataset, result.fit.mixture.n_components
     with working("Checking for skew"):
-        advice = memory_for(dataset.source.public).recall(
-            ("skew", dataset.digest), lambda: skew_advice(dataset, findings.ranking)
+        advice = cache_for(dataset.source.public).get_or_compute(
+            ("skew", dataset.digest), lambda: skew_advice(dataset, result.ranking)
         )
-    headline = findings.answer
+    headline = result.answer
     if advice:
-        chosen = counted(findings.ranking.leader("bic").n_components, "component")
+        chosen = counted(result.ranking.best("bic").n_components, "component")
         headline = f"BIC chooses {chosen}, but not all of them are groups."
-    by_hand = count != findings.ranking.leader(findings.criterion).n_components
+    by_hand = count != result.ranking.best(result.criterion).n_components
     st.markdown(f"**{headline}**" + f" Below is your own choice of {count}." * by_hand)
-    controls.note(*dataset.omissions, *findings.cautions)
+    controls.note(*dataset.omissions, *result.cautions)
     if advice:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(markdown_text(advice.sentence))
-            recipe = replace(dataset.recipe, logs=(*dataset.recipe.logs, *advice.columns))
+            spec = replace(dataset.spec, logs=(*dataset.spec.logs, *advice.columns))
             if st.button("Take logarithms"):
-                state.change_recipe(recipe)
+                state.change_spec(spec)
                 settings.update({"k": None, "family": None})
                 st.rerun()
 
 
-def overview(findings: Findings, view: View) -> None:
-    dataset, mixture = findings.dataset, findings.fit.mixture
+def overview(result: FitResult, view: View) -> None:
+    dataset, mixture = result.dataset, result.fit.mixture
     left, right = st.columns([3, 2])
     with left:
         controls.chart(fit_figure(dataset, Shown.of(mixture), view), "fit")
         flat = len(view.names) == 1
         drawing = "" if flat else f"Ellipses hold 95% of each component. {sample_note(dataset)}"
-        controls.note(f"Shown: {findings.model}.", drawing)
+        controls.note(f"Shown: {result.model}.", drawing)
     with right:
-        chosen = (mixture.n_components, findings.fit.family.code)
-        figure = criteria_figure(findings.ranking.candidates, findings.criterion, chosen)
-        key = f"criteria {findings.criterion} {chosen}"
+        chosen = (mixture.n_components, result.fit.family.code)
+        figure = criteria_figure(result.ranking.candidates, result.criterion, chosen)
+        key = f"criteria {result.criterion} {chosen}"
         controls.chart(figure, key, on_select=partial(_pick, key), selection_mode="points")
         with st.container(horizontal=True, vertical_alignment="center"):
             names = {name: name.upper() for name in CRITERIA}
             controls.segments(
                 "Choose by", "by", names, resets=("k", "family"), label_visibility="collapsed"
             )
-            if chosen == findings.ranking.leader(findings.criterion).key:
+            if chosen == result.ranking.best(result.criterion).key:
                 st.caption("A line is a family. Click a point to see it.")
             else:
                 st.button(
@@ -106,8 +106,8 @@ def overview(findings: Findings, view: View) -> None:
                 )
 
 
-def candidates_table(findings: Findings) -> None:
-    table = findings.ranking.table(findings.criterion)
+def candidates_table(result: FitResult) -> None:
+    table = result.ranking.table(result.criterion)
     families = [family_named(code) for code in table["family"]]
     shown = pd.DataFrame(
         {

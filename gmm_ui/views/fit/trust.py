@@ -7,7 +7,7 @@ import streamlit as st
 from gmm_core.analysis.bootstrap import bootstrap
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.ratio_test import ratio_test
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown, sample_note
 from gmm_ui.formatting import percent
@@ -29,43 +29,43 @@ def mark_finished(what: Hashable) -> None:
     st.session_state["finished"].add(what)
 
 
-def intervals(findings: Findings, view: View) -> None:
-    dataset, fit = findings.dataset, findings.fit
+def intervals(result: FitResult, view: View) -> None:
+    dataset, fit = result.dataset, result.fit
     st.markdown("**How much would the fit move with other rows?**")
-    request = ("bootstrap", models.fit_key(findings))
+    request = ("bootstrap", models.fit_key(result))
     if not requested("Refit to 200 resamples", request):
         return
     shown = dataset.some(MOST_DOTS)
     with working("Refitting to resampled rows"):
-        result = models.remembered_for(
-            findings,
+        resampled = models.cached_for(
+            result,
             "bootstrap",
-            lambda: bootstrap(dataset.sample, fit.mixture, fit.family, dataset.rows[shown]),
+            lambda: bootstrap(dataset.training, fit.mixture, fit.family, dataset.rows[shown]),
         )
     mark_finished(request)
-    parameter_table(Shown.of(fit.mixture), dataset.names, result.intervals)
-    st.caption(f"With 95% bootstrap intervals, from {result.resamples} resamples.")
+    parameter_table(Shown.of(fit.mixture), dataset.names, resampled.intervals)
+    st.caption(f"With 95% bootstrap intervals, from {resampled.resamples} resamples.")
     figure = doubt_figure(
-        dataset, fit.mixture, view, shown, 1 - result.stability, "share of refits that move it"
+        dataset, fit.mixture, view, shown, 1 - resampled.stability, "share of refits that move it"
     )
     controls.chart(figure, "stability")
     controls.note(
-        f"{percent((result.stability >= _STABLE).mean())} of the rows stay in their component in "
-        f"at least {_STABLE:.0%} of the refits.",
+        f"{percent((resampled.stability >= _STABLE).mean())} of the rows stay in their component "
+        f"in at least {_STABLE:.0%} of the refits.",
         sample_note(dataset),
     )
 
 
-def one_more(findings: Findings) -> None:
-    dataset, fit = findings.dataset, findings.fit
+def one_more(result: FitResult) -> None:
+    dataset, fit = result.dataset, result.fit
     count = fit.mixture.n_components
     st.markdown("**Would one more component be more than chance?**")
-    request = ("ratio test", models.fit_key(findings))
+    request = ("ratio test", models.fit_key(result))
     if not requested(f"Test K = {count} against {count + 1}", request):
         return
     with working("Simulating tables from this model"):
-        test = models.remembered_for(
-            findings, "ratio test", lambda: ratio_test(dataset.sample, fit.mixture, fit.family)
+        test = models.cached_for(
+            result, "ratio test", lambda: ratio_test(dataset.training, fit.mixture, fit.family)
         )
     mark_finished(request)
     verdict = (

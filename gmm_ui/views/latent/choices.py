@@ -10,7 +10,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.columns import Groups, label_groups
 from gmm_ui.panels import controls
 from gmm_ui.session import state
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.views.latent.code_sets import CodeSet, check_rows, standardised
 
 MEANS, SAMPLED, PLUS_MINUS = "vae", "vae-sampled", "plusminus"
@@ -33,12 +33,12 @@ class Side:
         return 0 if self.label is None else 1
 
 
-@remembered
+@cached
 def groups_of(dataset: Dataset, label: str) -> Groups:
     return label_groups(dataset.frame[label], _MOST_VALUES)
 
 
-@remembered
+@cached
 def checked(dataset: Dataset, side: Side) -> CodeSet:
     if side.label is None:
         return check_rows(dataset, np.arange(len(dataset.rows)))
@@ -57,7 +57,7 @@ def sides_of(dataset: Dataset, label: str) -> list[Side]:
 
 
 def label_picker(dataset: Dataset) -> str | None:
-    labels = dataset.recipe.labels
+    labels = dataset.spec.labels
     if len(labels) < 2:
         return next(iter(labels), None)
     options = {str(dataset.frame.columns.get_loc(name)): name for name in labels}

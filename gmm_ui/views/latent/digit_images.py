@@ -15,7 +15,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_ui.formatting import percent
 from gmm_ui.panels import controls
 from gmm_ui.session import models, settings, state
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.views.latent.choices import MEANS, SAMPLED
 
 _DOWN, _ACROSS = 4, 10
@@ -36,8 +36,8 @@ def digits(dataset: Dataset) -> None:
     if dataset.features.names != dataset.source.table.measurements:
         st.info("The decoder needs all its dimensions, as they are. Restore them on the Data page.")
         return
-    findings = models.current_findings(dataset)
-    mixture = findings.fit.mixture
+    result = models.current_result(dataset)
+    mixture = result.fit.mixture
     drawing = settings.integer("latent.drawing", 0, _MOST_DRAWINGS, 0)
     means = _means(dataset, mixture)
     prior, fitted = map(percent, means.in_gaps)
@@ -58,12 +58,12 @@ def digits(dataset: Dataset) -> None:
     captions = [f"{k + 1}: {percent(weight)}" for k, weight in enumerate(mixture.weights)]
     st.image(list(means.images), captions, width=72, output_format="PNG")
     controls.note(
-        f"The mixture has {findings.model}. A draw is in a gap if it is farther from every code "
+        f"The mixture has {result.model}. A draw is in a gap if it is farther from every code "
         "than 95% of the codes are from their nearest neighbour."
     )
 
 
-@remembered
+@cached
 def _means(dataset: Dataset, mixture: Mixture) -> _Means:
     rng = np.random.default_rng(0)
     draws = [model.sample(_JUDGED_DRAWS, rng)[0] for model in _both(mixture)]
@@ -71,7 +71,7 @@ def _means(dataset: Dataset, mixture: Mixture) -> _Means:
     return _Means(images, shares_in_gaps(dataset.rows, *draws))
 
 
-@remembered
+@cached
 def _sheets(dataset: Dataset, mixture: Mixture, drawing: int) -> list[bytes]:
     rng, sheets = np.random.default_rng(drawing), []
     for model in _both(mixture):

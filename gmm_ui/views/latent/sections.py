@@ -15,7 +15,7 @@ from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.formatting import digits
 from gmm_ui.panels import controls, held_out
 from gmm_ui.session import models
-from gmm_ui.session.cache import remembered
+from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 from gmm_ui.views.latent import figures, verdict
 from gmm_ui.views.latent.choices import Side, checked, drawn, groups_of, sides_of
@@ -92,14 +92,14 @@ def held_out_scores(dataset: Dataset, overall: CodeSet) -> None:
     used = [
         column.fitted for column, unused in dimensions if not unused and column.fitted is not None
     ]
-    findings = models.current_findings(dataset)
+    result = models.current_result(dataset)
     try:
         with working("Refitting without each fifth of the rows"):
-            scores = models.remembered_for(
-                findings,
+            scores = models.cached_for(
+                result,
                 "against standard",
                 lambda: rivals.against_standard(
-                    *held_out.scored_rows(dataset), used, held_out.fold_fitter(findings)
+                    *held_out.scored_rows(dataset), used, held_out.fold_fitter(result)
                 ),
             )
     except DataError as refusal:
@@ -109,7 +109,7 @@ def held_out_scores(dataset: Dataset, overall: CodeSet) -> None:
     controls.chart(scores_figure(scores, 340), "held out")
     count = len(overall.report.names)
     controls.note(
-        f"The mixture is the Fit page's, the best unless you chose another: {findings.model}.",
+        f"The mixture is the Fit page's, the best unless you chose another: {result.model}.",
         f"Scored on the {len(used)} of {count} dimensions that vary freely." * (len(used) < count),
         held_out.method_note(dataset),
     )
@@ -152,7 +152,7 @@ def _between(values: np.ndarray) -> str:
     return " to ".join(dict.fromkeys(map(_number, (values.min(), values.max()))))
 
 
-@remembered
+@cached
 def _figure(
     dataset: Dataset, view: str, side: Side, dimensions: range, rescaled: bool, narrow: bool
 ) -> go.Figure:
@@ -170,7 +170,7 @@ def _figure(
     return figures.joint_figure(side.slot, shown, overall, 260 if narrow else figures.HEIGHT)
 
 
-@remembered
+@cached
 def _label_reports(dataset: Dataset, label: str) -> list[tuple[str, LatentReport | str]]:
     sides = [Side(), *sides_of(dataset, label)]
     reports: list[tuple[str, LatentReport | str]] = []
@@ -183,7 +183,7 @@ def _label_reports(dataset: Dataset, label: str) -> list[tuple[str, LatentReport
     return reports
 
 
-@remembered
+@cached
 def _label_figures(
     dataset: Dataset, label: str, dimensions: range, rescaled: bool
 ) -> dict[str, go.Figure]:

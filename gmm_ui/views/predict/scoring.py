@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gmm_core import DataError, Model, load_model, read_table, results_table
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.project.saving import model_of
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
@@ -27,14 +27,14 @@ _PREVIEW_CHARACTERS = 120
 _NOTES_IN_VIEW = 3
 
 
-def score_a_file(findings: Findings) -> None:
+def score_a_file(result: FitResult) -> None:
     left, right = st.columns(2)
     upload = left.file_uploader("A file of new rows", key="rows to score")
     saved = right.file_uploader("A saved model, in place of the current fit", key="saved model")
     if upload is None:
         st.session_state.pop("scoring", None)
     try:
-        model, model_key = model_of(findings), models.fit_key(findings)
+        model, model_key = model_of(result), models.fit_key(result)
         if saved is not None:
             model = _latest("model", saved.file_id, lambda: load_model(saved.getvalue()))
         needed = listed([quoted(name) for name in model.features.columns])

@@ -11,9 +11,9 @@ import streamlit as st
 from gmm_core import Mixture
 from gmm_core.analysis.projection import column_view
 from gmm_core.arrays import Floats
-from gmm_core.prediction.predictive import highest_density_intervals, strangeness
+from gmm_core.prediction.predictive import highest_density_intervals, tail_probability
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.result import Findings
+from gmm_core.project.result import FitResult
 from gmm_core.tables.names import unique_names
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
@@ -55,8 +55,8 @@ class Question:
         return rows, components
 
 
-def ask(findings: Findings) -> Question:
-    dataset, features = findings.dataset, findings.dataset.features
+def ask(result: FitResult) -> Question:
+    dataset, features = result.dataset, result.dataset.features
     count = len(dataset.names)
     columns = settings.positions("given", count, (0,))
     wiring = controls.wired(
@@ -71,7 +71,7 @@ def ask(findings: Findings) -> Question:
     )
     with st.container(horizontal=True):
         given = {j: features.to_fitted(j, _value(dataset, j)) for j in columns}
-    return Question(dataset, findings.fit.mixture, given)
+    return Question(dataset, result.fit.mixture, given)
 
 
 def posterior(question: Question) -> None:
@@ -79,7 +79,7 @@ def posterior(question: Question) -> None:
     weights = mixture.weights
     if given:
         weights = mixture.marginal(list(given)).responsibilities([list(given.values())])[0]
-        if strangeness(mixture, given) < _FAR:
+        if tail_probability(mixture, given) < _FAR:
             st.warning("These values lie far outside the data, so the answer is an extrapolation.")
     st.markdown("**Which component?**" if given else "**The weights, before anything is known**")
     slots = range(mixture.n_components)
@@ -198,9 +198,9 @@ def synthetic_table(dataset: Dataset, rows: Floats, components: np.ndarray) -> p
 
 
 def _value(dataset: Dataset, column: int) -> float:
-    features, sample = dataset.features, dataset.sample
-    typical = features.to_own(column, sample.centre[column])
-    spread = features.to_own(column, sample.centre[column] + sample.scale[column]) - typical
+    features, training = dataset.features, dataset.training
+    typical = features.to_own(column, training.centre[column])
+    spread = features.to_own(column, training.centre[column] + training.scale[column]) - typical
     places = 1 - int(np.floor(np.log10(spread)))
     key = f"given.{column}"
     value = settings.number(key, -1e100, 1e100, float(f"{round(typical, places):.15g}"))

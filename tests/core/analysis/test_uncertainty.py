@@ -12,7 +12,7 @@ from gmm_core.prediction.imputation import impute
 from gmm_core.prediction.predictive import (
     highest_density_intervals,
     highest_density_levels,
-    strangeness,
+    tail_probability,
 )
 from tests import oracle
 
@@ -86,7 +86,7 @@ def test_a_highest_density_region_skips_the_valley_and_holds_its_mass(rng):
 
 
 def test_values_are_strange_only_far_from_every_component():
-    assert strangeness(PAIR, {0: 5 + 1.96 * 1.2}) == pytest.approx(0.05, abs=1e-3)
+    assert tail_probability(PAIR, {0: 5 + 1.96 * 1.2}) == pytest.approx(0.05, abs=1e-3)
 
 
 def test_no_row_is_scored_by_a_model_that_saw_it():

@@ -14,7 +14,7 @@ from gmm_core.families import FAMILIES
 from gmm_core.fitting.starts import simple_start
 from gmm_core.kernel import compiled, threads
 from gmm_core.kernel.accumulation import accumulate
-from gmm_core.kernel.batch import Batch, gaussian_terms, join
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join
 from gmm_core.kernel.blocks import lay_out
 from tests import oracle
 
@@ -36,7 +36,9 @@ def test_the_compiled_route_matches_numpys_for_any_shape(rng, monkeypatch, weigh
         models, components, size = rng.integers(1, [4, 9, 12])
         rows = int(rng.choice([1, 15, 16, 17, 240, 241, 1_000, 30_011]))
         mixtures = [oracle.random_mixture(rng, components, size, spread=6) for _ in range(models)]
-        batch = join([Batch(m.weights[None], m.means[None], m.covariances[None]) for m in mixtures])
+        batch = join(
+            [MixtureBatch(m.weights[None], m.means[None], m.covariances[None]) for m in mixtures]
+        )
         batch.covariances[:] *= np.eye(size) if diagonal else 1
         layout = lay_out(
             rng.normal(0, 4, (size, rows)), rng.random(rows) if weighted else None, None

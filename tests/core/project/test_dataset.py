@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from gmm_core import DataError
-from gmm_core.project.dataset import Recipe, build_dataset, default_recipe
+from gmm_core.project.dataset import DataSpec, build_dataset, default_spec
 from gmm_core.tables.examples import EXAMPLES, load_example
 from gmm_core.tables.features import choose_features
 from gmm_core.tables.reading import table_from_frame
@@ -13,9 +13,9 @@ from gmm_core.tables.source import Source
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_every_example_fits_whole_and_says_where_it_is_from(key):
     source = load_example(key)
-    dataset = build_dataset(source, default_recipe(source.table))
+    dataset = build_dataset(source, default_spec(source.table))
     assert not dataset.left_out
-    assert not dataset.sample.outliers.any()
+    assert not dataset.training.outliers.any()
     assert any(word in source.about for word in ("Generated", "CC", "GPL"))
 
 
@@ -41,4 +41,4 @@ def test_principal_components_are_uncorrelated_and_free_of_units(rng):
 def test_a_table_of_nothing_but_constants_is_refused():
     table = table_from_frame(pd.DataFrame({"a": [1.5] * 9, "b": [2.5] * 9}))
     with pytest.raises(DataError, match="constant"):
-        build_dataset(Source("", table, ""), Recipe(("a", "b")))
+        build_dataset(Source("", table, ""), DataSpec(("a", "b")))

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import DataError, select_model
-from gmm_core.project.dataset import build_dataset, default_recipe
-from gmm_core.project.result import Findings, skew_advice
+from gmm_core.project.dataset import build_dataset, default_spec
+from gmm_core.project.result import FitResult, skew_advice
 from gmm_core.selection.candidates import rank_models
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.source import Source
@@ -22,7 +22,7 @@ def penguins():
 def test_bic_finds_four_penguin_components_and_icl_the_species(penguins):
     rows, species = oracle.penguins()
     assert len(penguins.table) == 9 * 14
-    assert penguins.ranking.leader("bic").n_components == 4
+    assert penguins.ranking.best("bic").n_components == 4
     assert adjusted_rand_score(species, penguins.best.predict(rows)) > 0.9
 
 
@@ -85,11 +85,11 @@ def test_an_unknown_criterion_is_refused(rng):
 
 def findings_of(**columns):
     table = table_from_frame(pd.DataFrame(columns))
-    dataset = build_dataset(Source("", table, ""), default_recipe(table))
-    ranking = rank_models(dataset.sample, families=USUAL)
-    leader = ranking.leader()
-    return Findings(
-        dataset, ranking, ranking.fit(dataset.sample, leader.n_components, leader.family)
+    dataset = build_dataset(Source("", table, ""), default_spec(table))
+    ranking = rank_models(dataset.training, families=USUAL)
+    leader = ranking.best()
+    return FitResult(
+        dataset, ranking, ranking.fit(dataset.training, leader.n_components, leader.family)
     )
 
 
@@ -100,15 +100,15 @@ def test_the_answer_says_when_the_criteria_differ(rng):
 
 
 def test_components_that_only_follow_skew_are_called_out(rng):
-    findings = findings_of(income=rng.lognormal(3, 0.8, 1000), age=rng.normal(40, 5, 1000))
-    advice = skew_advice(findings.dataset, findings.ranking)
+    result = findings_of(income=rng.lognormal(3, 0.8, 1000), age=rng.normal(40, 5, 1000))
+    advice = skew_advice(result.dataset, result.ranking)
     assert advice.columns == ("income",)
     assert "1 component would do" in advice.sentence
 
 
 def test_real_groups_in_a_skewed_column_are_not(rng):
-    findings = findings_of(size=np.r_[rng.normal(10, 1, 800), rng.normal(30, 3, 100)])
-    assert skew_advice(findings.dataset, findings.ranking) is None
+    result = findings_of(size=np.r_[rng.normal(10, 1, 800), rng.normal(30, 3, 100)])
+    assert skew_advice(result.dataset, result.ranking) is None
 
 
 def test_survey_weights_invent_no_evidence(rng):

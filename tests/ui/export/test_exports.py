@@ -18,12 +18,13 @@ import pytest
 from gmm_core import load_model
 from gmm_core.analysis.projection import column_view
 from gmm_core.families import FULL
-from gmm_core.project.dataset import Recipe, build_dataset
-from gmm_core.project.result import Findings
+from gmm_core.project.dataset import DataSpec, build_dataset
+from gmm_core.project.result import FitResult
 from gmm_core.selection.candidates import rank_models
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.source import Source
-from gmm_ui.export.paper import figure_bytes, figure_titles
+from gmm_ui.export.captions import figure_titles
+from gmm_ui.export.paper import figure_bytes
 from gmm_ui.export.report import report_html
 from gmm_ui.locations import SITE
 from gmm_ui.views.fit import export
@@ -156,10 +157,10 @@ def test_a_new_file_is_scored_by_the_current_fit_or_a_saved_model(visitor, offer
 def hostile():
     frame = groups(HOSTILE).assign(**{"<b>kind": ["<script>", "</table>"] * 30})
     source = Source("</title><script>.csv", table_from_frame(frame), "hostile")
-    dataset = build_dataset(source, Recipe(tuple(HOSTILE), ("<b>kind",), logs=(HOSTILE[1],)))
-    ranking = rank_models(dataset.sample, counts=[1, 2, 3], families=["full", "diag"])
-    findings = Findings(dataset, ranking, ranking.fit(dataset.sample, 3, FULL))
-    return findings, column_view(dataset.names, [0, 1])
+    dataset = build_dataset(source, DataSpec(tuple(HOSTILE), ("<b>kind",), logs=(HOSTILE[1],)))
+    ranking = rank_models(dataset.training, counts=[1, 2, 3], families=["full", "diag"])
+    result = FitResult(dataset, ranking, ranking.fit(dataset.training, 3, FULL))
+    return result, column_view(dataset.names, [0, 1])
 
 
 def test_figures_keep_names_as_text_and_do_not_disturb_one_another(hostile):
@@ -200,5 +201,5 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(hostile):
 
 
 def test_pages_start_without_seaborn():
-    code = "import sys, gmm_ui.panels.scoring; sys.exit('seaborn' in sys.modules)"
+    code = "import sys, gmm_ui.views.predict.scoring, gmm_ui.views.fit.export; sys.exit('seaborn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=SITE, check=False).returncode == 0

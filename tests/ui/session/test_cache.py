@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from gmm_ui.session.cache import Memory
+from gmm_ui.session.cache import Cache
 
 
 def test_visitors_who_ask_together_share_one_computation():
-    memory, calls = Memory(10**6), []
+    memory, calls = Cache(10**6), []
 
     def compute():
         calls.append(1)
@@ -16,22 +16,24 @@ def test_visitors_who_ask_together_share_one_computation():
         return "fit"
 
     with ThreadPoolExecutor(8) as visitors:
-        assert set(visitors.map(lambda _: memory.recall("key", compute), range(8))) == {"fit"}
+        assert set(visitors.map(lambda _: memory.get_or_compute("key", compute), range(8))) == {
+            "fit"
+        }
     assert calls == [1]
 
 
 def test_work_that_was_stopped_is_done_by_the_next_to_ask():
-    memory = Memory(10**6)
+    memory = Cache(10**6)
     with pytest.raises(ZeroDivisionError):
-        memory.recall("key", lambda: 1 / 0)
-    assert memory.recall("key", lambda: 2) == 2
+        memory.get_or_compute("key", lambda: 1 / 0)
+    assert memory.get_or_compute("key", lambda: 2) == 2
 
 
 def test_the_least_recently_used_results_go_once_the_budget_is_spent():
-    memory = Memory(100_000)
+    memory = Cache(100_000)
     for key in range(100):
-        memory.recall(key, lambda: np.zeros(1_000))
-        memory.recall(0, lambda: None)
+        memory.get_or_compute(key, lambda: np.zeros(1_000))
+        memory.get_or_compute(0, lambda: None)
     assert memory.size <= 100_000
-    assert memory.recall(0, lambda: None) is not None
-    assert memory.recall(1, lambda: None) is None
+    assert memory.get_or_compute(0, lambda: None) is not None
+    assert memory.get_or_compute(1, lambda: None) is None

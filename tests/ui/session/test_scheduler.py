@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gmm_core import progress
 from gmm_ui.session import scheduler
-from gmm_ui.session.cache import Memory
+from gmm_ui.session.cache import Cache
 
 
 def test_long_work_runs_one_at_a_time(monkeypatch):
@@ -38,10 +38,10 @@ def test_endless_work_gives_way_when_its_turn_is_up(monkeypatch):
         progress.report()
         served.set()
 
-    memory = Memory(10**6)
+    memory = Cache(10**6)
     with ThreadPoolExecutor(2) as visitors:
         for work in (large, small):
-            visitors.submit(memory.recall, work.__name__, work)
+            visitors.submit(memory.get_or_compute, work.__name__, work)
         was_served = served.wait(30)
         served.set()
     assert was_served

@@ -28,7 +28,7 @@ def scene(visitor, monkeypatch):
 
 def agreement(dataset, run):
     found = run.frames[-1].mixture.scores(dataset.rows).component
-    return adjusted_rand_score(dataset.frame[dataset.recipe.labels[0]], found)
+    return adjusted_rand_score(dataset.frame[dataset.spec.labels[0]], found)
 
 
 def test_the_happy_case_ends_on_the_groups(scene):

@@ -1,0 +1,27 @@
+"""Which figures for papers a fit has, and what each leaves out."""
+
+from gmm_core.analysis.projection import View
+from gmm_core.project.result import FitResult
+from gmm_ui.charts.mixtures import sample_note
+
+MOST_COLUMNS = {"marginals": 12, "pairs": 6}
+
+_TITLES = {"fit": "Fit", "marginals": "Each column", "pairs": "Pairs", "criteria": "Model choice"}
+
+
+def figure_titles(result: FitResult) -> dict[str, str]:
+    """The figures that say something about this fit."""
+    size = len(result.dataset.names)
+    useful = {"marginals": size > 1, "pairs": size > 2}
+    useful["criteria"] = len({c.n_components for c in result.ranking.candidates}) > 1
+    return {kind: title for kind, title in _TITLES.items() if useful.get(kind, True)}
+
+
+def omissions(kind: str, result: FitResult, view: View) -> str:
+    """What a figure leaves out of a large table, for its caption."""
+    size = len(result.dataset.names)
+    has_dots = kind == "pairs" or (kind == "fit" and len(view.names) > 1)
+    sentences = [sample_note(result.dataset)] if has_dots else []
+    if size > MOST_COLUMNS.get(kind, size):
+        sentences.append(f"These are the first {MOST_COLUMNS[kind]} of the {size} columns.")
+    return " ".join(sentences).strip()
