@@ -20,6 +20,7 @@ class Constraint:
     family: Family
     floor: Floats  # the least variance of each standardised column
     units: Floats | None = None  # the columns' relative scales, if the family holds in those
+    ridge: Floats | None = None  # added to each standardised column's variance: `reg_covar`
 
     @classmethod
     def of(cls, data: TrainingData, family: Family, standardize: bool = False) -> "Constraint":
@@ -32,6 +33,9 @@ class Constraint:
 
         `in_family` says that the `previous` covariances are allowed, and can be fallen back on.
         """
+        if self.ridge is not None:
+            widened = observed.covariances + from_diagonals(self.ridge)
+            observed = observed._replace(covariances=widened)
         weights, _, scatters = observed
         if self.family.code in _CLIPPED_EXACTLY:
             estimate = estimate_covariances(self.family, weights, scatters, previous)

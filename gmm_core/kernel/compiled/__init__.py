@@ -2,13 +2,13 @@
 
 NumPy has a vectorised `exp` only on AVX-512, and its threads queue for the GIL between calls. This
 code keeps no state and runs without the GIL, so any number of fits can share it. Where llvmlite
-has no wheel, the NumPy route runs in its place; the tests hold the two to the same results.
+cannot load, the NumPy route runs in its place; the tests hold the two to the same results.
 """
 
+import logging
 import threading
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -27,14 +27,14 @@ _building = threading.Lock()
 
 @cache
 def _built() -> tuple[Callable[..., None], Any] | None:
-    if find_spec("llvmlite") is None:
-        return None
-    from gmm_core.kernel.compiled.tiles import build
-
     try:
+        from gmm_core.kernel.compiled.tiles import build
+
         return build()
-    except OSError:
-        return None  # a hardened system may forbid executable memory
+    except Exception:
+        # It may be absent, lack a system library, or be forbidden executable memory.
+        logging.getLogger(__name__).info("Fitting with NumPy, as llvmlite failed.", exc_info=True)
+        return None
 
 
 def available() -> bool:
