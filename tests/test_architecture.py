@@ -12,8 +12,8 @@ DRAWING = {"streamlit", "plotly", "seaborn", "matplotlib"}
 
 # Each part may import only those before it.
 LAYERS = {
-    "gmm_core": "arrays errors limits progress wording linalg families kernel mixture preparation "
-    "prediction fitting selection density analysis tables estimators project",
+    "gmm_core": "arrays errors limits progress wording notes linalg families kernel mixture "
+    "preparation prediction fitting selection density analysis tables estimators project",
     "gmm_ui": "locations escaping formatting charts canvas export session panels shell views cli",
 }
 

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from gmm_core.notes import Note, NoteKind
 from gmm_core.wording import listed, quoted
 
 
-def unique_names(given: Sequence[str]) -> tuple[list[str], list[str]]:
+def unique_names(given: Sequence[str]) -> tuple[list[str], list[Note]]:
     """Names on one line, with blanks numbered and repeats told apart, and a note on the repeats."""
     tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in given]
     reserved, taken = set(tidy), set[str]()
@@ -22,9 +23,8 @@ def unique_names(given: Sequence[str]) -> tuple[list[str], list[str]]:
         names.append(unique)
         if name and unique != name:
             renamed.append(quoted(unique))
-    return names, [
-        f"Columns that repeat a name are now called {listed(renamed)}."
-    ] if renamed else []
+    text = f"Columns that repeat a name are now called {listed(renamed)}."
+    return names, [Note(NoteKind.HEADER, text)] if renamed else []
 
 
 def heading(name: str, unit: str | None) -> str:

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 import pandas as pd
 
-from gmm_core.arrays import Ints
+from gmm_core.arrays import Floats, Ints
+from gmm_core.notes import Note
 
 
 class Role(StrEnum):
@@ -35,17 +36,21 @@ class Layout:
 class Table:
     """Every data row of a file, in its order, under unique names.
 
-    `unreadable` holds the text of the cells that became missing because they are not numbers,
-    by column and then by position in `frame`.
+    `unreadable` holds the text of the cells that `frame` does not show as typed, by column and
+    then by position. `intervals` has shape (rows, 2) for each column with limits or bins: the two
+    ends, infinite where open, and NaN for any other cell. In `frame` a bin is its midpoint and an
+    open range is NaN. In a tally, `counts` names the column that says how often each row occurs.
     """
 
     frame: pd.DataFrame
     roles: Mapping[str, Role]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     layout: Layout | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     unreadable: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
     lines: Ints | None = None  # each row's number in its file, where a file has such numbers
+    intervals: Mapping[str, Floats] = field(default_factory=dict)
+    counts: str | None = None
 
     def row_numbers(self, positions: Ints) -> Ints:
         """What the user calls these rows: as their editor or spreadsheet numbers them."""

@@ -5,6 +5,7 @@ from importlib import metadata
 
 import pandas as pd
 
+from gmm_core.notes import NoteKind
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.tables.table import Table
@@ -69,7 +70,7 @@ def parameter_rows(result: FitResult) -> list[list[str]]:
 
 def scoring_notes(table: Table) -> list[str]:
     """Those of the reader's notes that bear on scoring, in which roles play no part."""
-    return [note for note in table.notes if "is not a measurement" not in note]
+    return [note for note in table.notes if note.kind is not NoteKind.ROLE]
 
 
 def scoring_outcome(table: Table, results: pd.DataFrame) -> str:

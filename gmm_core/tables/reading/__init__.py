@@ -6,6 +6,7 @@ import pandas as pd
 
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FILE_BYTES
+from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.reading.formats.binary import read_npy, read_parquet
 from gmm_core.tables.reading.formats.delimited import decode, split_text, unwrapped
 from gmm_core.tables.reading.formats.workbooks import read_sheet
@@ -67,7 +68,8 @@ def read_table(
     chosen = separator
     grid, separator, notes = split_text(text, separator, decimal)
     if not encoding.startswith("UTF"):
-        notes.append(f"The text was read as {encoding}. If names look garbled, save it as UTF-8.")
+        advice = f"The text was read as {encoding}. If names look garbled, save it as UTF-8."
+        notes.append(Note(NoteKind.FILE, advice))
     # Whole lines inside quotes are split again, unless the user chose a separator that they lack.
     if not chosen or chosen.encode() in text[:_PEEK]:
         grid = unwrapped(grid)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from gmm_core.errors import DataError
+from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.names import unique_names
 from gmm_core.tables.roles import names_codes
 from gmm_core.tables.table import Role, Table
@@ -30,9 +31,8 @@ def attach_labels(table: Table, other: Table) -> Table:
     is_unnamed = len(chosen) == 1 and chosen[0].startswith("column ")
     added = unique_names([*table.frame, *(["label"] if is_unnamed else chosen)])[0][-len(chosen) :]
     matched = "row by row" if key is None else f"by {quoted(key)}"
-    notes.append(
-        f"Added {listed([quoted(name) for name in added])} from the second file, {matched}."
-    )
+    text = f"Added {listed([quoted(name) for name in added])} from the second file, {matched}."
+    notes.append(Note(NoteKind.LABELS, text))
     return replace(
         table,
         frame=pd.concat([table.frame, frame[chosen].set_axis(added, axis=1)], axis=1),
@@ -41,7 +41,7 @@ def attach_labels(table: Table, other: Table) -> Table:
     )
 
 
-def _with_first_row(other: Table, rows: int) -> tuple[pd.DataFrame, list[str]]:
+def _with_first_row(other: Table, rows: int) -> tuple[pd.DataFrame, list[Note]]:
     """In a lone column of words, only the number of rows shows that the first is no header."""
     frame, first = other.frame, other.frame.columns[0]
     had_header = other.layout is not None and bool(other.layout.header_row)
@@ -49,7 +49,9 @@ def _with_first_row(other: Table, rows: int) -> tuple[pd.DataFrame, list[str]]:
     if not (had_header and is_words) or names_codes(first) or first in ("x", "y", "target"):
         return frame, []
     labels = pd.DataFrame({"column 1": [first, *frame[first]]}, dtype="str")
-    return labels, [f"The labels have no header: {quoted(first)} is the first of them."]
+    return labels, [
+        Note(NoteKind.LABELS, f"The labels have no header: {quoted(first)} is the first of them.")
+    ]
 
 
 def _is_shared_key(table: Table, frame: pd.DataFrame, name: str) -> bool:

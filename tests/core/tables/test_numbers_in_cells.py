@@ -59,7 +59,7 @@ def test_mixed_units_are_never_merged(cells):
 
 
 @pytest.mark.parametrize(
-    "stray", ["#DIV/0!", "<0.5", "about 3", "1.2.3", "inf", "1e999", "5 x", "1,2,3", "(4"]
+    "stray", ["#DIV/0!", "about 3", "1.2.3", "inf", "1e999", "5 x", "1,2,3", "(4"]
 )
 def test_an_unreadable_cell_is_missing_named_and_kept(stray):
     table = column("1.5", "2.5", stray, "3.5")

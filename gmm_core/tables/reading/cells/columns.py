@@ -11,7 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.reading.cells.grid import as_mask, filled, matching
+from gmm_core.tables.reading.cells.intervals import (
+    Ranges,
+    find_ranges,
+    midpoints,
+    range_notes,
+    without_gaps,
+)
 from gmm_core.tables.reading.cells.numerals import Scan, scan_numbers
 from gmm_core.tables.reading.cells.spellings import MISSING_TEXT, is_unit
 from gmm_core.tables.roles import names_codes
@@ -24,10 +32,11 @@ _CODES_FOR_MISSING = (-99999, -9999, -999.99, -999.9, -999.25, -999, -99.99, -99
 @dataclass(frozen=True, eq=False)
 class Column:
     values: pd.Series
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     unit: str = ""
     unreadable: dict[int, str] = field(default_factory=dict)
     decimal: str | None = None  # the mark that its typed numbers were read with
+    intervals: Floats | None = None
 
 
 def read_columns(
@@ -40,24 +49,33 @@ def read_columns(
 ) -> list[Column]:
     """`decimal` is the user's choice of mark; without it, the columns settle it between them."""
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-        scans = list(pool.map(scan_numbers, columns, stored or [None] * len(columns)))
-    marks = frozenset().union(*(scan.marks for scan in scans if _share_of_numbers(scan) > 0.5))
+        found = list(pool.map(_scan, names, columns, stored or [None] * len(columns)))
+    marks = frozenset().union(*(scan.marks for scan, _ in found if _share_of_numbers(scan) > 0.5))
     read = []
-    for name, cells, scan in zip(names, columns, scans, strict=True):
+    for name, cells, (scan, ranges) in zip(names, columns, found, strict=True):
         share = _share_of_numbers(scan)
-        if share <= 0.5 or (names_codes(name) and (share < 1 or scan.units is not None)):
-            notes = (
-                _mixed_note(name, cells, scan, lines)
-                if share >= 0.25 and not names_codes(name)
-                else []
-            )
-            read.append(_words(name, cells, notes))
+        is_code = names_codes(name) and ranges is None
+        if share <= 0.5 or (is_code and (share < 1 or scan.units is not None)):
+            is_mixed = share >= 0.25 and not is_code
+            read.append(_words(name, cells, _mixed(cells, scan, lines) if is_mixed else ""))
         elif reason := _reason_to_keep_digits(cells, scan):
-            read.append(_words(name, cells, [f"{quoted(name)} was kept as text, as {reason}."]))
+            read.append(_words(name, cells, reason))
         else:
-            mark, notes = _choose_mark(name, cells, scan, marks, decimal, separator)
-            read.append(_numbers(name, cells, scan, lines, mark, notes))
+            mark, doubt = _choose_mark(name, cells, scan, marks, decimal, separator)
+            notes = [Note(NoteKind.NUMBER_FORMAT, doubt, name)] if doubt else []
+            read.append(_numbers(name, cells, scan, ranges, lines, mark, notes))
     return read
+
+
+def _scan(name: str, cells: pa.Array, stored: Mask | None) -> tuple[Scan, Ranges | None]:
+    scan = scan_numbers(cells, stored)
+    ranges = find_ranges(cells, scan)
+    # An age group names a category, unless each is listed once, as in a tally.
+    if ranges is None or (names_codes(name) and len(cells.unique()) < len(cells)):
+        return scan, None
+    if not scan.is_number.any() and not (filled(ranges.low) & filled(ranges.high)).any():
+        return scan, None
+    return scan_numbers(ranges.as_numbers(cells), stored), ranges
 
 
 def _share_of_numbers(scan: Scan) -> float:
@@ -69,15 +87,18 @@ def _first(cells: pa.Array, where: Mask) -> str:
     return quoted(cells[int(where.argmax())].as_py())
 
 
-def _mixed_note(name: str, cells: pa.Array, scan: Scan, lines: Ints) -> list[str]:
+def _mixed(cells: pa.Array, scan: Scan, lines: Ints) -> str:
     words = ~scan.is_number & ~scan.missing
-    return [
-        f"{quoted(name)} was kept as text, as too many of its cells are not numbers: "
-        f"{_first(cells, words)} is the first, in row {lines[words.argmax()]}."
-    ]
+    return (
+        "too many of its cells are not numbers: "
+        f"{_first(cells, words)} is the first, in row {lines[words.argmax()]}"
+    )
 
 
-def _words(name: str, cells: pa.Array, notes: list[str]) -> Column:
+def _words(name: str, cells: pa.Array, reason: str) -> Column:
+    """`reason` says why they are not numbers, where a user might have expected that."""
+    text = f"{quoted(name)} was kept as text, as {reason}."
+    notes = [Note(NoteKind.TEXT, text, name)] if reason else []
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = _composed(cells)
     missing = as_mask(pc.is_in(cells, pa.array(MISSING_TEXT)))
@@ -96,12 +117,13 @@ def _composed(cells: pa.Array) -> pa.Array:
     return pc.replace_with_mask(cells, pa.array(apart), pa.array(joined, pa.string()))
 
 
-def _near_duplicates(name: str, cells: pa.Array) -> list[str]:
+def _near_duplicates(name: str, cells: pa.Array) -> list[Note]:
     seen: dict[str, str] = {}
     for word in cells.unique().to_pylist():
         earlier = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
         if earlier != word and len(word) > 2:
-            return [f"In {quoted(name)}, {quoted(earlier)} and {quoted(word)} count as different."]
+            text = f"In {quoted(name)}, {quoted(earlier)} and {quoted(word)} count as different."
+            return [Note(NoteKind.TEXT, text, name)]
     return []
 
 
@@ -124,26 +146,26 @@ def _choose_mark(
     in_file: frozenset[str],
     chosen: str | None,
     separator: str | None,
-) -> tuple[str | None, list[str]]:
-    """The decimal mark of one column, which matters only to cells such as 1,234."""
+) -> tuple[str | None, str]:
+    """The decimal mark of one column, which matters only to cells such as 1,234, and any doubt."""
     if len(scan.marks) == 2:
         commas, points = (np.isnan(other).sum() for other in (scan.with_point, scan.with_comma))
         mark = chosen or ("," if commas > points else ".")
-        return mark, [f"{quoted(name)} has both decimal points and decimal commas; both were read."]
+        return mark, f"{quoted(name)} has both decimal points and decimal commas; both were read."
     ambiguous = scan.ambiguous
     if scan.marks or not ambiguous.any():
-        return next(iter(scan.marks), None), []
+        return next(iter(scan.marks), None), ""
     if chosen:
-        return chosen, []
+        return chosen, ""
     example = cells[int(ambiguous.argmax())].as_py()
     written, other = (".", ",") if "." in example else (",", ".")
     if separator == "," and written == "." and "," not in in_file:
-        return ".", []
+        return ".", ""
     if len(in_file) == 1:
         (mark,) = in_file
         if mark == written:
-            return mark, []
-        return mark, [f"In {quoted(name)}, {quoted(example)} was read as having a thousands mark."]
+            return mark, ""
+        return mark, f"In {quoted(name)}, {quoted(example)} was read as having a thousands mark."
     # Beside 987, a column's 1.234 is more likely to be near a thousand than near one.
     bare = np.abs(scan.with_point[scan.is_number & ~ambiguous])
     small = np.median(np.abs(scan.values(written)[ambiguous]))
@@ -152,64 +174,74 @@ def _choose_mark(
     value, alternative = (
         scan.values(m)[ambiguous.argmax()] for m in (mark, ".,".replace(mark, ""))
     )
-    return mark, [
+    return mark, (
         f"{quoted(name)} is ambiguous: {quoted(example)} was read as {value:g}, but could be "
         f"{alternative:g}. If that is wrong, set the decimal mark."
-    ]
+    )
 
 
 def _numbers(
-    name: str, cells: pa.Array, scan: Scan, lines: Ints, mark: str | None, notes: list[str]
+    name: str,
+    cells: pa.Array,
+    scan: Scan,
+    ranges: Ranges | None,
+    lines: Ints,
+    mark: str | None,
+    notes: list[Note],
 ) -> Column:
     values, unit = scan.values(mark or "."), ""
     if scan.units is not None:
         unit, agrees = _common_unit(scan.units, values)
         strays = scan.is_number & ~agrees
+        if ranges:
+            # People type the unit beside the limits only, or beside the values only.
+            strays &= filled(scan.units) | (~ranges.rows & filled(scan.units)[~ranges.rows].any())
         if strays.sum() > max(1, 0.1 * scan.is_number.sum()):
             example = f"{_first(cells, scan.is_number & agrees)} and {_first(cells, strays)}"
-            return _words(
-                name,
-                cells,
-                [f"{quoted(name)} was kept as text, as it is not in one unit: {example}."],
-            )
+            return _words(name, cells, f"it is not in one unit: {example}")
         values[strays] = np.nan
-        notes = notes + [
-            f"The unit {quoted(unit)} was taken off the numbers in {quoted(name)}."
-        ] * bool(unit)
-    if (code := _code_for_missing(values)) is not None:
-        rows = rows_named(lines[values == code])
-        notes = [
-            *notes,
-            f"In {quoted(name)}, {code:g} was read as a code for a missing value, in {rows}.",
-        ]
+        text = f"The unit {quoted(unit)} was taken off the numbers in {quoted(name)}."
+        notes = notes + [Note(NoteKind.NUMBER_FORMAT, text, name)] * bool(unit)
     bad = np.isnan(values) & ~scan.missing
-    lost = bad | (values == code) if code is not None else bad
-    values[lost] = np.nan
+    retyped, intervals = bad.copy(), None
+    if ranges:
+        intervals = np.full((len(values), 2), np.nan)
+        intervals[ranges.rows] = without_gaps(ranges.bounds(mark or "."))
+        intervals[bad] = np.nan
+        values[ranges.rows] = midpoints(intervals[ranges.rows])
+        retyped |= ranges.rows
+        notes = notes + range_notes(name, cells, intervals, lines)
+    if (code := _code_for_missing(values)) is not None:
+        coded = values == code
+        rows = rows_named(lines[coded])
+        text = f"In {quoted(name)}, {code:g} was read as a code for a missing value, in {rows}."
+        notes = [*notes, Note(NoteKind.MISSING_CODE, text, name, lines[coded])]
+        values[coded] = np.nan
+        retyped |= coded
     unreadable = dict(
-        zip(np.flatnonzero(lost).tolist(), cells.filter(lost).to_pylist(), strict=True)
+        zip(np.flatnonzero(retyped).tolist(), cells.filter(retyped).to_pylist(), strict=True)
     )
     notes = notes + unreadable_note(name, cells.filter(bad)[:5].to_pylist(), lines[bad])
     spelled = scan.missing & filled(cells)
     if spelled.any():
         spellings = listed([quoted(word) for word in cells.filter(spelled).unique().to_pylist()])
-        notes.append(
-            f"In {quoted(name)}, {spellings} counted as missing, in {rows_named(lines[spelled])}."
-        )
+        rows = rows_named(lines[spelled])
+        text = f"In {quoted(name)}, {spellings} counted as missing, in {rows}."
+        notes.append(Note(NoteKind.MISSING, text, name, lines[spelled]))
     is_whole = (values == np.rint(values)).all() and np.abs(values).max() < _LARGEST_EXACT
-    return Column(
-        pd.Series(values.astype(np.int64) if is_whole else values), notes, unit, unreadable, mark
-    )
+    series = pd.Series(values.astype(np.int64) if is_whole else values)
+    return Column(series, notes, unit, unreadable, mark, intervals)
 
 
-def unreadable_note(name: str, first_cells: list[str], lines: Ints) -> list[str]:
+def unreadable_note(name: str, first_cells: list[str], lines: Ints) -> list[Note]:
     if not first_cells:
         return []
     cells = [
         f"{quoted(cell)} in row {line}" for cell, line in zip(first_cells, lines, strict=False)
     ]
-    return [
-        f"In {quoted(name)}, what could not be read counts as missing: {listed(cells, len(lines))}."
-    ]
+    found = listed(cells, len(lines))
+    text = f"In {quoted(name)}, what could not be read counts as missing: {found}."
+    return [Note(NoteKind.UNREADABLE, text, name, lines)]
 
 
 def _common_unit(units: pa.Array, values: Floats) -> tuple[str, Mask]:
@@ -230,7 +262,7 @@ def _common_unit(units: pa.Array, values: Floats) -> tuple[str, Mask]:
 
 def _code_for_missing(values: Floats) -> float | None:
     """Instruments write -999 or the like for a gap. It counts only far below all the rest."""
-    lowest = np.nanmin(values)
+    lowest = np.fmin.reduce(values)
     if lowest not in _CODES_FOR_MISSING:
         return None
     others = values[values > lowest]

@@ -32,9 +32,21 @@ _GROUPED = r"[1-9][0-9]{{0,2}}(?:{0}[0-9]{{3}})+|[1-9][0-9]?(?:{0}[0-9]{{2}})+{0
 WITH_POINT = rf"(?:[0-9]*|{_GROUPED.format(',')})(?:\.[0-9]*)?"
 WITH_COMMA = r"(?:[0-9]*|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?"
 
+_END = rf"[-−]?(?:{_CURRENCY})?{_DIGITS}(?:[eE][-+]?[0-9]+)?"
+_END_UNIT = rf"(?: ?(?:{_UNIT}))?"
+_BRACKETED_END = r"[-+]?(?:[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|[Ii]nf|∞)"
+BELOW = rf"(?:<=?|=<|[≤＜]|(?i:under|below|less than|up to)) *({_END})({_END_UNIT})"
+ABOVE = (
+    rf"(?:>=?|=>|[≥＞]|(?i:over|above|more than)) *({_END}{_END_UNIT})"
+    rf"|({_END}) ?(?:\+|(?:or|and) (?:more|over|above))({_END_UNIT})"
+)
+BIN = rf"({_END})%? *(?:[-–—]|to|bis|à|\.\.) *<? ?({_END})({_END_UNIT})"
+BRACKETED_BIN = rf"[\[(\]] *({_BRACKETED_END}) *[,;] *({_BRACKETED_END}) *[\])\[]"
+
 _NUMBER = re.compile(DECORATED_NUMBER)
 _VALID_DIGITS = re.compile(f"{WITH_POINT}|{WITH_COMMA}")
-_MISSING = re.compile(f"{MISSING_NUMBER}|{ERROR}|[<>≤≥~≈]=? ?-?[0-9.,]+")
+_MISSING = re.compile(f"{MISSING_NUMBER}|{ERROR}|{BELOW}|{ABOVE}|[~≈] ?-?[0-9.,]+")
+_RANGE = re.compile(f"{BELOW}|{ABOVE}|{BIN}")
 _KNOWN_UNIT = re.compile(
     r"[%‰€£¥$#1-]|(?:[kcdmµμunpMG]?(?:m|g|s|l|L|mol|M|Hz|Pa|N|J|W|Wh|V|A|eV|B|bar|cal|pc)"
     r"|[°º] ?[CF]?|℃|℉|deg ?[CF]?|K|C|F|h|hr|min|sec|d|yr|in|ft|mi|lb|oz|t|ha|ppm|ppb|dB|mmHg|bpm"
@@ -57,6 +69,10 @@ def kind_of(cell: str) -> Kind:
         return Kind.NUMBER
     # Sodium heads more columns than it marks gaps in.
     return Kind.MISSING if cell != "Na" and _MISSING.fullmatch(cell) else Kind.TEXT
+
+
+def is_range(cell: str) -> bool:
+    return bool(_RANGE.fullmatch(cell))
 
 
 def unit_of(cell: str) -> str | None:

@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gmm_core.errors import DataError
+from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.sizes import check_shape, check_unpacked_size
 from gmm_core.wording import listed, quoted
 
 _BATCH_ROWS = 16_384
 
 
-def read_parquet(content: bytes) -> tuple[pd.DataFrame, list[str]]:
+def read_parquet(content: bytes) -> tuple[pd.DataFrame, list[Note]]:
     try:
         return _read_parquet(content)
     except DataError:
@@ -26,7 +27,7 @@ def read_parquet(content: bytes) -> tuple[pd.DataFrame, list[str]]:
         raise DataError("The Parquet file is damaged or incomplete. Save it again.") from error
 
 
-def _read_parquet(content: bytes) -> tuple[pd.DataFrame, list[str]]:
+def _read_parquet(content: bytes) -> tuple[pd.DataFrame, list[Note]]:
     metadata = pq.read_metadata(pa.BufferReader(content))
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     check_shape(max(metadata.num_rows, sum(g.num_rows for g in groups)), metadata.num_columns)
@@ -58,7 +59,8 @@ def _read_parquet(content: bytes) -> tuple[pd.DataFrame, list[str]]:
     frame = pd.concat(columns, axis=1)
     frame.columns = [name.replace("__index_level_0__", "index") for name in table.column_names]
     nested = [quoted(field.name) for field in schema if not _is_flat(field.type)]
-    return frame, [f"Left out {listed(nested)}, with lists or bytes for cells."] if nested else []
+    text = f"Left out {listed(nested)}, with lists or bytes for cells."
+    return frame, [Note(NoteKind.FILE, text)] if nested else []
 
 
 def _is_text(kind: pa.DataType) -> bool:

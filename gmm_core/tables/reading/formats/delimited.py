@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 
 from gmm_core.arrays import Ints
 from gmm_core.errors import DataError
+from gmm_core.notes import Note
 from gmm_core.tables.reading.cells.grid import Grid, grid_of_lists, trimmed
 from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.tables.reading.formats.aligned import split_aligned
@@ -69,7 +70,7 @@ def _refuse_other_formats(head: bytes) -> None:
 
 def split_text(
     text: bytes, separator: str | None, decimal: str | None
-) -> tuple[Grid, str, list[str]]:
+) -> tuple[Grid, str, list[Note]]:
     """The cells of a text, the separator that was used, and notes on that choice."""
     if declared := re.match(rb'"?sep=([^\w\n"\x80-\xff])"?[,;\t]*\n', text):
         separator = declared[1].decode() if separator is None else separator
@@ -81,7 +82,7 @@ def split_text(
     sample = sample_lines(text)
     if not sample:
         raise DataError("The file is empty.")
-    notes: list[str] = []
+    notes: list[Note] = []
     if separator is None:
         separator, notes = choose_separator(sample, decimal)
     width = usual_width(split_lines(sample, separator))

@@ -4,7 +4,8 @@ import csv
 import re
 from collections import Counter
 
-from gmm_core.tables.reading.cells.spellings import Kind, kind_of, unit_of
+from gmm_core.notes import Note, NoteKind
+from gmm_core.tables.reading.cells.spellings import Kind, is_range, kind_of, unit_of
 from gmm_core.wording import quoted
 
 BLANKS = " "
@@ -29,7 +30,7 @@ def sample_lines(text: bytes) -> list[str]:
     return lines
 
 
-def choose_separator(lines: list[str], decimal: str | None) -> tuple[str, list[str]]:
+def choose_separator(lines: list[str], decimal: str | None) -> tuple[str, list[Note]]:
     """The best separator, and a note if the text could as well be read in another way."""
     present = [mark for mark in _CANDIDATES if any(mark in line for line in lines)]
     scores = {mark: _score(lines, mark) for mark in present}
@@ -42,10 +43,11 @@ def choose_separator(lines: list[str], decimal: str | None) -> tuple[str, list[s
     # Two columns would have a comma in every row, and no second number such as 05.
     if best == "," and (decimal == "," or any(re.search(r"^[^,]*$|,0\d", c) for c in cells)):
         return NONE, []
-    return best, [
+    text = (
         f"A row such as {quoted(cells[0])} could be one number or several. It was read as "
         "several columns; if that is wrong, set the separator to none."
-    ]
+    )
+    return best, [Note(NoteKind.FILE, text)]
 
 
 def _is_padded_with_tabs(rows: _Rows) -> bool:
@@ -111,7 +113,7 @@ def _score(lines: list[str], separator: str) -> float:
 
 
 def _in_numbers(row: list[str]) -> int:
-    return sum(len(cell) + 1 for cell in row if kind_of(cell) is Kind.NUMBER)
+    return sum(len(cell) + 1 for cell in row if kind_of(cell) is Kind.NUMBER or is_range(cell))
 
 
 def _fit_of_one_column(header: str, lines: list[str]) -> float:

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_SHEET_CELLS
+from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.reading.cells.grid import Grid, trimmed
 from gmm_core.tables.sizes import check_shape, check_unpacked_size
 from gmm_core.wording import listed, quoted
@@ -31,7 +32,7 @@ _ADVICE = (
 )
 
 
-def read_sheet(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[str, ...], list[str]]:
+def read_sheet(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[str, ...], list[Note]]:
     """The cells of one sheet, its name, the names of all the sheets, and notes."""
     notes = _check_archive(content) if content.startswith(b"PK") else []
     messages, ran_out = _unpack(content, wanted)
@@ -52,11 +53,12 @@ def read_sheet(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[str
     sheet = next(sheet for sheet in sheets if sheet["numbers"] >= most / 3)
     if wanted is None and len(names) > 1:
         others = listed([quoted(name) for name in names if name != sheet["name"]])
-        notes.append(f"Read the sheet {quoted(sheet['name'])}; the workbook also has {others}.")
+        text = f"Read the sheet {quoted(sheet['name'])}; the workbook also has {others}."
+        notes.append(Note(NoteKind.FILE, text))
     return _grid(sheet), sheet["name"], names, notes
 
 
-def _check_archive(content: bytes) -> list[str]:
+def _check_archive(content: bytes) -> list[Note]:
     """Refuses an archive that is too large, and notes formulas that were saved with no result."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -72,7 +74,7 @@ def _check_archive(content: bytes) -> list[str]:
         "Some formulas were saved without their results, and count as missing. "
         "Open the workbook in a spreadsheet program and save it again."
     )
-    return [note] if unworked else []
+    return [Note(NoteKind.FILE, note)] if unworked else []
 
 
 def _unpack(content: bytes, wanted: str | None) -> tuple[list[dict], bool]:

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.errors import DataError
+from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.names import unique_names
 from gmm_core.tables.reading.cells.columns import Column, read_columns
-from gmm_core.tables.reading.cells.grid import Grid, filled
+from gmm_core.tables.reading.cells.grid import Grid, filled, left_out
 from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.tables.reading.formats.separators import BLANKS
 from gmm_core.tables.reading.structure.body import blank_rows, data_rows
@@ -20,10 +21,11 @@ from gmm_core.tables.reading.structure.summaries import summary_rows
 from gmm_core.tables.roles import assign_roles
 from gmm_core.tables.sizes import check_shape
 from gmm_core.tables.table import Layout, Table
+from gmm_core.tables.tallies import with_tally
 from gmm_core.wording import quoted, rows_named
 
 
-def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
+def table_from_grid(grid: Grid, layout: Layout, notes: list[Note]) -> Table:
     """`layout` comes with the user's decimal mark and header row, or None for each."""
     header, body, found = _find_table(grid, layout)
     notes = notes + found
@@ -40,7 +42,7 @@ def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
         if column.values.dtype.kind in "if"
     }
     if (summaries := summary_rows(body, numbers)).any():
-        notes.append(f"Left out {rows_named(body.lines[summaries])} as totals or other summaries.")
+        notes += left_out(body.lines[summaries], " as totals or other summaries")
         body = body.keep(~summaries)
         columns = _read(body, places, names, layout)
 
@@ -56,21 +58,24 @@ def table_from_grid(grid: Grid, layout: Layout, notes: list[str]) -> Table:
 
 
 def table_from_columns(
-    columns: dict[str, Column], notes: list[str], layout: Layout | None
+    columns: dict[str, Column], notes: list[Note], layout: Layout | None
 ) -> Table:
     frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
-    roles, role_notes = assign_roles(frame)
-    return Table(
+    intervals = {name: c.intervals for name, c in columns.items() if c.intervals is not None}
+    roles, role_notes = assign_roles(frame, intervals)
+    table = Table(
         frame,
         roles,
         (*notes, *(note for column in columns.values() for note in column.notes), *role_notes),
         layout,
         {name: column.unit for name, column in columns.items() if column.unit},
         {name: column.unreadable for name, column in columns.items() if column.unreadable},
+        intervals=intervals,
     )
+    return with_tally(table)
 
 
-def _find_table(grid: Grid, layout: Layout) -> tuple[Header, Grid, list[str]]:
+def _find_table(grid: Grid, layout: Layout) -> tuple[Header, Grid, list[Note]]:
     blank = blank_rows(grid)
     blank_lines, grid = grid.lines[blank], grid.keep(~blank)
     notes = []
@@ -82,14 +87,14 @@ def _find_table(grid: Grid, layout: Layout) -> tuple[Header, Grid, list[str]]:
         and all(kind_of(cell) is Kind.NUMBER for cell in cells)
     ):
         grid = Grid((pa.array(cells),), np.arange(1, len(cells) + 1), np.ones(len(cells), np.int64))
-        notes = ["The single row of numbers was read as one column."]
+        notes = [Note(NoteKind.FILE, "The single row of numbers was read as one column.")]
     header = find_header(grid, layout.header_row)
     body, body_notes = data_rows(grid, header)
     if not len(body):
         raise DataError("The file has no rows of data under its header.")
     notes = notes + header.notes + body_notes
-    if len(gaps := blank_lines[(blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])]):
-        notes.append(f"Left out {rows_named(gaps)} as empty.")
+    gaps = blank_lines[(blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])]
+    notes += left_out(gaps, " as empty")
     if body.stored_numbers is None:
         header, width_notes = _check_widths(grid, body, header, layout.separator)
         notes += width_notes
@@ -104,7 +109,7 @@ def _read(body: Grid, places: list[int], names: list[str], layout: Layout) -> li
 
 def _check_widths(
     grid: Grid, body: Grid, header: Header, separator: str | None
-) -> tuple[Header, list[str]]:
+) -> tuple[Header, list[Note]]:
     """A row with a cell too many has its values under the wrong names, so it is refused."""
     usual = int(np.bincount(body.widths).argmax())
     width = int(grid.widths[np.searchsorted(grid.lines, header.line)]) if header.line else usual
@@ -112,7 +117,8 @@ def _check_widths(
     if usual == width + 1 and _has_row_names(body, width, separator):
         width = usual
         header = replace(header, names=["", *header.names[:-1]], units=["", *header.units[:-1]])
-        notes.append("The header is one name short, so the first column was read as row names.")
+        text = "The header is one name short, so the first column was read as row names."
+        notes.append(Note(NoteKind.HEADER, text))
     elif separator == BLANKS and width != usual:
         raise DataError(
             f"The header in row {header.line} has {width} words for {usual} columns. Put quotes "
@@ -127,9 +133,8 @@ def _check_widths(
                 "separator, as a decimal comma may, put that cell in quotes."
             )
     if (short := body.widths < min(width, usual)).any():
-        notes.append(
-            f"Too few cells in {rows_named(body.lines[short])}; the last ones count as missing."
-        )
+        text = f"Too few cells in {rows_named(body.lines[short])}; the last ones count as missing."
+        notes.append(Note(NoteKind.MISSING, text, rows=body.lines[short]))
     return header, notes
 
 

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.arrays import Mask
-from gmm_core.tables.reading.cells.grid import Grid, as_mask, filled, matching
+from gmm_core.notes import Note, NoteKind
+from gmm_core.tables.reading.cells.grid import Grid, as_mask, filled, left_out, matching
 from gmm_core.tables.reading.cells.spellings import ERROR, Kind, kind_of, shape_of
 from gmm_core.tables.reading.structure.header import Header
 from gmm_core.tables.reading.structure.summaries import SUMMARY_TITLE
-from gmm_core.wording import quoted, rows_named
+from gmm_core.wording import quoted
 
 _RULE = r"[-=_+|: ─━]*(?:[-=_─━]{3}|:-|-:)[-=_+|: ─━]*"
 _ROW_COUNT = r"[(\[]\d+ rows?\b.*"
@@ -37,25 +38,23 @@ def blank_rows(grid: Grid) -> Mask:
     return blank
 
 
-def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[str]]:
+def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[Note]]:
     """The rows under the header, less comments, repeats of the header and whatever follows."""
-    body, notes = grid.between(header.start), []
+    body = grid.between(header.start)
     comments, repeats = _comments(body, header), _repeated_headers(body, grid, header)
-    for found, reason in ((comments, "as a comment"), (repeats, "as a repeat of the header")):
-        if found.any():
-            notes.append(f"Left out {rows_named(body.lines[found])} {reason}.")
+    notes = left_out(body.lines[comments], " as a comment")
+    notes += left_out(body.lines[repeats], " as a repeat of the header")
     body = body.keep(~comments & ~repeats)
     if (second := _second_table(body, header)) is not None:
-        notes.append(
+        text = (
             f"Another table seems to start at row {body.lines[second]}; it and all below it were "
             "left out. Make that row the header to read it instead."
         )
+        notes.append(Note(NoteKind.LEFT_OUT, text, rows=body.lines[second:]))
         body = body.between(0, second)
     if (end := _footer_start(body, header)) < len(body):
         first = quoted(" ".join(body.row(end)))
-        notes.append(
-            f"Left out {rows_named(body.lines[end:])}, below the table, starting with {first}."
-        )
+        notes += left_out(body.lines[end:], f", below the table, starting with {first}")
         body = body.between(0, end)
     return body, notes
 

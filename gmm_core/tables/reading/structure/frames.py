@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gmm_core.errors import DataError
+from gmm_core.notes import Note
 from gmm_core.tables.names import unique_names
 from gmm_core.tables.reading.cells.columns import Column, read_columns, unreadable_note
 from gmm_core.tables.reading.cells.grid import trimmed
@@ -13,7 +14,7 @@ from gmm_core.tables.sizes import check_shape
 from gmm_core.tables.table import Layout, Table
 
 
-def typed_table(frame: pd.DataFrame, layout: Layout | None, notes: list[str]) -> Table:
+def typed_table(frame: pd.DataFrame, layout: Layout | None, notes: list[Note]) -> Table:
     check_shape(*frame.shape)
     if frame.empty:
         raise DataError("The table has no rows of data.")

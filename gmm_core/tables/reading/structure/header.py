@@ -10,17 +10,18 @@ from itertools import pairwise
 import numpy as np
 
 from gmm_core.errors import DataError
-from gmm_core.tables.reading.cells.grid import Grid
+from gmm_core.notes import Note, NoteKind
+from gmm_core.tables.reading.cells.grid import Grid, left_out
 from gmm_core.tables.reading.cells.spellings import Kind, is_unit, kind_of
 from gmm_core.tables.reading.structure.top_rows import (
-    TrainingData,
+    TopRows,
     is_data,
     is_detail,
     is_wide,
     is_words,
     take_sample,
 )
-from gmm_core.wording import quoted, rows_named
+from gmm_core.wording import quoted
 
 _MOST_DETAIL_ROWS = 60
 
@@ -34,7 +35,7 @@ class Header:
     names: list[str]
     units: list[str]
     numeric: list[int]
-    notes: list[str]
+    notes: list[Note]
 
 
 def find_header(grid: Grid, header_row: int | None) -> Header:
@@ -47,7 +48,8 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
     blank = [""] * len(grid.columns)
     if at is None or header_row == 0:
         start = _first_data_row(sample) if at is None else _block_start(sample, at)
-        notes = ["No header was found, so the columns are numbered."] * (header_row is None)
+        notes = [Note(NoteKind.HEADER, "No header was found, so the columns are numbered.")]
+        notes *= header_row is None
         return Header(0, start, blank, blank, sample.numeric, _above(grid, start) + notes)
     names, top, notes = _names(sample, at)
     units, start = blank, at + 1
@@ -56,20 +58,19 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
         start += 1
     elif _is_units_row(sample, start):
         units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in sample.rows[start]]
-        notes.append(f"Row {sample.lines[start]} was read as the columns' units.")
+        text = f"Row {sample.lines[start]} was read as the columns' units."
+        notes.append(Note(NoteKind.HEADER, text, rows=[sample.lines[start]]))
         start += 1
     notes = _above(grid, skipped + top) + notes
     return Header(sample.lines[at], skipped + start, names, units, sample.numeric, notes)
 
 
-def _above(grid: Grid, count: int) -> list[str]:
-    if not count:
-        return []
+def _above(grid: Grid, count: int) -> list[Note]:
     first = quoted(" ".join(grid.row(0)))
-    return [f"Left out {rows_named(grid.lines[:count])}, above the table, starting with {first}."]
+    return left_out(grid.lines[:count], f", above the table, starting with {first}")
 
 
-def _names_row(sample: TrainingData) -> int | None:
+def _names_row(sample: TopRows) -> int | None:
     if not sample.numeric:
         at = next((at for at in range(len(sample.rows)) if is_wide(sample, at)), 0)
         return None if sample.recurs(at) else at
@@ -87,7 +88,7 @@ def _names_row(sample: TrainingData) -> int | None:
     return found
 
 
-def _row_of_words(sample: TrainingData) -> int | None:
+def _row_of_words(sample: TopRows) -> int | None:
     """The last row above the data that has words across the columns of numbers."""
     found, details = None, 0
     for at in range(len(sample.rows)):
@@ -105,8 +106,8 @@ def _row_of_words(sample: TrainingData) -> int | None:
     return found
 
 
-def _ends_details(sample: TrainingData, at: int, found: int | None) -> bool:
-    """Whether words under rows like `TrainingDatas, 40` are the real header, and not a bad row."""
+def _ends_details(sample: TopRows, at: int, found: int | None) -> bool:
+    """Whether words under rows like `Samples, 40` are the real header, and not a bad row."""
     above = [row for row in range(0 if found is None else found, at) if is_data(sample, row)]
     below = sum(is_data(sample, row) for row in range(at, len(sample.rows)))
     if below <= len(above) or sample.recurs(at) or any(sample.recurs(row) for row in above):
@@ -123,7 +124,7 @@ def _ends_details(sample: TrainingData, at: int, found: int | None) -> bool:
     )
 
 
-def _belongs_to(sample: TrainingData, at: int, header: int) -> bool:
+def _belongs_to(sample: TopRows, at: int, header: int) -> bool:
     """Whether words under a header are its units, a remark or data, and no better header."""
     if sample.recurs(at) or sample.rows[at] == sample.rows[header]:
         return True
@@ -138,13 +139,13 @@ def _belongs_to(sample: TrainingData, at: int, header: int) -> bool:
     return _is_units_row(sample, at) or (is_slip and is_plain)
 
 
-def _names_the_index(sample: TrainingData, at: int) -> bool:
+def _names_the_index(sample: TopRows, at: int) -> bool:
     """pandas can put the name of its index on a row of its own, under the other names."""
     is_alone = at < len(sample.rows) and sample.fill(at) == 1 and sample.kinds[at][0] is Kind.TEXT
     return is_alone and not sample.recurs(at) and len(sample.numeric) > 1
 
 
-def _is_units_row(sample: TrainingData, at: int) -> bool:
+def _is_units_row(sample: TopRows, at: int) -> bool:
     if at >= len(sample.rows) - 1 or not sample.follows(at) or sample.recurs(at):
         return False
     cells = [sample.rows[at][column] for column in sample.numeric if sample.rows[at][column]]
@@ -162,7 +163,7 @@ def _is_units_row(sample: TrainingData, at: int) -> bool:
     )
 
 
-def _first_data_row(sample: TrainingData, start: int = 0) -> int:
+def _first_data_row(sample: TopRows, start: int = 0) -> int:
     rows = range(start, len(sample.rows))
     data = [at for at in rows if is_data(sample, at)]
     first = data[0] if data else start
@@ -179,13 +180,13 @@ def _first_data_row(sample: TrainingData, start: int = 0) -> int:
     return first
 
 
-def _block_start(sample: TrainingData, at: int) -> int:
+def _block_start(sample: TopRows, at: int) -> int:
     while sample.follows(at) and is_wide(sample, at - 1):
         at -= 1
     return at
 
 
-def _has_numbers_for_names(sample: TrainingData, at: int) -> bool:
+def _has_numbers_for_names(sample: TopRows, at: int) -> bool:
     """Years, wavelengths or 0, 1, 2 can head columns, unlike the values beneath them."""
     row, below = sample.rows[at], sample.rows[at + 1 :]
     if not below or sample.recurs(at):
@@ -218,7 +219,7 @@ def _stands_out(name: str, cells: list[str]) -> bool:
     return len(whole) > 2 and not min(whole) - spread <= int(name) <= max(whole) + spread
 
 
-def _names(sample: TrainingData, at: int) -> tuple[list[str], int, list[str]]:
+def _names(sample: TopRows, at: int) -> tuple[list[str], int, list[Note]]:
     """The names, the first row that they were taken from, and a note if they took two."""
     names = list(sample.rows[at])
     names[0] = re.sub(r"^(#+|//) *(?! |of )(?=.)", "", names[0])
@@ -235,8 +236,6 @@ def _names(sample: TrainingData, at: int) -> tuple[list[str], int, list[str]]:
             names[column] = above
         elif given.count(names[column]) > 1:
             names[column] = f"{group} {names[column]}".strip()
-    return (
-        names,
-        at - 1,
-        [f"Rows {sample.lines[at - 1]} and {sample.lines[at]} together give the names."],
-    )
+    lines = sample.lines[at - 1 : at + 1]
+    text = f"Rows {lines[0]} and {lines[1]} together give the names."
+    return names, at - 1, [Note(NoteKind.HEADER, text, rows=lines)]

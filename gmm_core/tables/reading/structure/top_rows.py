@@ -13,7 +13,7 @@ _ROWS_COMPARED = 200
 
 
 @dataclass(frozen=True)
-class TrainingData:
+class TopRows:
     rows: list[list[str]]
     kinds: list[list[Kind]]
     lines: list[int]
@@ -44,7 +44,7 @@ class TrainingData:
         )
 
 
-def take_sample(grid: Grid, start: int) -> TrainingData:
+def take_sample(grid: Grid, start: int) -> TopRows:
     stop = start + int(np.clip(_SAMPLE_CELLS // len(grid.columns), 20, 2_000))
     rows = grid.rows(start, stop)
     kinds = [[kind_of(cell) for cell in row] for row in rows]
@@ -58,7 +58,7 @@ def take_sample(grid: Grid, start: int) -> TrainingData:
         if column.count(Kind.NUMBER) >= max(1, column.count(Kind.TEXT))
     ]
     used = [at for at, column in enumerate(columns) if column.count(Kind.EMPTY) <= len(column) / 2]
-    return TrainingData(rows, kinds, grid.lines[start:stop].tolist(), numeric, used)
+    return TopRows(rows, kinds, grid.lines[start:stop].tolist(), numeric, used)
 
 
 def _is_lone_text(row: list[str]) -> bool:
@@ -68,24 +68,24 @@ def _is_lone_text(row: list[str]) -> bool:
     )
 
 
-def is_wide(sample: TrainingData, at: int) -> bool:
+def is_wide(sample: TopRows, at: int) -> bool:
     """Whether a row spans the table, as a title does not. A first column may have no name."""
     named = sum(bool(sample.rows[at][column]) for column in sample.used)
     return named > len(sample.used) / 2 or (named > 0 and not sample.rows[at][sample.used[0]])
 
 
-def is_words(sample: TrainingData, at: int) -> bool:
+def is_words(sample: TopRows, at: int) -> bool:
     texts = sample.count(at, Kind.TEXT)
     return texts > sample.count(at, Kind.NUMBER) and texts >= sample.count(at, Kind.MISSING)
 
 
-def is_data(sample: TrainingData, at: int) -> bool:
+def is_data(sample: TopRows, at: int) -> bool:
     is_comment = re.match(r"#(?![A-Z/0]+[!?]?$|\w+$)|//|% ", sample.rows[at][0])
     return sample.count(at, Kind.NUMBER) > 0 and not is_words(sample, at) and not is_comment
 
 
-def is_detail(sample: TrainingData, at: int) -> bool:
-    """A row such as `TrainingDatas, 40`, as instruments write above their tables."""
+def is_detail(sample: TopRows, at: int) -> bool:
+    """A row such as `Samples, 40`, as instruments write above their tables."""
     key = sample.first_cell(at)
     if at == 0 and sample.fill(at) == 1 < len(sample.used):
         return len(sample.rows) > 1 and (not sample.follows(1) or is_words(sample, 1))

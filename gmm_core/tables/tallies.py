@@ -1,0 +1,162 @@
+"""Tables that list each value once, with a column that says how often it occurs.
+
+A series of counts over time or over plots has the same form. What marks a tally is that its
+values lie on a grid, and that the counts rise and fall along it as a distribution does.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gmm_core.arrays import Floats
+from gmm_core.notes import Note, NoteKind
+from gmm_core.tables.roles import names_an_index, words_of
+from gmm_core.tables.table import Role, Table
+from gmm_core.wording import quoted
+
+_COUNT_NAME = re.compile(
+    r"(.* )?(counts?|freq\w*|fr[eé][cq]u\w*|n|f|tally|number|anzahl|häufigkeit|effectifs?|aantal"
+    r"|percent\w*|pct|prozent|proportion|share|#)( .*)?|"
+)
+_MOST_COLUMNS = 6  # two values, a label, the count, and its percentage and running total
+_MOST_ROWS = 100_000
+_LEAST_VALUES = 3
+_SHORT_SCALE = 10  # ratings may end at their commonest value, and are too few to show a shape
+_TAIL = 1 / 3  # of the highest count, below which a distribution has tailed off
+_SMOOTH = 0.6  # the correlation of neighbouring counts that unrelated rows seldom reach
+_ROUNDING = 0.015  # how far rounded shares may miss their total
+
+
+def with_tally(table: Table) -> Table:
+    """The table with its column of counts marked, if it is a tally."""
+    frame = table.frame
+    if frame.shape[1] > _MOST_COLUMNS or len(frame) > _MOST_ROWS:
+        return table
+    numbers = {
+        name: frame[name].to_numpy(float)
+        for name in frame
+        if frame[name].dtype.kind in "iuf" and table.roles[name] is not Role.IGNORED
+    }
+    for name in sorted(numbers, key=lambda name: _is_counts(numbers[name], whole=True))[::-1]:
+        derived = [other for other in numbers if _follows_from(numbers[other], numbers[name])]
+        keys = [other for other in numbers if other not in derived]
+        if not _is_counts(numbers[name]) or not 1 <= len(keys) <= 2:
+            continue
+        binned = _with_upper_bounds(table, keys[0]) if len(keys) == 1 else table
+        if measured := _tallied(binned, keys, name):
+            return _marked(binned, measured, name, derived)
+    return table
+
+
+def _is_counts(values: Floats, whole: bool = False) -> bool:
+    if not ((values >= 0).all() and values.any()):
+        return False
+    return bool((values % 1 == 0).all()) or (not whole and _are_shares(values))
+
+
+def _are_shares(values: Floats) -> bool:
+    return any(abs(values.sum() / total - 1) < _ROUNDING for total in (1, 100))
+
+
+def _follows_from(values: Floats, counts: Floats) -> bool:
+    """The counts themselves, their percentages, or the running total of either."""
+    if not (values.max() > 0 and counts.max() > 0):
+        return False
+    is_scaled = values.max() in (counts.max(), counts.sum(), 1, 100) or _are_shares(values)
+    return is_scaled and any(
+        np.allclose(values / values.max(), form / form.max(), rtol=0, atol=_ROUNDING)
+        for form in (counts, counts.cumsum())
+    )
+
+
+def _with_upper_bounds(table: Table, key: str) -> Table:
+    """Rising numbers that end in `Inf` or `More` are the upper bounds of bins."""
+    edges, last = table.frame[key].to_numpy(float)[:-1], len(table.frame) - 1
+    words = table.unreadable.get(key, {})
+    if key in table.intervals or list(words) != [last] or not (np.diff(edges) > 0).all():
+        return table
+    mark = (table.layout and table.layout.decimal) or "."
+    typed = {at: f"{edge:.15g}".replace(".", mark) for at, edge in enumerate(edges)}
+    text = f"{quoted(key)} ends in {quoted(words[last])}, so it was read as bins' upper bounds."
+    notes = [n for n in table.notes if (n.kind, n.column) != (NoteKind.UNREADABLE, key)]
+    return replace(
+        table,
+        frame=table.frame.assign(**{key: (np.r_[np.nan, edges] + np.r_[edges, np.nan]) / 2}),
+        intervals={**table.intervals, key: np.c_[np.r_[-np.inf, edges], np.r_[edges, np.inf]]},
+        unreadable={**table.unreadable, key: {**typed, **words}},
+        notes=(*notes, Note(NoteKind.INTERVALS, text, key)),
+    )
+
+
+def _tallied(table: Table, keys: list[str], name: str) -> list[str]:
+    """The columns whose values `name` counts, or none if the table is no tally."""
+    frame = table.frame
+    places = pd.DataFrame({key: _places(table, key) for key in keys})
+    words = [other for other in frame if frame[other].dtype.kind not in "iuf"]
+    if any(table.roles[other] is Role.IDENTIFIER for other in words):
+        return []
+    if places.isna().any(axis=None) or places.join(frame[words]).duplicated().any():
+        return []
+    # A class coded as a number may split a tally, as one in words does.
+    measured = [key for key in keys if places[key].nunique() >= _LEAST_VALUES]
+    is_named = bool(_COUNT_NAME.fullmatch(words_of(name)))
+    for key in measured:
+        totals = frame[name].groupby(places[key]).sum()
+        values, counts = totals.index.to_numpy(float), totals.to_numpy(float)
+        is_binned = key in table.intervals and bool(
+            np.isfinite(table.intervals[key].sum(axis=1)).any()
+        )
+        if is_binned and (is_named or _are_shares(counts)):
+            continue
+        if not is_binned and (names_an_index(key) or not _is_grid(values)):
+            return []
+        if not _is_distribution(values, counts, is_named or is_binned or _are_shares(counts)):
+            return []
+    return measured
+
+
+def _places(table: Table, key: str) -> Floats:
+    values = table.frame[key].to_numpy(float)
+    if key not in table.intervals:
+        return values
+    low, high = table.intervals[key].T
+    return np.select([np.isneginf(low), np.isposinf(high)], [-np.inf, np.inf], values)
+
+
+def _is_grid(values: Floats) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    return len(steps) > 0 and np.isclose(steps, steps.min(), rtol=0.05).mean() >= 0.5
+
+
+def _is_distribution(values: Floats, counts: Floats, is_supported: bool) -> bool:
+    """`is_supported` by a name, by bins or by a total of 100; otherwise by its shape alone."""
+    if counts.min() == counts.max():
+        return False
+    starts_low, ends_low = counts[[0, -1]] <= _TAIL * counts.max()
+    centred = counts - counts.mean()
+    is_smooth = centred[1:] @ centred[:-1] > _SMOOTH * (centred @ centred)
+    if not is_supported:
+        return len(counts) > _SHORT_SCALE and starts_low and ends_low and is_smooth
+    closed = counts[np.isfinite(values)]
+    turns = np.sign(np.diff(closed))
+    has_one_peak = bool((np.diff(turns[turns != 0]) <= 0).all())
+    if len(counts) <= _SHORT_SCALE:
+        return (has_one_peak and (starts_low or ends_low)) or is_smooth
+    # A small sample is ragged, but it skips the values that it lacks and ends in single ones.
+    steps = np.diff(values[np.isfinite(values)])
+    is_sparse = counts.min() == 1 and counts[[0, -1]].max() <= 2 and steps.max() > 1.5 * steps.min()
+    return is_sparse or ((has_one_peak or is_smooth) and closed[-1] <= _TAIL * counts.max())
+
+
+def _marked(table: Table, measured: list[str], name: str, derived: list[str]) -> Table:
+    roles = dict.fromkeys(measured, Role.MEASUREMENT) | dict.fromkeys(derived, Role.IGNORED)
+    notes = [n for n in table.notes if n.kind is not NoteKind.ROLE or n.column not in roles]
+    text = f"The table was read as a tally: {quoted(name)} says how often each row occurs."
+    return replace(
+        table,
+        roles={**table.roles, **roles},
+        notes=(*notes, Note(NoteKind.TALLY, text, name)),
+        counts=name,
+    )
