@@ -1,29 +1,45 @@
-"""What both estimators do with their fitted `Mixture`."""
+"""What both estimators share: the settings of a fit, and the uses of the fitted `Mixture`."""
 
-from numbers import Real
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gmm_core import progress
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
-from gmm_core.linalg import diagonals, from_diagonals, invert, outer
+from gmm_core.estimators.attributes import MixtureAttributes
+from gmm_core.estimators.partitions import METHODS, partition
+from gmm_core.estimators.stepping import Log, take_steps
+from gmm_core.fitting.constraint import Constraint
+from gmm_core.fitting.optimisation import Objective, Optimum
+from gmm_core.fitting.search import scaled_tolerance
+from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import Imputation, impute
-from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
+from gmm_core.preparation.checks import check_count, check_finite, check_numeric, column_labels
 from gmm_core.preparation.training import TrainingData, prepare
 
 
-class MixtureEstimator(DensityMixin, BaseEstimator):
+class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
     n_components: int
-    covariance_type: str
     tol: float
+    reg_covar: float
     max_iter: int
+    n_init: int | None
+    init_params: str | None
     random_state: Any
+    warm_start: bool
+    verbose: int
+    verbose_interval: int
     set_aside_outliers: bool
     weights_init: ArrayLike | None
     means_init: ArrayLike | None
@@ -56,8 +72,14 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         return float(np.average(self.score_samples(X), weights=weights))
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
+        """New rows and their components. Calls continue one stream, which `random_state` seeds."""
         check_is_fitted(self)
-        return self.mixture_.sample(n_samples, np.random.default_rng(self._seed()))
+        _check_number("n_samples", n_samples, Integral, 1)
+        stream = getattr(self, "_stream", None)
+        if stream is None or stream[0] != self.random_state:
+            stream = (self.random_state, np.random.default_rng(self._seed()))
+        self._stream: tuple[Any, np.random.Generator] | None = stream
+        return self.mixture_.sample(n_samples, stream[1])
 
     def impute(self, X: ArrayLike) -> Imputation:
         """The rows with each missing cell at its conditional mean, and its standard deviation."""
@@ -69,11 +91,10 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "mixture_")
-
     def _rows(self, X: ArrayLike, reset: bool) -> np.ndarray:
         check_numeric(X)
+        if isinstance(X, np.ma.MaskedArray):
+            X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
         try:
             return validate_data(
                 self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False
@@ -90,12 +111,24 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
     def _prepare(
         self, X: ArrayLike, sample_weight: ArrayLike | None
     ) -> tuple[np.ndarray, TrainingData]:
-        if not (isinstance(self.tol, Real) and self.tol >= 0 and self.max_iter >= 1):
-            raise ValueError("tol must be at least 0, and max_iter at least 1.")
+        self._check_settings()
         rows = self._rows(X, reset=True)
         set_aside = self.set_aside_outliers and not self._has_start()
         names = getattr(X, "columns", None)
         return rows, prepare(rows, sample_weight, names=names, set_aside=set_aside)
+
+    def _check_settings(self) -> None:
+        check_count(self.n_components)
+        _check_number("tol", self.tol, Real, 0)
+        _check_number("reg_covar", self.reg_covar, Real, 0)
+        _check_number("max_iter", self.max_iter, Integral, 0)
+        _check_number("n_init", 1 if self.n_init is None else self.n_init, Integral, 1)
+        _check_number("verbose", self.verbose, Integral, 0)
+        _check_number("verbose_interval", self.verbose_interval, Integral, 1)
+        if self.init_params not in (None, *METHODS):
+            raise DataError(f"init_params must be None or one of {', '.join(METHODS)}.")
+        if self._resumes() and self.mixture_.n_components != self.n_components:
+            raise DataError("A warm start cannot change n_components.")
 
     def _seed(self) -> int | None:
         if isinstance(self.random_state, np.random.RandomState):
@@ -106,46 +139,103 @@ class MixtureEstimator(DensityMixin, BaseEstimator):
         parts = (self.weights_init, self.means_init, self.precisions_init)
         return any(part is not None for part in parts)
 
-    def _start(self, data: TrainingData) -> Mixture:
-        """The given start. Weights default to equal ones, and covariances to the data's own."""
-        if self.means_init is None:
-            raise DataError("A start needs means_init.")
-        count, size = self.n_components, data.n_columns
-        if self.precisions_init is None:
-            covariances = (data.covariance * outer(data.scale))[None].repeat(count, axis=0)
-        else:
-            precisions = np.asarray(self.precisions_init, dtype=float)
-            if precisions.shape != self._compact(np.zeros((count, size, size))).shape:
-                raise DataError(f"precisions_init has the wrong shape, {precisions.shape}.")
-            if self.covariance_type in {"diag", "spherical"}:
-                precisions = from_diagonals(precisions.reshape(count, -1) * np.ones(size))
-            covariances = np.linalg.inv(np.broadcast_to(precisions, (count, size, size)))
-        weights = np.full(count, 1 / count) if self.weights_init is None else self.weights_init
-        return Mixture(np.asarray(weights), np.asarray(self.means_init), covariances)
+    def _searches(self) -> bool:
+        """Whether the way to the optimum is left to us. Otherwise, a fit takes plain steps."""
+        directed = self._has_start() or self.init_params is not None or self.warm_start
+        return not directed and self.max_iter > 0
 
-    def _compact(self, matrices: Floats) -> Floats:
-        """The shape in which scikit-learn gives this family's matrices."""
-        match self.covariance_type:
-            case "tied":
-                return matrices[0]
-            case "diag":
-                return diagonals(matrices)
-            case "spherical":
-                return diagonals(matrices).mean(axis=1)
-        return matrices
+    def _resumes(self) -> bool:
+        return bool(self.warm_start) and self.__sklearn_is_fitted__()
+
+    def _ridge(self, data: TrainingData) -> Floats | None:
+        return self.reg_covar / data.scale**2 if self.reg_covar else None
+
+    @contextmanager
+    def _announcing_search(self) -> Iterator[None]:
+        log = Log(self.verbose, self.verbose_interval)
+        log.say("Searching")
+        with progress.watching(log.count_pass):
+            yield
+        log.say("Search finished")
+
+    def _partitions(self, data: TrainingData, units: Floats) -> Iterator[MixtureBatch]:
+        """For each start, the statistics that stand in for the parts that were not given."""
+        count = self.n_components
+        if self.means_init is not None and self.init_params is None:
+            means = np.zeros((1, count, data.n_columns))
+            covariances = np.tile(data.covariance, (1, count, 1, 1))
+            yield MixtureBatch(np.full((1, count), 1 / count), means, covariances)
+            return
+        seed: Any = self._seed()
+        is_generator = isinstance(seed, np.random.Generator)
+        rng = np.random.RandomState(seed.bit_generator if is_generator else seed)
+        for _ in range(1 if self.warm_start else self.n_init or 1):
+            yield partition(data, count, self.init_params or "kmeans", units, rng)
+
+    def _start(self, data: TrainingData, parts: MixtureBatch, constraint: Constraint) -> Mixture:
+        """An M-step on `parts`, with what was given in its place."""
+        previous = np.broadcast_to(data.covariance, parts.covariances.shape)
+        covariances = constraint.covariances(parts, previous, in_family=False)
+        drawn = data.to_mixture(parts._replace(covariances=covariances))
+        covariances = drawn.covariances
+        if self.precisions_init is not None:
+            covariances = self._covariances_from(
+                "precisions_init", self.precisions_init, *drawn.means.shape
+            )
+        return Mixture(
+            _given("weights_init", self.weights_init, drawn.weights),
+            _given("means_init", self.means_init, drawn.means),
+            covariances,
+        )
+
+    def _best_run(
+        self, starts: Sequence[tuple[Objective, MixtureBatch]]
+    ) -> tuple[Any, Optimum, list[float]]:
+        """Plain steps from each start: the best one's objective, end, and values on the way."""
+        log = Log(self.verbose, self.verbose_interval)
+        earlier = getattr(self, "_last_values", []) if self._resumes() else []
+        runs = []
+        for number, (objective, start) in enumerate(starts, 1):
+            log.say(f"Start {number} of {len(starts)}")
+            tolerance = scaled_tolerance(self.tol, objective.data)
+            end, values = take_steps(objective, start, tolerance, self.max_iter, earlier, log)
+            log.say("Converged" if end.converged else "Did not converge")
+            runs.append((objective, end, values))
+        return max(runs, key=lambda run: (not run[1].degenerate, run[1].value))
 
     def _adopt(
-        self, mixture: Mixture, data: TrainingData, value: float, steps: int, converged: bool
+        self,
+        mixture: Mixture,
+        data: TrainingData,
+        values: list[float],
+        bounds: list[float],
+        converged: bool,
     ) -> Self:
+        """`values` are the objective at each step, and `bounds` those on scikit-learn's scale."""
+        earlier = getattr(self, "_last_values", []) if self._resumes() else []
+        self._last_values: list[float] = [*earlier, *values][-2:]
+        self._stream = None
         self.mixture_ = mixture
-        self.weights_ = mixture.weights.copy()
-        self.means_ = mixture.means.copy()
-        self.covariances_ = self._compact(mixture.covariances).copy()
-        self.precisions_ = self._compact(invert(mixture.covariances)[0]).copy()
-        roots = np.triu(np.linalg.inv(np.linalg.cholesky(mixture.covariances)).mT)
-        self.precisions_cholesky_ = self._compact(roots).copy()
         self.outliers_ = data.outliers
-        self.lower_bound_ = value / data.total
-        self.n_iter_ = steps
+        self.lower_bounds_ = bounds
+        self.lower_bound_ = bounds[-1] if bounds else -np.inf
+        self.n_iter_ = len(bounds)
         self.converged_ = converged
         return self
+
+    def _warn_if_short(self) -> None:
+        if self.max_iter and not self.converged_:
+            message = f"The fit did not converge with max_iter={self.max_iter}. Raise it, or tol."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _check_number(name: str, value: Any, kind: type, least: int) -> None:
+    if not (isinstance(value, kind) and least <= float(value) < np.inf):  # type: ignore[arg-type]
+        noun = "a whole number" if kind is Integral else "a number"
+        raise DataError(f"{name} must be {noun} of at least {least}, not {value!r}.")
+
+
+def _given(name: str, value: ArrayLike | None, default: Floats) -> Floats:
+    if value is not None and np.shape(value) != default.shape:
+        raise DataError(f"{name} must have shape {default.shape}, not {np.shape(value)}.")
+    return default if value is None else np.asarray(value, dtype=float)

@@ -5,14 +5,14 @@ would depend on the seed.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from gmm_core.arrays import Floats
-from gmm_core.families import FULL
+from gmm_core.families import FULL, Family
 from gmm_core.fitting.bayesian.posterior import Posterior
 from gmm_core.fitting.bayesian.variational import (
     ELBO,
@@ -21,7 +21,7 @@ from gmm_core.fitting.bayesian.variational import (
     expectations,
 )
 from gmm_core.fitting.bayesian.weight_priors import StickBreaking, WeightPrior
-from gmm_core.fitting.optimisation import Optimum, plain_steps, squarem, successive_halving
+from gmm_core.fitting.optimisation import Optimum, squarem, successive_halving
 from gmm_core.fitting.search import (
     MOST_STEPS,
     TOLERANCE,
@@ -37,7 +37,7 @@ from gmm_core.fitting.subsampling import design_effect, importance_subsample
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.threads import serial_blas
-from gmm_core.linalg import invert
+from gmm_core.linalg import invert, outer
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.checks import check_count
 from gmm_core.preparation.floor import clip_eigenvalues
@@ -62,19 +62,25 @@ class VariationalStep:
 
 
 def default_prior(
-    data: TrainingData, most_components: int, weights: WeightPrior | None = None
+    data: TrainingData,
+    most_components: int,
+    weights: WeightPrior | None = None,
+    family: Family = FULL,
 ) -> Prior:
     """Weak, and about to be fitted to the components by `ELBO.retuned`."""
     check_count(most_components)
     degrees = data.n_columns + 1.0
-    return Prior(
+    prior = Prior(
         most_components,
         weights or StickBreaking(1 / most_components),
         np.zeros(data.n_columns),
         STRONGEST_MEAN_PRIOR,
         degrees,
         degrees * data.covariance / most_components,
+        family,
+        data.scale,
     )
+    return replace(prior, scatter=prior.in_family(prior.scatter))
 
 
 @serial_blas()
@@ -83,37 +89,33 @@ def infer(
     prior: Prior,
     *,
     seed: int | None = 0,
+    descents: int = 1,
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
 ) -> Posterior:
-    data.check_supports(1, FULL)
+    """The posterior that the best of several independent `descents` leads to."""
+    data.check_supports(1, prior.family)
     rng = np.random.default_rng(seed)
     enough = 10 * prior.most_components * data.n_columns
     small, medium = importance_subsample(
         data, [max(_DESCENT_ROWS, enough), max(_MOVE_ROWS, enough)], rng
     )
-    stage = _descend(ELBO(small, prior), data, rng)
-    stage = _adjust(_settle(stage.elbo.on(medium), stage.optimum.batch, 60), data, rng)
+    descended = (_descend(ELBO(small, prior), data, rng) for _ in range(descents))
+    adjusted = (
+        _adjust(_settle(stage.elbo.on(medium), stage.optimum.batch, 60), data, rng)
+        for stage in descended
+    )
+    stage = max(adjusted, key=lambda stage: _standing(stage, data))
     elbo, model = stage.elbo.on(data), stage.optimum.batch
     optimum = squarem(elbo, model, scaled_tolerance(tolerance, data), most_steps)
     order = order_by_means(optimum.batch.means[0])
     optimum = optimum._replace(batch=MixtureBatch(*(part[:, order] for part in optimum.batch)))
-    return _posterior(elbo, optimum)
-
-
-@serial_blas()
-def infer_from(
-    data: TrainingData, prior: Prior, start: Mixture, tolerance: float, most_steps: int
-) -> Posterior:
-    """Plain variational steps from the responsibilities of `start`, and nothing else."""
-    state = _first_state(data, start)
-    elbo = ELBO(data, prior).retuned(state)
-    return _posterior(elbo, plain_steps(elbo, state, tolerance, most_steps))
+    return posterior_at(elbo, optimum)
 
 
 def variational_steps(data: TrainingData, start: Mixture) -> Iterator[VariationalStep]:
     """Steps from `start`, without end. Now and then one empties a component, if that pays."""
-    state = _first_state(data, start)
+    state = first_state(data, start)
     elbo = ELBO(data, default_prior(data, start.n_components)).retuned(state)
     # The first state is the start's own parameters, so that the first step shows the start.
     state = data.to_batch(start)
@@ -137,7 +139,8 @@ def variational_steps(data: TrainingData, start: Mixture) -> Iterator[Variationa
             state = _emptied_if_better(elbo, state)
 
 
-def _first_state(data: TrainingData, start: Mixture) -> MixtureBatch:
+def first_state(data: TrainingData, start: Mixture) -> MixtureBatch:
+    """The statistics of the responsibilities under `start`."""
     state = accumulate(data.blocks, gaussian_terms(data.to_batch(start))).as_batch()
     return state._replace(covariances=clip_eigenvalues(state.covariances, data.floor))
 
@@ -169,17 +172,25 @@ def _settle(elbo: ELBO, contenders: MixtureBatch, most_steps: int) -> _Stage:
 
 
 def _standing(stage: _Stage, whole: TrainingData) -> tuple[bool, float]:
+    prior, size = stage.elbo.prior, whole.n_columns
     components = stage.optimum.batch.n_components
-    parameters = FULL.n_parameters(components, whole.n_columns)
+    parameters = prior.family.n_parameters(components, size)
+    value = stage.optimum.value - _WORTH_KEEPING * components
+    if prior.family.diagonal:
+        # A Wishart charges for every entry of a matrix, at the rate of BIC. Refund the unused.
+        unused = FULL.n_parameters(1, size) - prior.family.n_parameters(1, size)
+        counts = stage.optimum.batch.weights * stage.elbo.data.total
+        value += unused * np.log1p(counts / (prior.degrees - size / 2)).sum() / 2
     # On thinned rows, each parameter also fits noise that the whole table does not have.
     overfit = 3 * (design_effect(stage.elbo.data, whole) - 1) * parameters
-    return not stage.optimum.degenerate, stage.optimum.value - overfit - _WORTH_KEEPING * components
+    return not stage.optimum.degenerate, value - overfit
 
 
 def _most_supported(elbo: ELBO) -> int:
-    """Each component needs more rows than there are columns."""
-    data = elbo.data
-    return int(np.clip(data.total // (data.n_columns + 2), 1, elbo.prior.most_components))
+    """Each component needs a row more than determines its covariance, and at least three."""
+    data, prior = elbo.data, elbo.prior
+    needed = max(prior.family.rows_needed(data.n_columns) + 1, 3)
+    return int(np.clip(data.total // needed, 1, prior.most_components))
 
 
 def _one_fewer(stage: _Stage, most_steps: int) -> _Stage:
@@ -214,7 +225,7 @@ def _adjust(stage: _Stage, whole: TrainingData, rng: np.random.Generator) -> _St
             trials = additions(optimum.batch, elbo.data, breadth, rng)
             yield _settle(elbo, successive_halving(elbo, trials, [(4, 4), (6, 2)]), 40)
         if components > 1:
-            yield _settle(elbo, improve(elbo, optimum, rng, FULL, rounds=1).batch, 4)
+            yield _settle(elbo, improve(elbo, optimum, rng, elbo.prior.family, rounds=1).batch, 4)
 
     for _ in range(2 * stage.elbo.prior.most_components):
         regular, value = _standing(stage, whole)
@@ -226,7 +237,7 @@ def _adjust(stage: _Stage, whole: TrainingData, rng: np.random.Generator) -> _St
     return stage
 
 
-def _posterior(elbo: ELBO, optimum: Optimum) -> Posterior:
+def posterior_at(elbo: ELBO, optimum: Optimum) -> Posterior:
     data, prior = elbo.data, elbo.prior
     spare = prior.most_components - optimum.batch.n_components
     state = MixtureBatch(
@@ -241,7 +252,18 @@ def _posterior(elbo: ELBO, optimum: Optimum) -> Posterior:
         posteriors.counts[0],
         posteriors.mean_strengths[0],
         posteriors.degrees[0],
-        prior.weights,
+        replace(
+            prior,
+            mean=prior.mean * data.scale + data.centre,
+            scatter=prior.scatter * outer(data.scale),
+            ridge=None if prior.ridge is None else prior.ridge * data.scale**2,
+            units=np.ones(data.n_columns),
+        ),
+        MixtureBatch(
+            state.weights,
+            state.means * data.scale + data.centre,
+            state.covariances * outer(data.scale),
+        ),
         optimum.value - data.log_jacobian,
         optimum.steps,
         optimum.converged,

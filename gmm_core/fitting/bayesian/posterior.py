@@ -7,7 +7,9 @@ import numpy as np
 from scipy import stats
 
 from gmm_core.arrays import Floats, Ints
+from gmm_core.fitting.bayesian.variational import SPHERICAL, Prior
 from gmm_core.fitting.bayesian.weight_priors import WeightPrior
+from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.mixture import Mixture
 
 
@@ -25,10 +27,15 @@ class Posterior:
     counts: Floats  # N_k
     mean_strengths: Floats
     degrees: Floats
-    weight_prior: WeightPrior
+    prior: Prior  # as fitted
+    statistics: MixtureBatch  # the components' shares, means and scatters, which update the prior
     lower_bound: float
     steps: int
     converged: bool
+
+    @property
+    def weight_prior(self) -> WeightPrior:
+        return self.prior.weights
 
     @property
     def in_use(self) -> Ints:
@@ -44,8 +51,11 @@ class Posterior:
         """Central intervals. A variational posterior understates them where components overlap."""
         tails = np.array([1 - level, 1 + level]) / 2
         draws = self.weight_prior.draw(self.counts, 20_000, np.random.default_rng(0))
-        freedom = (self.degrees - self.mixture.n_columns + 1)[:, None]
-        scatters = self.mixture.deviations**2 * self.degrees[:, None]
+        family, size = self.prior.family, self.mixture.n_columns
+        # Every column informs a spherical variance, and correlations take degrees from a full one.
+        degrees = self.degrees[:, None] * (size if family == SPHERICAL else 1)
+        freedom = degrees if family.diagonal else degrees - size + 1
+        scatters = self.mixture.deviations**2 * degrees
         errors = np.sqrt(scatters / (freedom * self.mean_strengths[:, None]))
         return Intervals(
             np.quantile(draws, tails, axis=0),

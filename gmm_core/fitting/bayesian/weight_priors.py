@@ -10,12 +10,12 @@ from gmm_core.arrays import Floats
 
 def _divergence(posterior: Floats, prior: Floats) -> Floats:
     """KL divergence between Dirichlet distributions, along the last axis."""
-
-    def log_normaliser(parameters: Floats) -> Floats:
-        return gammaln(parameters.sum(axis=-1)) - gammaln(parameters).sum(axis=-1)
-
     gap = ((posterior - prior) * _expected_logs(posterior)).sum(axis=-1)
-    return log_normaliser(posterior) - log_normaliser(prior) + gap
+    return _log_normaliser(prior) - _log_normaliser(posterior) + gap
+
+
+def _log_normaliser(parameters: Floats) -> Floats:
+    return gammaln(parameters).sum(axis=-1) - gammaln(parameters.sum(axis=-1))
 
 
 def _expected_logs(parameters: Floats) -> Floats:
@@ -33,6 +33,12 @@ class Dirichlet:
 
     def divergence(self, counts: Floats) -> Floats:
         return _divergence(counts + self.concentration, np.full_like(counts, self.concentration))
+
+    def parameters(self, counts: Floats) -> Floats:
+        return counts + self.concentration
+
+    def log_normaliser(self, components: int) -> float:
+        return float(_log_normaliser(np.full(components, self.concentration)))
 
     def expected(self, counts: Floats) -> Floats:
         return (counts + self.concentration) / (counts + self.concentration).sum()
@@ -57,6 +63,14 @@ class StickBreaking:
 
     def divergence(self, counts: Floats) -> Floats:
         return _divergence(self._betas(counts), np.array([1, self.concentration])).sum(axis=-1)
+
+    def parameters(self, counts: Floats) -> tuple[Floats, Floats]:
+        """Of each component's Beta posterior."""
+        taken, left = self._betas(counts).T
+        return self._unsorted(taken, counts), self._unsorted(left, counts)
+
+    def log_normaliser(self, components: int) -> float:
+        return components * float(_log_normaliser(np.array([1, self.concentration])))
 
     def expected(self, counts: Floats) -> Floats:
         betas = self._betas(counts)

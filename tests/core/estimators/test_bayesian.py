@@ -11,6 +11,7 @@ from gmm_core.fitting.starts import simple_start
 from tests import oracle
 
 KINDS = pytest.mark.parametrize("kind", ["dirichlet_process", "dirichlet_distribution"])
+FAMILIES = pytest.mark.parametrize("family", ["full", "tied", "diag", "spherical"])
 PRIORS = {
     "mean_precision_prior": 0.3,
     "mean_prior": np.array([1.0, -2.0]),
@@ -19,26 +20,54 @@ PRIORS = {
 }
 
 
+def priors_for(family):
+    compact = {"diag": np.array([2.0, 1.0]), "spherical": 1.5}
+    scatter = compact.get(family, PRIORS["covariance_prior"])
+    return PRIORS | {"covariance_type": family, "covariance_prior": scatter}
+
+
 @KINDS
+@FAMILIES
+@pytest.mark.parametrize("ridge", [0, 0.3])
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_steps_match_scikit_learns_from_the_same_priors_and_start(rng, kind):
-    rows = oracle.random_mixture(rng, 2, 2).sample(200, rng)[0]
+def test_steps_match_scikit_learns_from_the_same_priors_and_start(rng, kind, family, ridge):
+    rows = oracle.random_mixture(rng, 2, 2).sample(200, rng)[0] * [1, 3]
     start = Mixture(np.full(4, 0.25), rows[:4], [np.eye(2)] * 4)
+    ones = {"full": start.covariances, "tied": np.eye(2), "diag": np.ones((4, 2))}
 
     class Started(peer.BayesianGaussianMixture):
         def _initialize_parameters(self, X, random_state, xp=None):
             self._initialize(X, oracle.responsibilities(start, X))
 
-    settings = PRIORS | {"n_components": 4, "tol": 0, "weight_concentration_prior_type": kind}
-    given = {"means_init": start.means, "precisions_init": start.covariances}
-    ours = [BayesianGaussianMixture(**settings, **given, max_iter=n).fit(rows) for n in (3, 9)]
-    theirs = [Started(**settings, reg_covar=0, max_iter=n).fit(rows) for n in (2, 3, 8, 9)]
-    for name in ("weights_", "means_", "covariances_", "mean_precision_", "degrees_of_freedom_"):
-        np.testing.assert_allclose(getattr(ours[1], name), getattr(theirs[3], name), rtol=1e-6)
-    # Their bound drops constants and is taken half a step apart, so it brackets ours in its gains.
-    gain = (ours[1].lower_bound_ - ours[0].lower_bound_) * len(rows)
-    bounds = [model.lower_bound_ for model in theirs]
-    assert bounds[2] - bounds[1] <= gain <= bounds[3] - bounds[0]
+    settings = priors_for(family) | {"weight_concentration_prior_type": kind}
+    settings |= {"n_components": 4, "tol": 0, "max_iter": 9, "reg_covar": ridge}
+    given = {"means_init": start.means, "precisions_init": ones.get(family, np.ones(4))}
+    ours = BayesianGaussianMixture(**settings, **given).fit(rows)
+    theirs = Started(**settings).fit(rows)
+    for name in vars(theirs):
+        if name.endswith("_") and not name.startswith("lower_bound"):
+            ours_, theirs_ = getattr(ours, name), getattr(theirs, name)
+            assert np.shape(ours_) == np.shape(theirs_), name
+            np.testing.assert_allclose(ours_, theirs_, rtol=1e-6, atol=1e-12, err_msg=name)
+    if not ridge:
+        # Their bound is taken after each M-step and ours after each E-step, so the two interleave.
+        halves = np.c_[ours.lower_bounds_, theirs.lower_bounds_].ravel()
+        assert np.diff(halves).min() > -1e-8
+
+
+@FAMILIES
+def test_every_family_finds_its_own_count(rng, family):
+    rows = (rng.normal(size=(3, 100, 6)) + 2.5 * np.arange(3)[:, None, None]).reshape(-1, 6)
+    model = BayesianGaussianMixture(7, covariance_type=family, n_init=2)
+    assert model.fit(rows).n_components_in_use_ == 3
+    assert model.fit(rows[:100]).n_components_in_use_ == 1
+    assert model.set_params(reg_covar=1e-3).fit(rows).weights_[3:].tolist() == [0] * 4
+
+
+@pytest.mark.parametrize("family", ["diag", "spherical"])
+def test_a_diagonal_component_pays_for_no_correlations(rng, family):
+    rows = np.r_[rng.normal(0, 1, (100, 40)), rng.normal(1, 1, (100, 40))]
+    assert BayesianGaussianMixture(4, covariance_type=family).fit(rows).n_components_in_use_ == 2
 
 
 def test_with_one_component_the_bound_is_the_exact_evidence(rng):
