@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from typing import TypeVar
 
@@ -48,7 +48,8 @@ if hasattr(os, "register_at_fork"):
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, so that it does not compete with the pool.
 
-    The setting is process-wide, so the first fit to arrive sets it and the last to leave undoes it.
+    Where the setting is process-wide, the first fit to arrive sets it and the last to leave undoes
+    it. Where it is not, each thread that works sets its own.
     """
 
     def limit() -> None:
@@ -59,12 +60,23 @@ def serial_blas() -> Iterator[None]:
             _threads.blas_keeper.submit(limit).result()
         _threads.blas_holders += 1
     try:
-        yield
+        with _serial_in_this_thread():
+            yield
     finally:
         with _threads.lock:
             _threads.blas_holders -= 1
             if not _threads.blas_holders:
                 _threads.blas_keeper.submit(_threads.blas_limit.close).result()
+
+
+def _serial_in_this_thread() -> AbstractContextManager[object]:
+    """MKL and OpenMP builds keep a limit for each thread, so the keeper's has not reached here."""
+    unreached = [
+        library.filepath
+        for library in _controller().lib_controllers
+        if library.user_api == "blas" and (library.num_threads or 1) > 1
+    ]
+    return _controller().select(filepath=unreached).limit(limits=1) if unreached else nullcontext()
 
 
 def share_out(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
@@ -79,8 +91,9 @@ def share_out(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Res
     unclaimed = iter(list(enumerate(tasks)))
 
     def drain() -> None:
-        for position, task in unclaimed:
-            results[position] = work(task)
+        with _serial_in_this_thread():
+            for position, task in unclaimed:
+                results[position] = work(task)
 
     with serial_blas():
         helpers = [_threads.pool.submit(drain) for _ in range(min(CORES, len(tasks)) - 1)]
