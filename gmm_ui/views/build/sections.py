@@ -7,14 +7,12 @@ import numpy as np
 import streamlit as st
 
 from gmm_core import Mixture
-from gmm_ui.session import built
-from gmm_ui.panels import controls
-from gmm_ui.session import settings
-from gmm_ui.shell import navigation
-from gmm_ui.session import state
-from gmm_ui.views.build.presets import PRESETS
 from gmm_ui.canvas.bundle import COLOURS, packed
 from gmm_ui.canvas.mount import mount
+from gmm_ui.panels import controls
+from gmm_ui.session import built, settings, state
+from gmm_ui.shell import navigation
+from gmm_ui.views.build.presets import PRESETS
 
 _FOLDER = Path(__file__).parent / "builder"
 _LESSON_WEATHER: tuple[int, ...] = (4, 2, 2, 1)
