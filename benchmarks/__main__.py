@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("steps", "fits", "coverage", "density", "reading", "browser", "classroom")
+PARTS = ("steps", "fits", "optima", "coverage", "density", "reading", "browser", "classroom")
 
 for part in sys.argv[1:] or PARTS:
     if part not in PARTS:

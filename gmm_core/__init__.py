@@ -9,17 +9,22 @@ from gmm_core.fitting.em import e_step, em_steps, m_step
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import prepare
 from gmm_core.project.results_table import results_table
+from gmm_core.project.route import fit_table
 from gmm_core.project.saving import Model, load_model, save_model
+from gmm_core.project.specs import DataSpec, ModelSpec
 from gmm_core.tables.reading import read_table
 
 __all__ = [
     "BayesianGaussianMixture",
     "DataError",
+    "DataSpec",
     "GaussianMixture",
     "Mixture",
     "Model",
+    "ModelSpec",
     "e_step",
     "em_steps",
+    "fit_table",
     "kde",
     "load_model",
     "m_step",

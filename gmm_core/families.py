@@ -40,6 +40,14 @@ class Family:
         """Whether stretching one column can take a mixture out of the family."""
         return self.code in {"EII", "VII", "EEV", "VEV", "EVE", "VVE"}
 
+    def equivalent(self, components: int, columns: int) -> "Family":
+        """The most usual family that holds the same mixtures of this size."""
+        if columns == 1:
+            return Family("EEE" if components > 1 and self.code[0] == "E" else "VVV")
+        if components == 1:
+            return Family("".join("I" if letter == "I" else "V" for letter in self.code))
+        return self
+
     def n_parameters(self, components: int, columns: int) -> int:
         """Free parameters of the whole mixture: weights, means and covariances."""
         copies = {"I": 0, "E": 1, "V": components}
@@ -58,6 +66,7 @@ class Family:
 
 FAMILIES = tuple(Family(code) for code in _CODES.split())
 FULL = FAMILIES[0]
+USUAL_FAMILIES = FAMILIES[:4]
 
 
 def family_named(name: str | Family) -> Family:

@@ -30,11 +30,21 @@ class Ellipse(NamedTuple):
         return self.centre + upright @ np.array([[cos, sin], [-sin, cos]])
 
 
+class LaidOut(NamedTuple):
+    blocks: Blocks
+    terms: LogJointTerms
+    log_jacobians: Floats | float  # of each row
+    centre: Floats
+    scale: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture:
     """p(x) = Σ_k π_k N(x | μ_k, Σ_k).
 
     Wherever rows are given, their shape is (rows, columns), and a NaN cell is marginalised out.
+    `intervals`, shape (2, rows, columns), gives the ends between which a cell is known to lie, in
+    place of its value. It is NaN for any other cell.
     """
 
     weights: Floats  # (components,)
@@ -70,25 +80,25 @@ class Mixture:
         """Of the whole mixture: the spread within components plus that between them."""
         return np.tensordot(self.weights, self.covariances + outer(self.means - self.mean), 1)
 
-    def log_density(self, rows: ArrayLike) -> Floats:
-        blocks, terms, log_jacobians = self._standardise(rows)
-        result = scoring.log_densities(blocks, terms)
-        result -= log_jacobians
+    def log_density(self, rows: ArrayLike, intervals: Floats | None = None) -> Floats:
+        laid_out = self.lay_out(rows, intervals)
+        result = scoring.log_densities(laid_out.blocks, laid_out.terms)
+        result -= laid_out.log_jacobians
         return result
 
-    def log_responsibilities(self, rows: ArrayLike) -> Floats:
-        return scoring.log_responsibilities(*self._standardise(rows)[:2])
+    def log_responsibilities(self, rows: ArrayLike, intervals: Floats | None = None) -> Floats:
+        return scoring.log_responsibilities(*self.lay_out(rows, intervals)[:2])
 
-    def responsibilities(self, rows: ArrayLike) -> Floats:
+    def responsibilities(self, rows: ArrayLike, intervals: Floats | None = None) -> Floats:
         """The posterior p(z = k | x), shape (rows, components)."""
-        result = self.log_responsibilities(rows)
+        result = self.log_responsibilities(rows, intervals)
         return np.exp(result, out=result)
 
-    def scores(self, rows: ArrayLike) -> scoring.Scores:
+    def scores(self, rows: ArrayLike, intervals: Floats | None = None) -> scoring.Scores:
         """Each row's log density, likeliest component and its responsibility, in one pass."""
-        blocks, terms, log_jacobians = self._standardise(rows)
-        result = scoring.scores(blocks, terms)
-        result.log_density[:] -= log_jacobians
+        laid_out = self.lay_out(rows, intervals)
+        result = scoring.scores(laid_out.blocks, laid_out.terms)
+        result.log_density[:] -= laid_out.log_jacobians
         return result
 
     def sample(self, n: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
@@ -148,8 +158,8 @@ class Mixture:
         angles = np.arctan2(axes[:, 1, 1], axes[:, 0, 1])
         return [Ellipse(*parts) for parts in zip(self.means, radii, angles, strict=True)]
 
-    def _standardise(self, rows: ArrayLike) -> tuple[Blocks, LogJointTerms, Floats | float]:
-        """Rows and parameters in units of the mixture's own spread, and each row's log Jacobian."""
+    def lay_out(self, rows: ArrayLike, intervals: Floats | None = None) -> LaidOut:
+        """Rows and parameters as the kernel takes them, in units of the mixture's own spread."""
         table = np.asarray(rows, dtype=float)
         if table.ndim != 2 or table.shape[1] != self.n_columns or not len(table):
             raise DataError(
@@ -159,7 +169,10 @@ class Mixture:
         columns = np.subtract(table.T, centre[:, None], order="C")
         columns /= scale[:, None]
         columns.clip(-_FARTHEST, _FARTHEST, out=columns)
-        order = sort_by_pattern(columns)
+        if intervals is not None:
+            intervals = np.ascontiguousarray(((intervals - centre) / scale).mT)
+            columns[~np.isnan(intervals[0])] = np.nan
+        order = sort_by_pattern(columns, intervals)
         log_jacobians = np.log(scale).sum()
         if order is not None:
             log_jacobians = sum(
@@ -167,10 +180,12 @@ class Mixture:
                 for column, unit in zip(columns, scale, strict=True)
             )
         reorder_in_place(columns, order)
+        reorder_in_place(intervals, order)
         means, covariances = (self.means - centre) / scale, self.covariances / outer(scale)
         terms = gaussian_terms(MixtureBatch(self.weights[None], means[None], covariances[None]))
         terms.offsets[0, self.weights == 0] = -1e300
-        return lay_out(columns, None, order), terms, log_jacobians
+        blocks = lay_out(columns, None, order, intervals)
+        return LaidOut(blocks, terms, log_jacobians, centre, scale)
 
 
 def _check_parameters(weights: Floats, means: Floats, covariances: Floats) -> None:

@@ -21,6 +21,16 @@ class NoteKind(StrEnum):
     TALLY = auto()
     ROLE = auto()
     LABELS = auto()
+    # Of the fit.
+    DROPPED_COLUMN = auto()
+    OUTLIERS = auto()
+    WEIGHTS = auto()
+    EMPTY_ROWS = auto()
+    GAPS = auto()
+    PROJECTION = auto()
+    UNTRIED = auto()
+    DEGENERATE = auto()
+    UNCONVERGED = auto()
 
 
 class Note(str):

@@ -41,7 +41,7 @@ def bootstrap(
     """Percentile intervals from refits to resampled rows, each started at `mixture`."""
     rng = np.random.default_rng(seed)
     constraint, start = Constraint.of(data, family, standardize), data.to_batch(mixture)
-    chances = np.ones(data.n_rows) if data.weights is None else data.weights
+    chances = data.row_weights
     assigned = mixture.scores(rows).component
     kept = np.zeros(len(assigned))
     refits = []

@@ -1,7 +1,7 @@
 """Maximum likelihood beside Bayes: two fits of the same rows, with their components matched."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -11,11 +11,10 @@ from gmm_core.analysis.agreement import match_components
 from gmm_core.analysis.textbook import TEXTBOOK_SEED, textbook_fit
 from gmm_core.analysis.validation import HeldOut, cross_validate
 from gmm_core.arrays import Floats, Ints
-from gmm_core.families import Family
+from gmm_core.families import FULL, Family
 from gmm_core.fitting.bayesian.inference import default_prior, infer
 from gmm_core.fitting.bayesian.posterior import Posterior
 from gmm_core.fitting.bayesian.weight_priors import Dirichlet, StickBreaking
-from gmm_core.fitting.search import search
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData, prepare
 
@@ -60,22 +59,23 @@ class Method(Protocol):
 class Ours:
     components: int
     family: Family
+    # Refits that count and family. It follows from them, so it is no part of a cache key.
+    likelihood_fitter: Callable[[Floats, Floats | None], Mixture] = field(compare=False)
     most: int
     process: bool = True  # a Dirichlet process on the weights, or else a Dirichlet distribution
     concentration: float | None = None
 
     def likelihood(self, rows: Floats, weights: Floats | None) -> Mixture:
-        data = prepare(rows, weights, set_aside=False)
-        return search(data, self.components, self.family, standardize=True).mixture
+        return self.likelihood_fitter(rows, weights)
 
     def bayesian(self, rows: Floats, weights: Floats | None) -> Mixture:
-        data = prepare(rows, weights, set_aside=False)
+        data = prepare(rows, weights, weight_kind="counts", set_aside=False)
         return bayesian_posterior(data, self.most, self.process, self.concentration).mixture
 
     def count(
         self, rows: Floats, weights: Floats | None, seed: int, concentration: float | None
     ) -> int:
-        data = prepare(rows, weights, set_aside=False)
+        data = prepare(rows, weights, weight_kind="counts", set_aside=False)
         concentration = concentration or self.concentration
         return len(bayesian_posterior(data, self.most, self.process, concentration, seed).in_use)
 
@@ -104,7 +104,8 @@ def bayesian_posterior(
     data: TrainingData, most: int, process: bool, concentration: float | None, seed: int = 0
 ) -> Posterior:
     weights = (StickBreaking if process else Dirichlet)(concentration or 1 / most)
-    return infer(data, default_prior(data, most, weights), seed=seed)
+    family = FULL if data.allows(FULL) else Family("VVI")
+    return infer(data, default_prior(data, most, weights, family), seed=seed)
 
 
 def compare_ours(

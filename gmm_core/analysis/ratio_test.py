@@ -10,6 +10,7 @@ import numpy as np
 from gmm_core import progress
 from gmm_core.arrays import Floats
 from gmm_core.families import Family
+from gmm_core.fitting.budget import Round
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import squarem, successive_halving
@@ -21,6 +22,9 @@ from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
 
 MOST_ROWS = 5_000
+
+# A hundred tables are searched, so each search is short. It is the same for all of them.
+_SCHEDULE = (Round(4, 4), Round(6, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,7 @@ def ratio_test(
 
 def _unweighted(data: TrainingData, rng: np.random.Generator) -> TrainingData:
     """Each row as often as its weight says, and at most MOST_ROWS of them."""
-    counts = np.ones(data.n_rows) if data.weights is None else data.weights
+    counts = data.row_weights
     ends = counts.cumsum()
     total = int(ends[-1])
     marks = np.sort(rng.choice(total, min(total, MOST_ROWS), replace=False)) + 0.5
@@ -81,7 +85,5 @@ def _gain(
         additions(null.batch, data, 12, rng),
         varied_starts(data, start.n_components + 1, 4, rng, constraint.units),
     ]
-    larger = squarem(
-        objective, successive_halving(objective, join(starts), [(4, 4), (6, 2)]), 0.01, 60
-    )
+    larger = squarem(objective, successive_halving(objective, join(starts), _SCHEDULE), 0.01, 60)
     return 0.0 if larger.degenerate else max(2 * (larger.value - null.value), 0), null.batch

@@ -15,7 +15,7 @@ from gmm_core.density.rows import counted_rows
 from gmm_core.density.scoring import log_density
 from gmm_core.density.views import in_data_units
 from gmm_core.errors import DataError
-from gmm_core.families import FULL, Family
+from gmm_core.families import FULL
 from gmm_core.fitting.search import search
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import prepare
@@ -25,19 +25,12 @@ STANDARD, GAUSSIAN, MIXTURE, KERNELS = "N(0, I)", "one Gaussian", "the mixture",
 # Takes training rows and their weights.
 Fitter = Callable[[Floats, Floats | None], Mixture]
 
-_STARTS = 8
 _MOST_COPIES = 100_000
 
 
-def refit(rows: Floats, weights: Floats | None, components: int, family: Family) -> Mixture:
-    """From fresh starts: the fit to all the rows has seen the ones that are held out."""
-    sample = prepare(rows, weights, set_aside=False)
-    fit = search(sample, components, family, standardize=True, starts=_STARTS, tolerance=0.1)
-    return fit.mixture
-
-
 def one_gaussian(rows: Floats, weights: Floats | None) -> Mixture:
-    return refit(rows, weights, 1, FULL)
+    data = prepare(rows, weights, weight_kind="counts", set_aside=False)
+    return search(data, 1, FULL).mixture
 
 
 def against_kernels(

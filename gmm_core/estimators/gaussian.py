@@ -12,8 +12,8 @@ from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood, e_step
 from gmm_core.fitting.search import MOST_STEPS, STARTS, TOLERANCE, Fit, search
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.checks import checked_weights
 from gmm_core.preparation.training import TrainingData
+from gmm_core.preparation.weights import resolve_weights
 from gmm_core.selection.criteria import Criteria, criteria_from_scores
 
 
@@ -95,7 +95,7 @@ class GaussianMixture(MixtureEstimator):
         return model._take(fit, data, model._rows(X, reset=True), [fit.log_likelihood])
 
     def bic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Lower is better, here and in `aic` and `icl`. Rows that were set aside do not count."""
+        """Lower is better, here and in `aic` and `icl`. What was set aside does not count."""
         return self._criteria(X, sample_weight).bic
 
     def aic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -158,21 +158,14 @@ class GaussianMixture(MixtureEstimator):
 
     def _take(self, fit: Fit, data: TrainingData, rows: np.ndarray, values: list[float]) -> Self:
         self.degenerate_ = fit.degenerate
-        self._outlier_rows = _as_keys(rows[data.outliers])
+        self._set_aside = data.set_aside
         per_row = [value / data.total for value in values]
         return self._adopt(fit.mixture, data, values, per_row, fit.converged)
 
     def _criteria(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Criteria:
         rows = self._rows_to_score(X)
-        weights = checked_weights(sample_weight, len(rows))
-        counted = ~np.isnan(rows).all(axis=1)
-        if len(getattr(self, "_outlier_rows", ())):
-            counted &= ~np.isin(_as_keys(rows), self._outlier_rows)
-        weights = counted * (1.0 if weights is None else weights)
-        return criteria_from_scores(self.mixture_.scores(rows), weights, self.n_parameters_)
-
-
-def _as_keys(rows: np.ndarray) -> np.ndarray:
-    """Each row as one value, so that whole rows can be compared."""
-    cells = np.ascontiguousarray(np.nan_to_num(rows, nan=np.inf), dtype=float)
-    return cells.view(f"S{8 * rows.shape[1]}").ravel()
+        weights = resolve_weights(rows, sample_weight)
+        if hasattr(self, "_set_aside"):
+            rows = np.where(self._set_aside.cells(rows), np.nan, rows)
+        counted = ~np.isnan(rows).all(axis=1) * (1.0 if weights is None else weights.values)
+        return criteria_from_scores(self.mixture_.scores(rows), counted, self.n_parameters_)

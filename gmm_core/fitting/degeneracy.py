@@ -4,33 +4,32 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.fitting.constraint import Constraint
-from gmm_core.kernel.batch import MixtureBatch
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.linalg import diagonals, invert
-from gmm_core.preparation.floor import in_floors, spectra_in_floors
+from gmm_core.preparation.floor import Floor, in_floors, spectra_in_floors
 from gmm_core.preparation.training import TrainingData
-
-NARROWEST_ON_POINT_MASS = 16  # times less variance than components have on average
 
 _THIN = 100  # times less variance, in some direction, than components have on average
 _NEEDLE = 1_000
 _FINELY_MEASURED = 64  # floors of variance within components: four rounding steps of spread
+_HELD = 1.5  # floors of variance: two thirds of such a component's rows share one value
+_APART = 0.02  # of a component's own density; others with less than this at its mean are far off
 
 
 def degenerate(batch: MixtureBatch, data: TrainingData, constraint: Constraint) -> Mask:
     """The models in which some component rests on too few rows, or on one repeated value."""
     counts = batch.weights * data.total
     needed = constraint.family.rows_needed(data.n_columns)
-    faulty = counts < needed - 0.5
+    faulty = (counts < needed - 0.5) | on_one_value(batch, constraint.floor)
     if needed > 1:
         precisions = invert(batch.covariances)[0]
         thinness = (precisions * batch.pooled()[:, None]).sum(axis=(-2, -1)) - data.n_columns
         # Some handful of rows always lies close to a plane by chance.
-        # Thinning keeps rare rows at a higher rate than common ones, so they count for less.
+        # A subsample keeps rare rows at a higher rate than common ones, so they count for less.
         handful = (2 * needed + 1) * np.sqrt(data.row_worth)
         faulty |= (thinness > _THIN) & (counts < handful)
         faulty |= _needles(batch, data, thinness, 2 * needed + 1)
-        faulty |= on_floor(batch, constraint.floor, thinness > _FINELY_MEASURED / 2)
-        faulty |= on_point_mass(batch, data)
+        faulty |= on_floor(batch, constraint.floor.least, thinness > _FINELY_MEASURED / 2)
     return np.asarray(faulty.any(axis=1))
 
 
@@ -44,24 +43,37 @@ def _needles(batch: MixtureBatch, data: TrainingData, thinness: Floats, handful:
     return needles
 
 
-def on_point_mass(batch: MixtureBatch, data: TrainingData) -> Mask:
-    """The components that have narrowed around one of the sample's heaps."""
-    heaped = np.zeros(batch.weights.shape, dtype=bool)
-    for mass in data.point_masses:
-        variances = batch.covariances[..., mass.column, mass.column]
-        usual = (batch.weights * variances).sum(axis=1, keepdims=True)
-        near = (batch.means[..., mass.column] - mass.standardised) ** 2 < 4 * variances
-        heaped |= near & (variances * NARROWEST_ON_POINT_MASS < usual)
-    return heaped
+def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
+    """The components that only take one value of a column out of the midst of another.
+
+    One that has such a value to itself, far from the others, is a finding and no fault.
+    """
+    variances, floors = diagonals(batch.covariances), floor.at(batch.means)
+    held = variances < _HELD * floors
+    faulty = np.zeros(batch.weights.shape, dtype=bool)
+    if batch.n_components == 1 or not held.any():
+        return faulty
+    models, components = np.nonzero(held.any(axis=2))
+    offsets, means, precisions, _ = gaussian_terms(batch)
+    own = (models, components)
+    gaps = means[own][:, None] - means[models]
+    terms = offsets[models] - np.einsum("nki,nkij,nkj->nk", gaps, precisions[models], gaps) / 2
+    # Its height owes most to the floor, so it is judged as if it had the usual width.
+    widening = np.maximum(diagonals(batch.pooled())[models] / variances[own], 1)
+    height = offsets[own] - (held[own] * np.log(widening)).sum(axis=1) / 2
+    same_value = held[models] & (gaps**2 < np.broadcast_to(floors, held.shape)[own][:, None])
+    differs = (held[own][:, None] & ~same_value).any(axis=2)
+    faulty[own] = (differs & (terms > height[:, None] + np.log(_APART))).any(axis=1)
+    return faulty
 
 
 def on_floor(batch: MixtureBatch, floor: Floats, suspects: Mask) -> Mask:
     """Of the suspects, those held up by the floor in a direction that is finely measured."""
-    heaped = np.zeros_like(suspects)
+    flat = np.zeros_like(suspects)
     if suspects.any():
         covariances = batch.covariances[suspects]
         spectra, axes = spectra_in_floors(covariances, floor)
         usual = in_floors(batch.pooled()[np.nonzero(suspects)[0]], covariances, floor)
         fine = diagonals(axes.mT @ usual @ axes) > _FINELY_MEASURED
-        heaped[suspects] = ((spectra < 1.5) & fine).any(axis=1)
-    return heaped
+        flat[suspects] = ((spectra < _HELD) & fine).any(axis=1)
+    return flat

@@ -1,4 +1,4 @@
-"""Running many mixtures uphill together: a race to find the promising, a polish to converge."""
+"""Optimising many mixtures together: successive halving finds the promising, SQUAREM converges."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, Self
@@ -6,11 +6,18 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
+from gmm_core.fitting.budget import BUDGET, Round, Run
 from gmm_core.kernel.batch import MixtureBatch, choose
 from gmm_core.linalg import diagonals, from_diagonals, positive_definite
 from gmm_core.preparation.training import TrainingData
 
 _DEGENERATE = 1e15  # a handicap that puts a degenerate model behind every other
+_SAME_VALUE = 1e-3  # two models this close in the objective are one model
+_AT_REST = 1e-5  # of the tolerance: steps that gain less leave nothing to extrapolate
+_CALM_CYCLES = 2  # Aitken's estimate is rough, so it must be small twice running
+_CYCLE = 3  # steps
+_FIRST_REACH, _LEAST_REACH = 4.0, 1.5  # in steps; the reach grows or shrinks by the first of these
+_DEFINITE = 5e-12  # of a covariance's own variances: the margin that keeps it invertible
 
 
 class Objective(Protocol):
@@ -38,58 +45,74 @@ class Optimum(NamedTuple):
 
 
 def successive_halving(
-    objective: Objective, starts: MixtureBatch, schedule: Sequence[tuple[int, int]]
+    objective: Objective, starts: MixtureBatch, schedule: Sequence[Round]
 ) -> MixtureBatch:
-    """For each (steps, survivors): step them all, then keep the best, best first."""
+    """In each round, step them all, then keep the best, best first."""
     batch = objective.step(starts, in_family=False)[0]
-    for steps, survivors in schedule:
-        for _ in range(steps):
+    for round_ in schedule:
+        for _ in range(round_.steps):
             batch, values = objective.step(batch)
         order = np.lexsort((-values.round(6), objective.degenerate(batch)))
-        # Models at the same height are the same model, and one of them is enough.
-        repeats = np.r_[False, np.abs(np.diff(values[order])) < 1e-3]
-        batch = batch.pick(order[~repeats][:survivors])
+        repeats = np.r_[False, np.abs(np.diff(values[order])) < _SAME_VALUE]
+        batch = batch.pick(order[~repeats][: round_.survivors])
     return batch
 
 
-def squarem(
-    objective: Objective, batch: MixtureBatch, tolerance: float, most_steps: int
-) -> Optimum:
-    """Climb until less than `tolerance` remains to gain, and give the best model.
+def run_roughly(objective: Objective, batch: MixtureBatch, run: Run) -> Optimum:
+    """Far enough to rank models by. A subsample's row stands for several, and so does its noise."""
+    tolerance = run.tolerance * objective.data.total / objective.data.n_rows
+    return squarem(objective, batch, tolerance, run.most_steps)
 
-    Each cycle leaps along the path of two steps (SQUAREM; Varadhan and Roland 2008), and keeps
-    the leap only if it went uphill. The models must already belong to the family.
+
+def squarem(
+    objective: Objective,
+    batch: MixtureBatch,
+    tolerance: float,
+    most_steps: int,
+    to_beat: float = -np.inf,
+) -> Optimum:
+    """The best model, once less than `tolerance` remains to gain or `to_beat` is out of reach.
+
+    Each cycle extrapolates the path of two steps (Varadhan and Roland 2008), and keeps the result
+    only if it is higher. The models must already belong to the family.
     """
     first, values = objective.step(batch)
-    reach = np.full(batch.n_models, 4.0)
+    reach = np.full(batch.n_models, _FIRST_REACH)
     calm_cycles = np.zeros(batch.n_models, dtype=int)
     steps = 1
-    while steps + 3 <= most_steps and (calm_cycles < 2).any():
+    while steps + _CYCLE <= most_steps and (calm_cycles < _CALM_CYCLES).any():
         second, first_values = objective.step(first)
         steps += 1
-        if (first_values - values).max() < 1e-5 * tolerance:
-            batch, values, calm_cycles = first, first_values, calm_cycles + 2
+        if (first_values - values).max() < _AT_REST * tolerance:
+            batch, values, calm_cycles = first, first_values, calm_cycles + _CALM_CYCLES
             break
         extrapolated, lengths = _extrapolate(batch, first, second, reach)
         landed = objective.step(extrapolated, in_family=False)[0]
         onward, landed_values = objective.step(landed)
         steps += 2
         uphill = landed_values >= first_values
-        reach = np.where(uphill, np.maximum(reach, 4 * lengths), np.maximum(lengths / 4, 1.5))
+        reach = np.where(
+            uphill,
+            np.maximum(reach, _FIRST_REACH * lengths),
+            np.maximum(lengths / _FIRST_REACH, _LEAST_REACH),
+        )
         new_values = np.where(uphill, landed_values, first_values)
         # Aitken: steps that shrink at the rate 1 − 1/length have `length` steps' gain to come.
         remaining = np.maximum((first_values - values) * lengths, new_values - values)
         calm_cycles = np.where(remaining < tolerance, calm_cycles + 1, 0)
         batch, first = choose(uphill, landed, first), choose(uphill, onward, second)
         values = new_values
-        if batch.n_models > 1 and steps % 4 == 0:
+        hope = BUDGET.search.hope * remaining
+        if (values + hope).max() < to_beat:
+            break
+        if batch.n_models > 1 and steps % BUDGET.search.steps_between_culls == 0:
             standing = values - _DEGENERATE * objective.degenerate(batch)
-            live = (standing + 30 * remaining > standing.max()) | (standing == standing.max())
+            live = (standing + hope > standing.max()) | (standing == standing.max())
             batch, first = batch.pick(live), first.pick(live)
             values, reach, calm_cycles = values[live], reach[live], calm_cycles[live]
     degenerate = objective.degenerate(batch)
     best = int(np.lexsort((-values, degenerate))[0])
-    converged = bool(calm_cycles[best] >= 2)
+    converged = bool(calm_cycles[best] >= _CALM_CYCLES)
     return Optimum(
         batch.pick([best]), float(values[best]), bool(degenerate[best]), steps, converged
     )
@@ -98,7 +121,7 @@ def squarem(
 def plain_steps(
     objective: Objective, start: MixtureBatch, tolerance: float, most_steps: int
 ) -> Optimum:
-    """Plain steps for one model. The height is that of the model before the last step."""
+    """Plain steps for one model. The value is that of the model before the last step."""
     batch, values = start, [-np.inf]
     converged = False
     while len(values) <= most_steps and not converged:
@@ -123,7 +146,7 @@ def remaining_gain(values: Sequence[float]) -> float:
 def _extrapolate(
     start: MixtureBatch, first: MixtureBatch, second: MixtureBatch, reach: Floats
 ) -> tuple[MixtureBatch, Floats]:
-    """Extrapolated models, and the lengths of the leaps in steps; `second` where one is invalid."""
+    """Extrapolated models, and how many steps ahead they are; `second` where one is invalid."""
     models = start.n_models
     # Lengths are measured in each component's own widths, so that narrow ones count too.
     widths = np.sqrt(diagonals(first.covariances))
@@ -149,7 +172,7 @@ def _extrapolate(
                 for a, v, t, s in zip(start, velocity, turn, scales, strict=True)
             )
         )
-        margin = from_diagonals(5e-12 * np.abs(diagonals(extrapolated.covariances)))
+        margin = from_diagonals(_DEFINITE * np.abs(diagonals(extrapolated.covariances)))
         valid = (
             (extrapolated.weights > 0) & positive_definite(extrapolated.covariances - margin)
         ).all(axis=1)

@@ -9,6 +9,7 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.families import FULL, Family
 from gmm_core.fitting.bayesian.inference import variational_steps
+from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.degeneracy import degenerate
 from gmm_core.fitting.em import em_steps
@@ -22,7 +23,7 @@ from gmm_core.preparation.training import TrainingData
 MOST_STEPS = 600
 
 _TOLERANCE = 0.01
-_WORK = 3e9  # operations in a whole run, roughly
+_FEWEST_STEPS = 25  # enough to see where a run is heading
 _BAYES_PATIENCE = 9  # a variational run can look still, and then empty a component
 
 
@@ -63,9 +64,8 @@ class Run:
 def record(
     data: TrainingData, start: Mixture, algorithm: Algorithm, moves: Sequence[Move] = ()
 ) -> Run:
-    size = data.n_columns
-    per_component = data.n_rows * (20 + size**2 / 8) + 20 * size**3
-    most = int(np.clip(_WORK / (start.n_components * per_component), 25, MOST_STEPS))
+    affordable = BUDGET.playback_cost / (start.n_components * BUDGET.cost.of_step(data))
+    most = int(np.clip(affordable, _FEWEST_STEPS, MOST_STEPS))
     last_move = max((move.step for move in moves), default=0)
     sign = -1 if algorithm.kind == "kmeans" else 1
     tolerance = scaled_tolerance(_TOLERANCE, data) if sign > 0 else 1e-9
@@ -93,7 +93,7 @@ def still(data: TrainingData, mixture: Mixture) -> Run:
 
 
 def has_collapsed(data: TrainingData, run: Run) -> bool:
-    """Whether plain EM ended with a component on too few rows, or on a heap."""
+    """Whether plain EM ended with a component on too few rows, or on one value."""
     last, constraint = (
         data.to_batch(run.frames[-1].mixture),
         Constraint.of(data, run.algorithm.family),

@@ -1,4 +1,4 @@
-"""The default fit: race many starts, improve the winner by moves, and polish it on all rows."""
+"""The default fit: try many starts, improve the best by split and merge, converge on all rows."""
 
 from dataclasses import dataclass, replace
 
@@ -6,19 +6,20 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.families import FULL, Family
+from gmm_core.fitting.budget import BUDGET, Round
 from gmm_core.fitting.constraint import Constraint
-from gmm_core.fitting.degeneracy import NARROWEST_ON_POINT_MASS
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import (
     Objective,
     Optimum,
     plain_steps,
+    run_roughly,
     squarem,
     successive_halving,
 )
 from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.fitting.subsampling import importance_subsample
+from gmm_core.fitting.subsampling import Subsampler
 from gmm_core.kernel.batch import MixtureBatch, join
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.linalg import diagonals
@@ -28,12 +29,10 @@ from gmm_core.preparation.training import TrainingData
 
 TOLERANCE = 1e-3
 MOST_STEPS = 3_000
-STARTS = 48
+STARTS = BUDGET.search.starts
 
-_START_ROWS = 2_000
-_MOVE_ROWS = 8_000
-_BRIDGE_ROWS = 100_000
-_MOST_ROUNDS = 12
+_NARROWEST_SPIKE = 16  # times less variance than components have on average
+_ROWS_AT_UNIT_TOLERANCE = 1e6
 
 
 @dataclass(frozen=True)
@@ -41,9 +40,9 @@ class Fit:
     mixture: Mixture
     family: Family
     log_likelihood: float
-    steps: int  # of the final polish
+    steps: int  # of the final run
     converged: bool
-    degenerate: bool  # True if every fit found had a component on a heap or on too few rows
+    degenerate: bool  # True if every fit found had a component on one value or on too few rows
 
 
 @serial_blas()
@@ -57,16 +56,13 @@ def search(
     starts: int = STARTS,
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
-    hint: Mixture | None = None,
 ) -> Fit:
-    """The best mixture that the search finds. A `hint` in the same family joins the finalists."""
+    """The best mixture that the search finds."""
     data.check_supports(components, family)
-    rng = np.random.default_rng(seed)
     objective = Likelihood(data, Constraint.of(data, family, standardize))
-    if components == 1:
-        best = objective.step(single_gaussian(data), in_family=False)[0]
-    else:
-        best = _explore(objective, components, starts, rng, hint)
+    best = explore(
+        objective, components, Subsampler(data, seed), np.random.default_rng(seed), starts
+    )
     return finish(objective, best, tolerance, most_steps)
 
 
@@ -74,43 +70,111 @@ def search(
 def fit_from(
     data: TrainingData, start: Mixture, constraint: Constraint, tolerance: float, most_steps: int
 ) -> Fit:
-    """Plain EM from `start`, with no search and no leaps."""
+    """Plain EM from `start`, with no search and no acceleration."""
     objective, tolerance = Likelihood(data, constraint), scaled_tolerance(tolerance, data)
-    batch, value, degenerate, steps, converged = plain_steps(
-        objective, data.to_batch(start), tolerance, most_steps
-    )
-    log_likelihood = value - data.log_jacobian
-    return Fit(
-        data.to_mixture(batch), constraint.family, log_likelihood, steps, converged, degenerate
-    )
+    optimum = plain_steps(objective, data.to_batch(start), tolerance, most_steps)
+    return _as_fit(objective, optimum, optimum.degenerate)
 
 
-def finish(objective: Likelihood, best: MixtureBatch, tolerance: float, most_steps: int) -> Fit:
-    """Polish one model on all the rows."""
-    data = objective.data
+def explore(
+    objective: Likelihood,
+    components: int,
+    subsampler: Subsampler,
+    rng: np.random.Generator,
+    starts: int = STARTS,
+    hints: MixtureBatch | None = None,
+) -> MixtureBatch:
+    """One model near the best optimum. `hints`, in the same family, join the finalists."""
+    data, constraint, effort = objective.data, objective.constraint, BUDGET.search
+    if components == 1:
+        return objective.step(single_gaussian(data), in_family=False)[0]
+    family, sizes = constraint.family, BUDGET.subsamples
+    enough = sizes.rows_for_each_mean * components * data.n_columns
+    small, medium = (
+        objective.on(subsampler.complete_rows(max(size, enough)))
+        for size in (sizes.starts, sizes.moves)
+    )
+    count = BUDGET.affordable(starts, small.data, components, family.diagonal)
+    opening = Round(effort.opening_steps, max(int(effort.opening_share * count), 2))
+    seeded = varied_starts(small.data, components, count, rng, constraint.units)
+    finalists = successive_halving(small, seeded, [opening, effort.semifinal])
+    if hints is not None:
+        finalists = join([finalists, hints])
+    optimum = run_roughly(medium, finalists, effort.final)
+    if components * family.rows_needed(data.n_columns) <= data.total:  # or every fit is degenerate
+        optimum = improve(medium, optimum, rng, family, effort.most_rounds + components)
+    if medium.data is data:
+        return optimum.batch
+    # A winner on a stand-in may owe its lead to the noise there, so its rivals are heard again.
+    large = objective.on(subsampler.rows(max(sizes.rivals, enough)))
+    rivals = successive_halving(large, join([optimum.batch, finalists]), effort.second_hearing)
+    return run_roughly(large, rivals, effort.on_more_rows).batch
+
+
+def improve(
+    objective: Objective, optimum: Optimum, rng: np.random.Generator, family: Family, rounds: int
+) -> Optimum:
+    """Move one component at a time, for as long as that leads higher.
+
+    Rounds alternate: add a component and take away the least useful, or the other way round.
+    """
+    data, components, effort = objective.data, optimum.batch.n_components, BUDGET.search
+    wanted = effort.moves + effort.moves_for_each_component * components
+    breadth = BUDGET.affordable(wanted, data, components, family.diagonal)
+
+    def grown(models: MixtureBatch, count: int) -> MixtureBatch:
+        return join([additions(models.pick([n]), data, count, rng) for n in range(models.n_models)])
+
+    def shrunk(models: MixtureBatch, count: int) -> MixtureBatch:
+        each = (models.pick([n]) for n in range(models.n_models))
+        return join([reductions(model, count, family.diagonal) for model in each])
+
+    noise = effort.chance_gain * FULL.n_parameters(1, data.n_columns) * (data.row_worth - 1)
+    real_gain = noise + effort.real_gain * data.total / data.n_rows
+    failures = 0
+    for round_ in range(rounds):
+        # The survivors of the first half of a move share the breadth of its second half.
+        if round_ % 2 == 0:
+            halfway = successive_halving(
+                objective, grown(optimum.batch, breadth), effort.after_adding
+            )
+            neighbours = shrunk(halfway, max(breadth // 3, 2))
+        else:
+            fewer = shrunk(optimum.batch, breadth // 2)
+            halfway = successive_halving(objective, fewer, effort.after_removing)
+            neighbours = grown(halfway, max(breadth // 2, 3))
+        finalists = successive_halving(objective, neighbours, effort.after_moving)
+        challenger = run_roughly(objective, finalists, effort.challenge)
+        failures = 0 if challenger.beats(optimum, real_gain) else failures + 1
+        if challenger.beats(optimum, noise):
+            optimum = challenger
+        if failures == effort.patience:
+            break
+    return optimum
+
+
+def finish(
+    objective: Likelihood,
+    best: MixtureBatch,
+    tolerance: float = TOLERANCE,
+    most_steps: int = MOST_STEPS,
+    to_beat: float = -np.inf,
+) -> Fit:
+    """Converge one model on all the rows, unless it cannot reach the log-likelihood `to_beat`."""
+    data, floor = objective.data, objective.constraint.floor
     tolerance = scaled_tolerance(tolerance, data)
-    optimum = squarem(objective, best, tolerance, most_steps)
-    degenerate = optimum.degenerate
-    if degenerate:
+    optimum = squarem(objective, best, tolerance, most_steps, to_beat + data.log_jacobian)
+    if degenerate := optimum.degenerate:
         # With only degenerate optima on offer, a blunt component misleads less than a spike.
-        floor = np.maximum(
-            data.floor, diagonals(optimum.batch.pooled())[0] / NARROWEST_ON_POINT_MASS
-        )
-        blunted = Likelihood(data, replace(objective.constraint, floor=floor))
+        least = np.maximum(floor.least, diagonals(optimum.batch.pooled())[0] / _NARROWEST_SPIKE)
+        blunted = Likelihood(data, replace(objective.constraint, floor=replace(floor, least=least)))
         start = optimum.batch._replace(
-            covariances=clip_eigenvalues(optimum.batch.covariances, floor)
+            covariances=clip_eigenvalues(optimum.batch.covariances, least)
         )
-        optimum = squarem(
-            blunted, successive_halving(blunted, start, [(1, 1)]), tolerance, most_steps
-        )
-    return Fit(
-        in_order(data.to_mixture(optimum.batch)),
-        objective.constraint.family,
-        optimum.value - data.log_jacobian,
-        optimum.steps,
-        optimum.converged,
-        degenerate,
-    )
+        start = blunted.step(start, in_family=False)[0]
+        optimum = squarem(blunted, start, tolerance, most_steps, to_beat + data.log_jacobian)
+    fit = _as_fit(objective, optimum, degenerate)
+    return replace(fit, mixture=in_order(fit.mixture))
 
 
 def single_gaussian(data: TrainingData) -> MixtureBatch:
@@ -124,8 +188,8 @@ def scaled_tolerance(tolerance: float, data: TrainingData) -> float:
     By default that is 0.001 up to 30,000 rows and 1 at a million: far less than the half a unit
     per parameter by which the optimum itself overfits.
     """
-    millions = data.total / 1e6
-    return tolerance * max(1, 1_000 * min(millions, 1) * millions)
+    size = data.total / _ROWS_AT_UNIT_TOLERANCE
+    return tolerance * max(1, min(size, 1) * size / TOLERANCE)
 
 
 def order_by_means(means: Floats) -> Ints:
@@ -137,82 +201,7 @@ def in_order(mixture: Mixture) -> Mixture:
     return mixture.take(order_by_means(mixture.means))
 
 
-def affordable(wanted: int, data: TrainingData, components: int, diagonal: bool = False) -> int:
-    """`wanted` models at once on ordinary tables; fewer where each step is dear."""
-    size = data.n_columns
-    per_row = 1 + (2 * size if diagonal else size**2 / 2) / 20
-    per_row += 5 * size * (1 - len(data.blocks[0]) / data.n_rows)
-    per_component = data.n_rows * per_row + size**2 * (3 if diagonal else 10 + size / 2)
-    return int(np.clip(4e6 / (per_component * components), min(wanted, 4), wanted))
-
-
-def _explore(
-    objective: Likelihood,
-    components: int,
-    starts: int,
-    rng: np.random.Generator,
-    hint: Mixture | None,
-) -> MixtureBatch:
-    data, constraint = objective.data, objective.constraint
-    family = constraint.family
-    enough = 10 * components * data.n_columns
-    sizes = [max(size, enough) for size in (_START_ROWS, _MOVE_ROWS, _BRIDGE_ROWS)]
-    small, medium, large = (objective.on(rows) for rows in importance_subsample(data, sizes, rng))
-    count = affordable(starts, small.data, components, family.diagonal)
-    opening = varied_starts(small.data, components, count, rng, constraint.units)
-    finalists = successive_halving(small, opening, [(8, max(count // 4, 2)), (12, 4)])
-    if hint is not None:
-        finalists = join([finalists, data.to_batch(hint)])
-    optimum = squarem(medium, finalists, rough_tolerance(medium), 90)
-    if components * family.rows_needed(data.n_columns) <= data.total:  # or every fit is degenerate
-        optimum = improve(medium, optimum, rng, family, _MOST_ROUNDS + components)
-    if medium.data is data:
-        return optimum.batch
-    # A winner on thinned rows may owe its lead to their noise, so its rivals get a second hearing.
-    contenders = successive_halving(large, join([optimum.batch, finalists]), [(3, 2)])
-    return squarem(large, contenders, 3 * rough_tolerance(large), 60).batch
-
-
-def rough_tolerance(objective: Objective) -> float:
-    """A tolerance good enough to rank models by."""
-    return 0.03 * objective.data.total / objective.data.n_rows
-
-
-def improve(
-    objective: Objective, optimum: Optimum, rng: np.random.Generator, family: Family, rounds: int
-) -> Optimum:
-    """Move one component at a time, for as long as that leads higher.
-
-    Rounds alternate: add a component and take away the least useful, or the other way round.
-    """
-    components = optimum.batch.n_components
-    breadth = affordable(2 * components + 12, objective.data, components, family.diagonal)
-
-    def grown(models: MixtureBatch, count: int) -> MixtureBatch:
-        each = (models.pick([n]) for n in range(models.n_models))
-        return join([additions(model, objective.data, count, rng) for model in each])
-
-    def shrunk(models: MixtureBatch, count: int) -> MixtureBatch:
-        each = (models.pick([n]) for n in range(models.n_models))
-        return join([reductions(model, count, family.diagonal) for model in each])
-
-    # On thinned rows, some clump can always be found that gains this much by chance.
-    noise = FULL.n_parameters(1, objective.data.n_columns) * 2 * (objective.data.row_worth - 1)
-    failures = 0
-    for round_ in range(rounds):
-        if round_ % 2 == 0:
-            larger = successive_halving(objective, grown(optimum.batch, breadth), [(4, 6), (8, 3)])
-            neighbours = shrunk(larger, max(breadth // 3, 2))
-        else:
-            smaller = successive_halving(objective, shrunk(optimum.batch, breadth // 2), [(3, 3)])
-            neighbours = grown(smaller, max(breadth // 2, 3))
-        finalists = successive_halving(objective, neighbours, [(4, 8), (8, 3)])
-        challenger = squarem(objective, finalists, rough_tolerance(objective), 60)
-        failures = (
-            0 if challenger.beats(optimum, noise + 3 * rough_tolerance(objective)) else failures + 1
-        )
-        if challenger.beats(optimum, noise):
-            optimum = challenger
-        if failures == 2:
-            break
-    return optimum
+def _as_fit(objective: Likelihood, optimum: Optimum, degenerate: bool) -> Fit:
+    data, family = objective.data, objective.constraint.family
+    mixture, log_likelihood = data.to_mixture(optimum.batch), optimum.value - data.log_jacobian
+    return Fit(mixture, family, log_likelihood, optimum.steps, optimum.converged, degenerate)

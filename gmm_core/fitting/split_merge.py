@@ -10,6 +10,14 @@ from gmm_core.preparation.floor import clip_eigenvalues
 from gmm_core.preparation.training import TrainingData
 
 _PROBE_CELLS = 400_000  # probes × rows, in the hunt for places that the model leaves too thin
+_PROBES_FOR_EACH, _FEWEST_PROBES = 16, 8
+_SPLIT_OFFSET = 0.8  # in standard deviations: the mean of half a normal
+_SPLIT_SHARES = (0.1, 0.5)
+# Variances of a trial component, over its owner's in two columns: mostly broad, some very tight.
+_SHRINKS = np.array([0.5, 0.15, 0.04, 0.15, 0.5, 0.003])
+_FIRST_SHARE, _SHARE_STEPS = 0.02, 3  # a trial's weight settles within a few steps from anywhere
+_LARGEST_SHARE = 0.2  # that a new component is given merely so as to hold two rows
+_PAIRS_FOR_EACH = 4  # a component is only ever merged with one of its nearest
 
 
 def splits(model: MixtureBatch, count: int, rng: np.random.Generator) -> MixtureBatch:
@@ -22,8 +30,8 @@ def splits(model: MixtureBatch, count: int, rng: np.random.Generator) -> Mixture
     directions[:components] = np.eye(size)[-1]
     directions[components : 2 * components] = np.eye(size)[0]
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    offsets = 0.8 * np.einsum("cij,cj->ci", axes, directions * np.sqrt(np.abs(spectra)))
-    shares = np.where(np.arange(count) < components, 0.5, rng.uniform(0.1, 0.5, count))
+    offsets = _SPLIT_OFFSET * np.einsum("cij,cj->ci", axes, directions * np.sqrt(np.abs(spectra)))
+    shares = np.where(np.arange(count) < components, 0.5, rng.uniform(*_SPLIT_SHARES, count))
     odds = np.sqrt(shares / (1 - shares))[:, None]
     narrowed = covariances[parents] - outer(offsets)
     grown = _with_extra(model, weights[parents] * shares, means[parents] + offsets / odds, narrowed)
@@ -43,10 +51,12 @@ def insertions(
     how much likelihood they would add to the model as it stands.
     """
     points, size = data.filled, data.n_columns
-    weights = np.ones(data.n_rows) if data.weights is None else data.weights
+    weights = data.row_weights
     terms = gaussian_terms(model)
     log_density, owners, _ = scores(data.blocks, terms)
-    probes = _probes(log_density, min(_PROBE_CELLS // data.n_rows, 16 * count), count, rng)
+    probes = _probes(
+        log_density, min(_PROBE_CELLS // data.n_rows, _PROBES_FOR_EACH * count), count, rng
+    )
     distances = np.empty((len(probes), data.n_rows))
     for k in np.unique(owners[probes]):
         deviations = points - model.means[0, k][:, None]
@@ -54,9 +64,7 @@ def insertions(
         norms = np.einsum("in,in->n", deviations, pulls)
         here = probes[mine := owners[probes] == k]
         distances[mine] = norms[here, None] + norms - 2 * deviations[:, here].T @ pulls
-    shrinks = np.resize(
-        np.array([0.5, 0.15, 0.04, 0.15, 0.5, 0.003]) ** (2 / max(size, 2)), len(probes)
-    )
+    shrinks = np.resize(_SHRINKS ** (2 / max(size, 2)), len(probes))
     peaks = (terms.offsets - np.log(model.weights))[0, owners[probes]] - size / 2 * np.log(shrinks)
     distances /= shrinks[:, None]
     overlapping = distances[:, probes] < 2 * size
@@ -67,7 +75,7 @@ def insertions(
     ratios[np.arange(len(probes)), probes] = 0  # a row is no evidence for itself
     shares, gains = _best_shares(ratios, weights)
     chosen = _best_apart(gains, overlapping, count)
-    shares = np.maximum(shares[chosen], min(2 / data.total, 0.2))
+    shares = np.maximum(shares[chosen], min(2 / data.total, _LARGEST_SHARE))
     covariances = model.covariances[0, owners[probes[chosen]]] * shrinks[chosen, None, None]
     grown = _with_extra(
         model, shares, points.T[probes[chosen]], clip_eigenvalues(covariances, data.floor)
@@ -90,7 +98,7 @@ def reductions(model: MixtureBatch, count: int, diagonal: bool = False) -> Mixtu
     components = len(weights)
     first, second = np.triu_indices(components, 1)
     apart = np.linalg.norm(means[first] - means[second], axis=1)
-    near = np.argsort(apart)[: 4 * components]
+    near = np.argsort(apart)[: _PAIRS_FOR_EACH * components]
     first, second = first[near], second[near]
     totals = weights[first] + weights[second]
     share = (weights[first] / totals)[:, None]
@@ -128,15 +136,15 @@ def _with_extra(
 def _probes(log_density: Floats, wanted: int, least: int, rng: np.random.Generator) -> Ints:
     """Rows to try a new component at: some of the least likely, the rest at random."""
     rows = len(log_density)
-    wanted = min(max(wanted, 2 * least, 8), rows)
+    wanted = min(max(wanted, 2 * least, _FEWEST_PROBES), rows)
     unlikely = np.argpartition(log_density, wanted // 2)[: wanted // 2 : 2]
     return np.r_[unlikely, rng.choice(rows, wanted - len(unlikely), replace=False)]
 
 
 def _best_shares(ratios: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The weight for each trial component, by a few EM steps on that alone, and what it gains."""
-    shares, work = np.full(len(ratios), 0.02), np.empty_like(ratios)
-    for _ in range(3):
+    shares, work = np.full(len(ratios), _FIRST_SHARE), np.empty_like(ratios)
+    for _ in range(_SHARE_STEPS):
         claims = np.divide(ratios, np.add(ratios, (1 / shares - 1)[:, None], out=work), out=work)
         shares = (claims @ weights / weights.sum()).clip(1e-9, 0.5)
     np.multiply(np.subtract(ratios, 1, out=work), shares[:, None], out=work)

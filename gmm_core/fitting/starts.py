@@ -11,6 +11,9 @@ from gmm_core.preparation.floor import clip_eigenvalues
 from gmm_core.preparation.training import TrainingData
 
 _CRISPNESS = 30.0  # how nearly a row goes to its nearest seed alone
+_PLAIN_EVERY = 5  # spread seeds favour the outskirts, so one start in this many takes any rows
+_FAINTEST = 1e-3  # no direction counts for less, or for more than its inverse, in a view
+_TEXTBOOK_ROWS = 20_000  # to seed among
 
 
 def varied_starts(
@@ -24,10 +27,9 @@ def varied_starts(
         seeds[kinds == kind] = _spread_seeds(
             view @ data.filled, data.weights, components, int((kinds == kind).sum()), rng
         )
-    # Spread seeds favour the outskirts, so some starts take any rows at all.
-    plain = np.arange(count) % 5 == 4
-    seeds[plain] = _draw(_row_weights(data.weights, data.n_rows), (plain.sum(), components), rng)
-    metrics = np.array([view.T @ view + 1e-3 * np.eye(data.n_columns) for view in views])
+    plain = np.arange(count) % _PLAIN_EVERY == _PLAIN_EVERY - 1
+    seeds[plain] = _draw(data.row_weights, (plain.sum(), components), rng)
+    metrics = np.array([view.T @ view + _FAINTEST * np.eye(data.n_columns) for view in views])
     precisions = metrics[kinds, None].repeat(components, axis=1) * _CRISPNESS * components
     terms = LogJointTerms(np.zeros(seeds.shape), data.filled.T[seeds], precisions)
     cells = accumulate(data.blocks, terms).as_batch()
@@ -45,8 +47,8 @@ def simple_start(
 
     The rows are drawn at "random", or spread out by "k-means++".
     """
-    rows = np.sort(rng.choice(data.n_rows, min(data.n_rows, 20_000), replace=False))
-    points = np.nan_to_num(data.columns[:, rows])
+    rows = np.sort(rng.choice(data.n_rows, min(data.n_rows, _TEXTBOOK_ROWS), replace=False))
+    points = data.filled[:, rows]
     if method == "random":
         points = np.unique(points, axis=1)
         seeds = rng.choice(points.shape[1], components, replace=points.shape[1] < components)
@@ -66,10 +68,10 @@ def _views(data: TrainingData, units: Floats | None) -> list[Floats]:
         views.insert(0, np.diag(units / units.max()))
     if size > 1:
         spectrum, axes = np.linalg.eigh(data.covariance)
-        whitening = (axes / np.sqrt(np.maximum(spectrum, 1e-3))) @ axes.T
+        whitening = (axes / np.sqrt(np.maximum(spectrum, _FAINTEST))) @ axes.T
         # Groups that lie side by side flatten the tails in that direction, however long they are.
         white = whitening @ data.filled
-        emphasis = (white**2).sum(axis=0) * _row_weights(data.weights, data.n_rows)
+        emphasis = (white**2).sum(axis=0) * data.row_weights
         flattest = np.linalg.eigh((white * emphasis) @ white.T)[1][:, :1]
         views += [whitening, np.eye(size), flattest.T @ whitening]
     return [view / np.sqrt(diagonals(view @ data.covariance @ view.T).mean()) for view in views]

@@ -1,76 +1,113 @@
-"""A small stand-in for a large table, which keeps the rare rows that a plain sample would lose."""
+"""Cheap stand-ins for a table, on which the search explores before it turns to the table itself.
+
+A large table is subsampled so as to keep the rare rows that a plain sample would lose. Missing
+cells are drawn from a pilot model, since complete rows go through the kernel many times faster.
+"""
+
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from gmm_core.arrays import Floats
 from gmm_core.families import FULL, Family
+from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import successive_halving
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.kernel.batch import gaussian_terms
+from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
 from gmm_core.kernel.scoring import log_densities
+from gmm_core.prediction.imputation import draw_missing
 from gmm_core.preparation.training import TrainingData
 
-_PILOT_ROWS = 2_000
-_PILOT_COMPONENTS = 6
 _BLOCK_ROWS = 100_000
+_SIZES = BUDGET.subsamples
 
 
-def importance_subsample(
-    data: TrainingData, sizes: list[int], rng: np.random.Generator
-) -> list[TrainingData]:
-    """For each size, about that many rows, weighted so that sums over them estimate the table's.
+class Subsampler:
+    """Each stand-in depends on the seed and its size alone, not on which were asked for before."""
 
-    A rough pilot model marks the least likely rows. The very rarest are all kept, the next
-    rarest are drawn generously, and the rest are drawn evenly.
-    """
-    if min(sizes) * 1.25 >= data.n_rows:
-        return [data] * len(sizes)
-    log_density = _pilot_log_density(data, rng)
-    return [
-        data if size * 1.25 >= data.n_rows else _draw(data, log_density, size, rng)
-        for size in sizes
-    ]
+    def __init__(self, data: TrainingData, seed: int | None) -> None:
+        self.data = data
+        self.seed = np.random.SeedSequence(seed).entropy
+        self._made: dict[tuple[int, bool], TrainingData] = {}
+
+    def rows(self, size: int) -> TrainingData:
+        """About that many rows, weighted so that sums over them estimate the table's."""
+        if size * _SIZES.slack >= self.data.n_rows:
+            return self.data
+        if (size, False) not in self._made:
+            self._made[size, False] = self._draw(size)
+        return self._made[size, False]
+
+    def complete_rows(self, size: int) -> TrainingData:
+        """The same, with every missing cell drawn, unless the gaps cost too little to matter."""
+        rows = self.rows(size)
+        if rows.is_complete or BUDGET.cost.of_step(rows) < _SIZES.cheap_gaps:
+            return rows
+        if (key := (rows.n_rows, True)) not in self._made:
+            columns = draw_missing(rows.columns, rows.blocks, self._pilot, self.rng(*key))
+            self._made[key] = replace(rows, columns=columns, intervals=None)
+        return self._made[key]
+
+    def rng(self, *purpose: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
+
+    @cached_property
+    def _pilot(self) -> LogJointTerms:
+        data, rng = self.data, self.rng()
+        rows = np.sort(rng.choice(data.n_rows, min(_SIZES.pilot_rows, data.n_rows), replace=False))
+        pilot = data.subset(rows, None if data.weights is None else data.weights[rows])
+        supported = pilot.n_rows // (_SIZES.rows_for_each_mean * data.n_columns)
+        family = (
+            FULL if supported and data.n_columns <= _SIZES.pilot_full_columns else Family("VVI")
+        )
+        if family.diagonal and not data.is_complete and pilot.n_rows > 2 * data.n_columns:
+            family = Family("EEE")  # draws must keep the correlations
+        count = min(
+            _SIZES.pilot_components,
+            max(supported, 2),
+            pilot.count_distinct(2 * _SIZES.pilot_components),
+        )
+        filled = replace(pilot, columns=pilot.filled, intervals=None)
+        objective = Likelihood(filled, Constraint.of(pilot, family))
+        starts = varied_starts(filled, count, _SIZES.pilot_starts, rng, None)
+        model = successive_halving(objective, starts, _SIZES.pilot)
+        if not pilot.is_complete:
+            model = successive_halving(objective.on(pilot), model, _SIZES.pilot_on_gaps)
+        return gaussian_terms(model, family.diagonal)
+
+    @cached_property
+    def _log_density(self) -> np.ndarray:
+        return log_densities(self.data.blocks, self._pilot).astype(np.float32)
+
+    def _draw(self, size: int) -> TrainingData:
+        """The rarest rows are all kept, the next rarest drawn generously, and the rest evenly."""
+        data, log_density, rng = self.data, self._log_density, self.rng(size)
+        rarest = int(_SIZES.rarest_share * size)
+        rare = max(int(_SIZES.rare_share * data.n_rows), 2 * rarest)
+        limits = np.partition(log_density, [rarest, rare])[[rarest, rare]]
+        common = (size - 2 * rarest) / (data.n_rows - rare)
+        rates = np.array([1.0, max(rarest / (rare - rarest), common), common])
+        kept, chances = [], []
+        for start in range(0, data.n_rows, _BLOCK_ROWS):
+            block = log_density[start : start + _BLOCK_ROWS]
+            chance = rates[(block >= limits[0]).astype(np.int8) + (block >= limits[1])]
+            if data.weights is not None:
+                worth = data.weights[start : start + _BLOCK_ROWS] * data.n_rows / data.total
+                chance = np.where(chance < 1, np.minimum(chance * worth, 1), 1)
+            drawn = np.flatnonzero(rng.random(len(block)) < chance)
+            kept.append(start + drawn)
+            chances.append(chance[drawn])
+        rows = np.concatenate(kept)
+        weights = (1 if data.weights is None else data.weights[rows]) / np.concatenate(chances)
+        return data.subset(rows, weights * data.total / weights.sum(), 1 / min(common, 1))
 
 
-def _pilot_log_density(data: TrainingData, rng: np.random.Generator) -> np.ndarray:
-    rows = np.sort(rng.choice(data.n_rows, min(_PILOT_ROWS, data.n_rows), replace=False))
-    pilot = data.subset(rows, None if data.weights is None else data.weights[rows])
-    family = FULL if data.n_columns <= 20 else Family("VVI")
-    starts = varied_starts(pilot, _PILOT_COMPONENTS, 4, rng, None)
-    model = successive_halving(Likelihood(pilot, Constraint.of(pilot, family)), starts, [(6, 1)])
-    terms = gaussian_terms(model, family.diagonal)
-    return log_densities(data.blocks, terms).astype(np.float32)
-
-
-def _draw(
-    data: TrainingData, log_density: Floats, size: int, rng: np.random.Generator
-) -> TrainingData:
-    rarest = size // 10
-    rare = max(data.n_rows // 50, 2 * rarest)
-    limits = np.partition(log_density, [rarest, rare])[[rarest, rare]]
-    common = 0.8 * size / (data.n_rows - rare)
-    rates = np.array([1.0, max(rarest / (rare - rarest), common), common])
-    kept, chances = [], []
-    for start in range(0, data.n_rows, _BLOCK_ROWS):
-        block = log_density[start : start + _BLOCK_ROWS]
-        chance = rates[(block >= limits[0]).astype(np.int8) + (block >= limits[1])]
-        if data.weights is not None:
-            worth = data.weights[start : start + _BLOCK_ROWS] * data.n_rows / data.total
-            chance = np.where(chance < 1, np.minimum(chance * worth, 1), 1)
-        drawn = np.flatnonzero(rng.random(len(block)) < chance)
-        kept.append(start + drawn)
-        chances.append(chance[drawn])
-    rows = np.concatenate(kept)
-    weights = (1 if data.weights is None else data.weights[rows]) / np.concatenate(chances)
-    return data.subset(rows, weights * data.total / weights.sum(), 1 / min(common, 1))
-
-
-def design_effect(thinned: TrainingData, whole: TrainingData) -> float:
-    """How many times noisier a sum over the thinned rows is than one over all (Kish 1965)."""
-    if thinned is whole or thinned.weights is None:
+def design_effect(subsample: TrainingData, whole: TrainingData) -> float:
+    """How many times noisier a sum over the subsample is than one over all rows (Kish 1965)."""
+    if subsample.n_rows == whole.n_rows or subsample.weights is None:
         return 1.0
     # A row of weight w that was kept as it stood is w rows, and adds no noise of its own.
     own = whole.total if whole.weights is None else whole.weights @ whole.weights
-    return max(float(thinned.weights @ thinned.weights / own), 1.0)
+    return max(float(subsample.weights @ subsample.weights / own), 1.0)

@@ -94,11 +94,11 @@ def _accumulate(
 ) -> SufficientStatistics:
     shape = terms.means.shape
     old_means = terms.means.reshape(-1, shape[-1])
-    parts, log_likelihood = [], np.zeros(shape[0])
+    parts, totals = [], np.zeros((2, shape[0]))
     for group in grouped:
         route = _route(group, terms, careful)
-        sums, group_likelihood = _sum_group(group, route, shape[0])
-        log_likelihood += group_likelihood
+        sums, group_totals = _sum_group(group, route, shape[0])
+        totals += group_totals
         counts, first, second = route.moments(sums)
         shifts = first / counts[:, None]
         scatters = second / counts[:, None, None] - outer(shifts)
@@ -112,11 +112,12 @@ def _accumulate(
         counts.reshape(shape[:2]),
         means.reshape(shape),
         scatters.reshape(*shape, -1),
-        log_likelihood,
+        *totals,
     )
 
 
 def _sum_group(group: Block, route: Route, models: int) -> tuple[Floats, Floats]:
+    """The route's sums; and each model's log-likelihood and doubt, shape (2, models)."""
     if isinstance(route, Expanded) and compiled.available():
         spans = _spans(len(group), compiled.span_rows(route.coefficients))
         blocks = [group.cut(span.start, span.stop) for span in spans]
@@ -124,23 +125,24 @@ def _sum_group(group: Block, route: Route, models: int) -> tuple[Floats, Floats]
 
     def sum_span(span: range) -> tuple[Any, Any]:
         sums: Any = 0
-        log_likelihood = np.zeros(models)
+        found = np.zeros((2, models))
         for block in _blocks(group, span):
             log_terms, workings = route.log_joint(block)
             responsibilities = log_terms.reshape(models, -1, len(block))
             peaks, totals = exponentiate(responsibilities)
             weights = 1 if block.weights is None else block.weights
-            log_likelihood += ((peaks + np.log(totals)) * weights).sum(axis=1)
+            doubts = np.log(totals)
+            found += (np.array([peaks + doubts, doubts]) * weights).sum(axis=2)
             responsibilities *= (weights / totals)[:, None]
             sums += route.sums(log_terms, workings)  # type: ignore[arg-type]
-        return sums, log_likelihood
+        return sums, found
 
     return _added(share_out(sum_span, _spans(len(group), route.block_rows)))
 
 
 def _added(results: list[tuple[Any, Any]]) -> tuple[Floats, Floats]:
-    sums, log_likelihoods = zip(*results, strict=True)
-    return sum(sums[1:], sums[0]), sum(log_likelihoods[1:], log_likelihoods[0])
+    sums, totals = zip(*results, strict=True)
+    return sum(sums[1:], sums[0]), sum(totals[1:], totals[0])
 
 
 def _pool(parts: list[tuple[Floats, Floats, Floats]]) -> tuple[Floats, Floats, Floats]:

@@ -56,6 +56,7 @@ class SufficientStatistics(NamedTuple):
     means: Floats  # Σ_n r_nk x_n / N_k
     scatters: Floats  # Σ_n r_nk (x_n − mean)(x_n − mean)ᵀ / N_k
     log_likelihood: Floats  # (models,)
+    doubt: Floats  # −Σ_n log max_k r_nk, which ICL charges for
 
     def as_batch(self) -> MixtureBatch:
         weights = self.counts / self.counts.sum(axis=1, keepdims=True)

@@ -1,10 +1,16 @@
-"""Rows laid out for the kernel: column-major, and grouped by how many cells they miss."""
+"""Rows laid out for the kernel: column-major, and grouped by how many cells they miss.
+
+A cell that is known only to lie in an interval, such as below a limit of detection, is a missing
+cell with bounds. `intervals` holds the low ends and then the high ends, NaN for any other cell.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints
+
+_UNBOUNDED = 1e30  # stands in for infinity, which would breed NaN in 0 × ∞
 
 
 @dataclass(frozen=True)
@@ -14,10 +20,9 @@ class Block:
     columns: Floats  # (columns, rows), NaN where missing
     weights: Floats | None
     positions: Ints | range  # where the rows stood before sorting
-    patterns: np.ndarray | None = (
-        None  # (patterns, missing cells): the columns that each pattern lacks
-    )
+    patterns: np.ndarray | None = None  # (patterns, missing cells): the columns that each lacks
     pattern_of: Ints | None = None  # (rows,), ascending from 0
+    bounds: Floats | None = None  # (2, rows, missing cells)
 
     def __len__(self) -> int:
         return self.columns.shape[1]
@@ -43,42 +48,55 @@ class Block:
             self.positions[part],
             self.patterns[first : last + 1],
             self.pattern_of[part] - first,
+            None if self.bounds is None else self.bounds[:, part],
         )
 
 
 Blocks = tuple[Block, ...]
 
 
-def sort_by_pattern(columns: Floats) -> Ints | None:
-    """An order of the rows by their missing cells, or None when no cell is missing."""
+def sort_by_pattern(columns: Floats, intervals: Floats | None = None) -> Ints | None:
+    """A stable order of the rows by their missing cells, or None when no cell is missing."""
     missing = np.isnan(columns)
     if not missing.any():
         return None
-    return np.lexsort((*np.packbits(missing, axis=0), missing.sum(axis=0, dtype=np.int16)))
+    return np.lexsort((*np.packbits(missing, axis=0), _block_keys(missing, intervals)))
 
 
-def lay_out(columns: Floats, weights: Floats | None, order: Ints | None) -> Blocks:
+def lay_out(
+    columns: Floats, weights: Floats | None, order: Ints | None, intervals: Floats | None = None
+) -> Blocks:
     """Group `columns`, whose rows have already been put in the `order` of `sort_by_pattern`."""
     if order is None:
         return (Block(columns, weights, range(columns.shape[1])),)
     missing = np.isnan(columns)
-    counts = missing.sum(axis=0, dtype=np.int16)
-    edges = np.r_[0, np.flatnonzero(np.diff(counts)) + 1, len(counts)]
+    keys = _block_keys(missing, intervals)
+    edges = np.r_[0, np.flatnonzero(np.diff(keys)) + 1, len(keys)]
     blocks = []
     for part in map(slice, edges[:-1], edges[1:]):
-        patterns = pattern_of = None
-        if count := counts[part.start]:
+        patterns = pattern_of = bounds = None
+        count, bounded = divmod(int(keys[part.start]), 2)
+        if count:
             gaps = missing[:, part]
             opens = np.r_[True, (gaps[:, 1:] != gaps[:, :-1]).any(axis=0)]
             patterns = np.nonzero(gaps[:, opens].T)[1].reshape(-1, count).astype(np.int16)
             pattern_of = np.cumsum(opens) - 1
+        if bounded and intervals is not None:
+            low, high = intervals[:, :, part].mT[:, gaps.T].reshape(2, -1, count)
+            bounds = np.array([np.fmax(low, -_UNBOUNDED), np.fmin(high, _UNBOUNDED)])
         shares = None if weights is None else weights[part]
-        blocks.append(Block(columns[:, part], shares, order[part], patterns, pattern_of))
+        blocks.append(Block(columns[:, part], shares, order[part], patterns, pattern_of, bounds))
     return tuple(blocks)
 
 
-def reorder_in_place(columns: Floats, order: Ints | None) -> None:
-    """One column at a time, so that the table is never held twice."""
-    if order is not None:
-        for column in columns:
-            column[:] = column[order]
+def reorder_in_place(columns: Floats | None, order: Ints | None) -> None:
+    """Along the last axis, and one column at a time, so that the table is never held twice."""
+    if columns is not None and order is not None:
+        for place in np.ndindex(columns.shape[:-1]):
+            columns[place] = columns[place][order]
+
+
+def _block_keys(missing: np.ndarray, intervals: Floats | None) -> np.ndarray:
+    """Twice the number of missing cells, and one more if any of them has bounds."""
+    keys = 2 * missing.sum(axis=0, dtype=np.int16)
+    return keys if intervals is None else keys + ~np.isnan(intervals[0]).all(axis=0)

@@ -5,6 +5,7 @@ the missing cells m of a row have conditional covariance P_mm⁻¹, so the work 
 the number of missing cells alone, and all patterns of one size go through together.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from gmm_core.arrays import Floats, Ints
 from gmm_core.kernel.batch import LOG_2PI, LogJointTerms
 from gmm_core.kernel.blocks import Block
+from gmm_core.kernel.truncation import truncate
 from gmm_core.linalg import diagonals, invert
 
 _CACHED_CELLS = 150_000
@@ -56,6 +58,12 @@ class Centred:
             integrated = (patterns.shape[1] * LOG_2PI - log_determinants) / 2
             offsets = offsets + integrated[:, block.pattern_of]
         distances = np.einsum("kin,kin->kn", deviations, self.precisions @ deviations)
+        if block.bounds is not None:
+            # Bounds differ from row to row, so each row becomes a pattern of its own.
+            cells, centres = deviations[gaps], self.means[:, gaps[1]]
+            offsets = offsets + truncate(cells, by_row, *(block.bounds[:, None] - centres))
+            deviations[gaps], gap_covariances = cells, by_row
+            block = replace(block, patterns=gaps[1], pattern_of=np.arange(len(block)))
         log_terms = np.ascontiguousarray(offsets - distances / 2)
         return log_terms, Completed(block, deviations, gap_covariances)
 

@@ -1,5 +1,6 @@
-"""Filling missing cells from a mixture, with how sure each value is."""
+"""Filling missing cells from a mixture: with their means and how sure those are, or with draws."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats
 from gmm_core.kernel.accumulation import exponentiate
-from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
-from gmm_core.kernel.blocks import lay_out, reorder_in_place, sort_by_pattern
-from gmm_core.kernel.centred import Centred
-from gmm_core.linalg import diagonals, outer
+from gmm_core.kernel.batch import LogJointTerms
+from gmm_core.kernel.blocks import Blocks
+from gmm_core.kernel.centred import Centred, Completed
+from gmm_core.linalg import diagonals, from_diagonals
 from gmm_core.mixture import Mixture
 
 
@@ -19,28 +20,52 @@ class Imputation(NamedTuple):
     deviations: Floats  # its standard deviation, which counts doubt about the component too
 
 
-def impute(mixture: Mixture, rows: ArrayLike) -> Imputation:
+def impute(mixture: Mixture, rows: ArrayLike, intervals: Floats | None = None) -> Imputation:
     result = Imputation(np.array(rows, dtype=float), np.zeros(np.shape(rows)))
     mixture = mixture.take(np.flatnonzero(mixture.weights))
-    centre, scale = mixture.mean, np.sqrt(diagonals(mixture.covariance))
-    means, covariances = (mixture.means - centre) / scale, mixture.covariances / outer(scale)
-    terms = gaussian_terms(MixtureBatch(mixture.weights[None], means[None], covariances[None]))
-    columns = np.ascontiguousarray(((result.rows - centre) / scale).T)
-    order = sort_by_pattern(columns)
-    reorder_in_place(columns, order)
-    for group in lay_out(columns, None, order):
+    blocks, terms, _, centre, scale = mixture.lay_out(result.rows, intervals)
+    for shares, completed in _completions(blocks, terms):
+        gaps, filled, variances = completed.missing_cells()
+        filled = filled + terms.means[0][:, gaps]
+        mean = np.einsum("kn,kni->ni", shares, filled)
+        variance = np.einsum("kn,kni->ni", shares, variances + (filled - mean) ** 2)
+        cells = (np.asarray(completed.block.positions)[:, None], gaps)
+        result.rows[cells] = centre[gaps] + scale[gaps] * mean
+        result.deviations[cells] = scale[gaps] * np.sqrt(variance)
+    return result
+
+
+def draw_missing(
+    columns: Floats, blocks: Blocks, terms: LogJointTerms, rng: np.random.Generator
+) -> Floats:
+    """`columns`, of which `blocks` were made, with each missing cell drawn given its row."""
+    columns = columns.copy()
+    for shares, completed in _completions(blocks, terms):
+        block, rows = completed.block, np.arange(len(completed.block))
+        assert completed.gap_covariances is not None
+        owners = (shares.cumsum(axis=0)[:-1] < rng.random(len(rows))).sum(axis=0)
+        gaps, deviations, _ = completed.missing_cells()
+        spread = completed.gap_covariances[owners, block.pattern_of]
+        # A narrow interval can leave a covariance singular but for rounding.
+        roots = np.linalg.cholesky(spread + from_diagonals(1e-6 * diagonals(spread) + 1e-12))
+        drawn = terms.means[0][owners[:, None], gaps] + deviations[owners, rows]
+        drawn += np.einsum("nij,nj->ni", roots, rng.standard_normal(gaps.shape))
+        if block.bounds is not None:
+            # Reflected, since clipping would pile draws on the bound.
+            low, high = block.bounds
+            drawn = (2 * drawn.clip(low, high) - drawn).clip(low, high)
+        columns[gaps, np.asarray(block.positions)[:, None]] = drawn
+    return columns
+
+
+def _completions(blocks: Blocks, terms: LogJointTerms) -> Iterator[tuple[Floats, Completed]]:
+    """For the rows that miss a cell, some at a time: their responsibilities, and those cells."""
+    for group in blocks:
         if group.patterns is None:
             continue
         route = Centred(terms, group.patterns.shape[1])
         for start in range(0, len(group), route.block_rows):
-            block = group.cut(start, min(start + route.block_rows, len(group)))
-            shares, completed = route.log_joint(block)
-            shares /= exponentiate(shares)[1]
-            gaps, filled, variances = completed.missing_cells()
-            filled = filled + means[:, gaps]
-            mean = np.einsum("kn,kni->ni", shares, filled)
-            variance = np.einsum("kn,kni->ni", shares, variances + (filled - mean) ** 2)
-            cells = (np.asarray(block.positions)[:, None], gaps)
-            result.rows[cells] = centre[gaps] + scale[gaps] * mean
-            result.deviations[cells] = scale[gaps] * np.sqrt(variance)
-    return result
+            shares, completed = route.log_joint(
+                group.cut(start, min(start + route.block_rows, len(group)))
+            )
+            yield shares / exponentiate(shares)[1], completed

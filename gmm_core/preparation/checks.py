@@ -31,6 +31,18 @@ def check_numeric(rows: object) -> None:
                     raise DataError(f"Column “{name}” does not hold numbers.", position)
 
 
+def as_numbers(rows: ArrayLike) -> np.ndarray:
+    """A masked cell becomes NaN. float32 stays, as it tells how much of each value is rounding."""
+    if isinstance(rows, pd.DataFrame):
+        single = (rows.dtypes == np.float32).all()
+        return rows.to_numpy(np.float32 if single else float, na_value=np.nan)
+    kind = np.float32 if getattr(rows, "dtype", None) == np.float32 else float
+    try:
+        return np.asarray(np.ma.asarray(rows, kind, order="K").filled(np.nan))
+    except (TypeError, ValueError) as error:
+        raise DataError(f"The rows are not a table of numbers: {error}") from error
+
+
 def check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) != 2 or not shape[1]:
         raise DataError(f"Expected a table of rows and columns, but got shape {shape}.")
@@ -57,25 +69,6 @@ def check_finite(table: np.ndarray, names: Sequence[str]) -> None:
     if (infinite := np.isinf(table)).any():
         row, column = divmod(int(infinite.argmax()), table.shape[1])
         raise DataError(f"Column {names[column]} has an infinite value in row {row + 1}.", column)
-
-
-def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
-    """Whole numbers count rows. Other weights say only how rows compare, and are scaled to sum to
-    the number of equal rows that they are worth (Kish 1965), or they would invent evidence.
-    """
-    if sample_weight is None:
-        return None
-    weights = np.asarray(sample_weight, dtype=float)
-    if weights.shape != (rows,):
-        raise DataError(f"There are {rows} rows, but the weights have shape {weights.shape}.")
-    if (bad := ~np.isfinite(weights) | (weights < 0)).any():
-        raise DataError(f"The weight of row {bad.argmax() + 1} is negative, missing or infinite.")
-    if not weights.any():
-        raise DataError("Every row has a weight of zero.")
-    if (weights % 1 == 0).all():
-        return weights
-    weights = weights / weights.max()
-    return weights * weights.sum() / (weights @ weights)
 
 
 def check_spread(values: Floats, name: str, position: int) -> None:

@@ -3,12 +3,44 @@
 Nothing is added to a covariance, so an ordinary fit is untouched and the units do not matter.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
 from gmm_core.arrays import Floats
 from gmm_core.linalg import compose, diagonals, from_diagonals, outer, positive_definite
+from gmm_core.preparation.rounding import Resolution
 
 FLATTEST = 1e-11  # of a component's own variances; a flatter one could not be inverted
+_LEAST_VARIANCE = 1e-26  # of a standardised column: a float resolves little less
+# Of the square of a rounding step. A twelfth would still let BIC choose a spike on each value.
+_SHARE_OF_STEP = 1 / 4
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """The least variance of each standardised column, which may depend on where a component is."""
+
+    least: Floats
+    resolutions: tuple[Resolution, ...] = ()
+
+    @classmethod
+    def of(cls, resolutions: Sequence[Resolution]) -> "Floor":
+        steps = np.array([resolution.steps.min() for resolution in resolutions])
+        return cls(np.maximum(_SHARE_OF_STEP * steps**2, _LEAST_VARIANCE), tuple(resolutions))
+
+    def at(self, means: Floats) -> Floats:
+        """For components at these means (..., columns). One row serves where all are the same."""
+        floors = self.least
+        for j, resolution in enumerate(self.resolutions):
+            if not resolution.is_even:
+                floors = (
+                    np.broadcast_to(floors, means.shape).copy() if floors is self.least else floors
+                )
+                local = _SHARE_OF_STEP * resolution.width_at(means[..., j]) ** 2
+                floors[..., j] = np.maximum(local, self.least[j])
+        return floors
 
 
 def clip_eigenvalues(covariances: Floats, floor: Floats, diagonal: bool = False) -> Floats:
@@ -19,7 +51,7 @@ def clip_eigenvalues(covariances: Floats, floor: Floats, diagonal: bool = False)
     low = ~positive_definite(covariances - from_diagonals(floors))
     if not low.any():
         return covariances
-    spectra, axes = spectra_in_floors(covariances[low], floor)
+    spectra, axes = spectra_in_floors(covariances[low], floors[low])
     lifted = covariances.copy()
     lifted[low] += compose(axes, np.maximum(1 - spectra, 0)) * outer(np.sqrt(floors[low]))
     return lifted

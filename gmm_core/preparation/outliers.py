@@ -1,16 +1,41 @@
-"""Wild rows: typing slips and codes for "missing", but not a heavy tail or a small real group."""
+"""Outliers: typing slips and codes for "missing", but not a heavy tail or a small real group."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.rounding import Tally, tally
+from gmm_core.preparation.weights import row_keys
 
-_TAIL_SHARE = 0.1  # more rows than this are never wild
+_TAIL_SHARE = 0.1  # more of a column than this, on one side, is never outlying
 _FEWEST_ROWS = 10
 _SMALLEST_GROUP = 5
-_RARE_JUMP = 6.0
 _HILL_VALUES = 20
-_BLOCK_ROWS = 50_000
+_RARE_JUMP = 7.0  # in mean log excesses: a power-law tail makes one in about one column of 1,000
+_SCATTERED = 0.5  # a group's interquartile range is less than this share of its distance
+_SLIP_SHARE = 0.02  # more scattered rows than this are a wide group,
+_WIDEST_GROUP = 30  # unless their quartiles are this many times apart
+_JOINT_REACH = 3  # times the distance that nine rows in ten keep within
+_REFERENCE_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class SetAside:
+    """What a fit leaves out. An outlying cell counts as missing, and the rest of its row stays."""
+
+    values: tuple[Floats, ...]  # of each column
+    keys: np.ndarray  # of the rows whose cells are each ordinary, but not together
+
+    def cells(self, rows: np.ndarray) -> Mask:
+        """Of rows (rows, columns), in the data's units."""
+        found = np.zeros(rows.shape, dtype=bool)
+        for j, values in enumerate(self.values):
+            if len(values):
+                found[:, j] = np.isin(rows[:, j], values)
+        if len(self.keys):
+            found[np.isin(row_keys(rows), self.keys)] = True
+        return found
 
 
 def outlying_values(column: Tally) -> Floats:
@@ -38,8 +63,7 @@ def outlying_values(column: Tally) -> Floats:
             _bulk_end(lower, bottom - low, upper[last], core, total),
         )
     tails = (slice(top + last + 1, None), slice(0, bottom - first))
-    span = upper[last] + lower[first]
-    return np.concatenate([_strays(column.part(tail), span, total) for tail in tails])
+    return np.concatenate([_strays(column.part(tail), values[middle], total) for tail in tails])
 
 
 def _bulk_end(reach: Floats, tail: int, other_side: float, core: float, total: float) -> int:
@@ -47,57 +71,72 @@ def _bulk_end(reach: Floats, tail: int, other_side: float, core: float, total: f
     for end in tail + np.flatnonzero(np.diff(reach[tail:]) > core / 2):
         span = float(reach[end]) + other_side
         heaviness = np.maximum(span / core / 2.5, 1) ** 1.5  # about 1 for a normal column
-        if reach[end + 1] - reach[end] < span * heaviness * (0.55 + 10 / total):
+        if reach[end + 1] - reach[end] < span * heaviness * (0.55 + _FEWEST_ROWS / total):
             continue
-        # In a power-law tail, the mean log excess (Hill 1975) says how far a next value can jump.
+        # In a power-law tail, the mean log excess (Hill 1975) says how far a next value can jump,
+        # and gaps are narrower where many values lie beyond them.
         inner = reach[max(end - _HILL_VALUES, end // 2) : end + 1]
         inner = np.log(inner[inner > 0])
         excess = (inner[1:] - inner[0]).mean() if len(inner) > 1 else 0
         usual_jump = max(float(excess), total**-0.5)  # tied values hide the tail of a few rows
-        beyond = min(len(reach) - 1 - int(end), 3)
-        if reach[end + 1] > reach[end] * np.exp(np.minimum(_RARE_JUMP * usual_jump / beyond, 50)):
+        many = 1 if len(reach) - 1 - end < _SMALLEST_GROUP else _SMALLEST_GROUP / 2
+        if reach[end + 1] > reach[end] * np.exp(np.minimum(_RARE_JUMP * usual_jump / many, 50)):
             return int(end)
     return len(reach) - 1
 
 
-def _strays(beyond: Tally, span: float, total: float) -> Floats:
-    """Of the values beyond the bulk, those that are no group: a repeated code, or a few slips."""
+def _strays(beyond: Tally, median: float, total: float) -> Floats:
+    """Of the values beyond the bulk, those that are no group: a repeated code, or slips."""
     values, weights = beyond
     if not len(values):
         return values
-    starts = np.r_[0, np.flatnonzero(np.diff(values) > span) + 1]
+    distances = np.abs(values - median)
+    # A cluster ends where the distance from the bulk doubles.
+    starts = np.r_[0, np.flatnonzero(np.abs(np.diff(np.log2(distances))) > 1) + 1]
     lengths = np.diff(starts, append=len(values))
     sizes = lengths if weights is None else np.add.reduceat(weights, starts)
-    slips = sizes < _SMALLEST_GROUP
-    codes = ~slips & (values[starts] == values[starts + lengths - 1])
-    if sizes[slips].sum() > np.clip(total / 50, _SMALLEST_GROUP, 50):
-        slips[:] = False  # too many to be accidents: a wide group
-    return values[np.repeat(slips | codes, lengths)]
+    first, middle, third = (distances[starts + (lengths - 1) * n // 4] for n in (1, 2, 3))
+    slips = (sizes < _SMALLEST_GROUP) | (np.abs(third - first) > _SCATTERED * middle)
+    # Zero is a value like any other, where it is more than a slip.
+    codes = ~slips & (values[starts] == values[starts + lengths - 1]) & (values[starts] != 0)
+    if sizes[slips].sum() > max(_SLIP_SHARE * total, _SMALLEST_GROUP):
+        near, far = np.quantile(distances[np.repeat(slips, lengths)], [0.25, 0.75])
+        slips &= far > _WIDEST_GROUP * near
+    return np.unique(values[np.repeat(slips | codes, lengths)])
 
 
-def joint_outliers(columns: Floats, weights: Floats | None, candidates: Mask) -> Mask:
+def joint_outliers(columns: Floats, weights: Floats | None) -> Mask:
     """Rows whose cells are each ordinary, but which lie far off the others' correlation."""
     size, rows = columns.shape
-    candidates = candidates & ~np.isnan(columns).any(axis=0)
-    count = int(np.count_nonzero(candidates))
-    stride = count // _BLOCK_ROWS + 1
-    reference = columns[:, ::stride][:, candidates[::stride]]
+    complete = np.asarray(~np.isnan(columns).any(axis=0))
+    count = int(np.count_nonzero(complete))
+    stride = count // _REFERENCE_ROWS + 1
+    reference = columns[:, ::stride][:, complete[::stride]]
     # A rare flag would make ordinary rows look far away.
     ends = [_TAIL_SHARE, 1 - _TAIL_SHARE]
     if (
-        reference.shape[1] < 10 * size
+        size == 1
+        or reference.shape[1] < _FEWEST_ROWS * size
         or not np.ptp(np.quantile(reference, ends, axis=1), axis=0).all()
     ):
         return np.zeros(rows, dtype=bool)
     # The farthest rows would otherwise widen the very covariance that they are measured by.
     nearest = np.argsort(_radii(reference, reference))[: -min(_SMALLEST_GROUP, count // 20 + 1)]
     radii = _radii(columns, reference[:, nearest])
-    radii[~candidates] = np.nan
     ordered = tally(radii, weights)
-    outliers = outlying_values(ordered)
-    outliers = outliers[outliers > 3 * ordered.values[int((1 - _TAIL_SHARE) * count)]]
+    far = outlying_values(ordered)
+    far = far[far > _JOINT_REACH * ordered.values[int((1 - _TAIL_SHARE) * count)]]
     # Distances hide direction, so only a handful can be told from a small group.
-    return np.isin(radii, outliers if len(outliers) < _SMALLEST_GROUP else [])
+    found = np.isin(radii, far)
+    if np.count_nonzero(found) >= _SMALLEST_GROUP:
+        return np.zeros(rows, dtype=bool)
+    # A row that holds a column's extreme has been judged already, by that column's own tail.
+    if found.any():
+        others = columns[:, ~found]
+        low, high = np.nanmin(others, axis=1)[:, None], np.nanmax(others, axis=1)[:, None]
+        held = _radii(columns[:, found].clip(low, high), reference[:, nearest])
+        found[found] = held > radii[found] / 2
+    return found
 
 
 def _radii(columns: Floats, reference: Floats) -> np.ndarray:
@@ -106,9 +145,9 @@ def _radii(columns: Floats, reference: Floats) -> np.ndarray:
     spectrum, axes = np.linalg.eigh(np.cov((reference - centre) / scale))
     whitening = axes.T / np.sqrt(np.maximum(spectrum, 1e-9))[:, None]
     radii = np.empty(columns.shape[1], dtype=np.float32)
-    for start in range(0, len(radii), _BLOCK_ROWS):
-        block = whitening @ ((columns[:, start : start + _BLOCK_ROWS] - centre) / scale)
-        radii[start : start + _BLOCK_ROWS] = np.sqrt(
+    for start in range(0, len(radii), _REFERENCE_ROWS):
+        block = whitening @ ((columns[:, start : start + _REFERENCE_ROWS] - centre) / scale)
+        radii[start : start + _REFERENCE_ROWS] = np.sqrt(
             np.einsum("in,in->n", block, block).clip(max=1e60)
         )
     return radii

@@ -1,12 +1,22 @@
-"""One column's sorted values, and the step that they were rounded to."""
+"""How finely a column was recorded: its rounding step where each value lies, and its point masses.
 
+A point mass is a value that far more rows share than rounding explains: a default, a limit, a zero.
+"""
+
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Ints
 
-_STEP_SAMPLE = 200_000
+_NEIGHBOURS = 12  # distinct values on each side: enough to reach the next ten among units
+_COMPARABLE = 4  # values on one grid differ in count by less than this factor
+_TIED = 1.5  # rows for each distinct value, from which the gaps between them show the grid
+_FEWEST_VALUES = 12  # a column with fewer is a rating or a code, and has no point mass
+_LEAST_MASS_ROWS, _LEAST_MASS_SHARE = 10, 0.01  # less could be chance, and is too slight to matter
+_MOST_VALUES = 20_000  # with more, rounding is too fine to matter, and one step will do
 
 
 class Tally(NamedTuple):
@@ -19,6 +29,40 @@ class Tally(NamedTuple):
         return Tally(self.values[rows], None if self.weights is None else self.weights[rows])
 
 
+class PointMass(NamedTuple):
+    value: float
+    share: float
+    width: float  # about the interval that its rows would fill, were they spread as their nearest
+
+
+@dataclass(frozen=True, eq=False)
+class Resolution:
+    places: Floats  # ascending; between them the step is interpolated, and beyond them it holds
+    steps: Floats  # zero where no value repeats
+    point_masses: tuple[PointMass, ...] = ()
+
+    def step_at(self, values: Floats) -> Floats:
+        return np.interp(values, self.places, self.steps)
+
+    def width_at(self, values: Floats) -> Floats:
+        """The step or, near a point mass, what remains of its width at that distance."""
+        widths = self.step_at(values)
+        for mass in self.point_masses:
+            widths = np.maximum(widths, mass.width - np.abs(values - mass.value))
+        return widths
+
+    @property
+    def is_even(self) -> bool:
+        return len(self.steps) == 1 and not self.point_masses
+
+    def standardised(self, centre: float, scale: float) -> "Resolution":
+        masses = (
+            PointMass((value - centre) / scale, share, width / scale)
+            for value, share, width in self.point_masses
+        )
+        return Resolution((self.places - centre) / scale, self.steps / scale, tuple(masses))
+
+
 def tally(column: Floats, weights: Floats | None) -> Tally:
     present = len(column) - np.count_nonzero(np.isnan(column))  # NaN sorts last
     if weights is None:
@@ -27,32 +71,80 @@ def tally(column: Floats, weights: Floats | None) -> Tally:
     return Tally(column[order], weights[order])
 
 
-def rounding_step(column: Tally) -> float:
-    """The spacing of the grid that the values lie on, or zero if no value repeats.
-
-    Gaps count by how often the values on both sides repeat, so a few cells off the grid, such as
-    imputed ones, do not hide it.
-    """
-    values, weights = column
-    opens = np.r_[True, values[1:] != values[:-1]]
-    if weights is None and opens.all():
-        return 0.0
-    if np.count_nonzero(opens) > _STEP_SAMPLE:
-        middle = values[len(values) // 2 :][:_STEP_SAMPLE]
-        return float(np.diff(np.unique(middle)).min()) if np.ptp(middle) else 0.0
+def resolution_of(column: Tally) -> Resolution:
+    """Weights count as rows here, so give none unless they are counts."""
+    ordered, weights = column
+    opens = np.r_[True, ordered[1:] != ordered[:-1]]
+    if len(ordered) < 2 or (weights is None and opens.all()):
+        return Resolution(np.zeros(1), np.zeros(1))
     starts = np.flatnonzero(opens)
-    if len(starts) < 2:
-        return 0.0
-    gaps = np.diff(values[starts])
+    values = ordered[starts]
     counts = (
-        np.diff(starts, append=len(values)) if weights is None else np.add.reduceat(weights, starts)
+        np.diff(starts, append=len(ordered))
+        if weights is None
+        else np.add.reduceat(weights, starts)
     )
-    if counts.max() < 2:
-        return 0.0
-    support = np.maximum(np.minimum(counts[1:], counts[:-1]) - 1, 0)
-    if support.sum() < 0.1 * counts.sum():
-        return float(gaps.min())
-    fine, coarse = np.quantile(gaps, [0.25, 0.9], weights=support, method="inverted_cdf")
-    on_grid = abs(coarse / fine - np.round(coarse / fine)) < 0.01
-    # The logarithm of a count has no grid, and its coarse end would hold the spikes.
-    return float(fine if on_grid else min(coarse, 3 * fine))
+    if len(values) < 2 or counts.max() < 2:
+        return Resolution(np.zeros(1), np.zeros(1))
+    heavy = _point_masses(counts)
+    masses = tuple(
+        PointMass(float(values[at]), float(counts[at] / counts.sum()), _width(values, counts, at))
+        for at in heavy.tolist()
+    )
+    return Resolution(*_steps(np.delete(values, heavy), np.delete(counts, heavy)), masses)
+
+
+def _around(values: np.ndarray, padding: float) -> Floats:
+    """Each value amid its neighbours, shape (values, 2 × _NEIGHBOURS + 1)."""
+    padded = np.pad(values.astype(float), _NEIGHBOURS, constant_values=padding)
+    return sliding_window_view(padded, 2 * _NEIGHBOURS + 1)
+
+
+def _point_masses(counts: np.ndarray) -> Ints:
+    least = max(_LEAST_MASS_ROWS, _LEAST_MASS_SHARE * counts.sum())
+    common = np.flatnonzero((counts >= least) & (len(counts) >= _FEWEST_VALUES))
+    others = np.delete(_around(counts, 0)[common], _NEIGHBOURS, axis=1)
+    return common[counts[common] > _COMPARABLE * others.max(axis=1)]
+
+
+def _width(values: Floats, counts: np.ndarray, at: int) -> float:
+    """From the spread of as many other rows, the nearest: their distance says nothing of it."""
+    nearest = np.argsort(np.abs(values - values[at]))[1:]
+    reached = counts[nearest].cumsum()
+    nearest = nearest[: np.searchsorted(reached, min(counts[at], reached[-1] / 2)) + 1]
+    return float(np.sqrt(12 * np.cov(values[nearest], aweights=counts[nearest], ddof=0)))
+
+
+def _steps(values: Floats, counts: np.ndarray) -> tuple[Floats, Floats]:
+    """Near each value, the typical row's distance to the next value that is about as common.
+
+    So a few cells off the grid, such as imputed ones, do not hide it.
+    """
+    gaps = np.diff(values)
+    if len(values) > _MOST_VALUES:
+        return np.zeros(1), gaps.min(keepdims=True)
+    near_counts = _around(counts, 0)
+    tied = near_counts.sum(axis=1) >= _TIED * np.count_nonzero(near_counts, axis=1)
+    if not tied.any():
+        return np.zeros(1), gaps.min(keepdims=True)
+    distances = np.abs(_around(values, np.inf) - values[:, None])
+    distances[:, _NEIGHBOURS] = np.inf
+    spacing = np.where(_COMPARABLE * near_counts >= counts[:, None], distances, np.inf).min(axis=1)
+    spacing = np.where(np.isfinite(spacing), spacing, distances.min(axis=1))
+
+    near_spacing, near_counts = _around(spacing, np.inf)[tied], near_counts[tied]
+    order = np.argsort(near_spacing, axis=1)
+    below = np.take_along_axis(near_counts, order, axis=1).cumsum(axis=1)
+    middle = (below < below[:, -1:] / 2).sum(axis=1, keepdims=True)
+    medians = np.take_along_axis(near_spacing, np.take_along_axis(order, middle, axis=1), axis=1)
+    # Where rows are too sparse to tie, the grid is that of the nearest ties, or else finer.
+    steps = np.interp(values, values[tied], medians[:, 0])
+    finest = _around(distances.min(axis=1), np.inf).min(axis=1)
+    steps = np.where(tied, steps, np.minimum(steps, finest))
+    # Chance gaps in a thin tail are two or three steps wide, so less than this is one even grid.
+    usual = np.quantile(steps, 0.5, weights=counts, method="inverted_cdf", keepdims=True)
+    if (steps < _COMPARABLE * usual).all() and (_COMPARABLE * steps > usual).all():
+        return np.zeros(1), usual
+    changes = np.abs(np.diff(np.log(steps))) > 1e-6
+    corners = np.r_[True, changes] | np.r_[changes, True]
+    return values[corners], steps[corners]

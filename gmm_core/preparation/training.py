@@ -1,11 +1,10 @@
-"""Rows made ready for fitting: checked, cleared of wild rows, and standardised."""
+"""Rows made ready for fitting: checked, cleared of outliers, sorted and standardised."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats, Ints, Mask
@@ -17,12 +16,11 @@ from gmm_core.kernel.threads import serial_blas
 from gmm_core.linalg import outer
 from gmm_core.mixture import Mixture
 from gmm_core.preparation import checks
-from gmm_core.preparation.floor import clip_eigenvalues
-from gmm_core.preparation.outliers import joint_outliers, outlying_values
-from gmm_core.preparation.point_masses import PointMass, find_point_masses
-from gmm_core.preparation.rounding import rounding_step, tally
+from gmm_core.preparation.floor import Floor, clip_eigenvalues
+from gmm_core.preparation.outliers import SetAside, joint_outliers, outlying_values
+from gmm_core.preparation.rounding import resolution_of, tally
+from gmm_core.preparation.weights import WeightKind, resolve_weights, row_keys
 
-_LEAST_VARIANCE = 1e-26  # of a standardised column: a float resolves little less
 _BLOCK_ROWS = 50_000
 
 
@@ -32,10 +30,11 @@ class TrainingData:
     weights: Floats | None
     centre: Floats
     scale: Floats
-    floor: Floats  # the least variance of each standardised column
-    outliers: Mask  # over the rows as given
-    point_masses: tuple[PointMass, ...]
-    row_worth: float = 1.0  # how much weight a typical row of a thinned sample stands for
+    floors: Floor
+    outliers: Mask  # the rows, as given, of which a cell or the whole was set aside
+    set_aside: SetAside
+    intervals: Floats | None = None  # (2, columns, rows), standardised, as the kernel takes them
+    row_worth: float = 1.0  # how much weight a typical row of a subsample stands for
 
     @property
     def n_columns(self) -> int:
@@ -45,15 +44,32 @@ class TrainingData:
     def n_rows(self) -> int:
         return self.columns.shape[1]
 
+    @property
+    def floor(self) -> Floats:
+        """The least variance of each standardised column, wherever a component lies."""
+        return self.floors.least
+
     @cached_property
     def total(self) -> float:
         """N: the number of rows, counted by their weights."""
         return float(self.n_rows if self.weights is None else self.weights.sum())
 
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(self.n_rows) if self.weights is None else self.weights
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return not np.isnan(self.columns[:, -1]).any()
+
+    @cached_property
+    def incomplete_rows(self) -> int:
+        return sum(len(block) for block in self.blocks if block.patterns is not None)
+
     @cached_property
     def blocks(self) -> Blocks:
-        gappy = np.isnan(self.columns[:, -1]).any()
-        return lay_out(self.columns, self.weights, np.arange(self.n_rows) if gappy else None)
+        order = None if self.is_complete else np.arange(self.n_rows)
+        return lay_out(self.columns, self.weights, order, self.intervals)
 
     @cached_property
     def log_jacobian(self) -> float:
@@ -64,19 +80,28 @@ class TrainingData:
 
     @cached_property
     def filled(self) -> Floats:
-        """The columns with missing cells at the mean: good enough to place a start, no more."""
-        return self.columns if self.blocks[-1].patterns is None else np.nan_to_num(self.columns)
+        """With missing cells at the mean, or as near as their bounds allow: enough for a start."""
+        if self.is_complete:
+            return self.columns
+        filled = np.nan_to_num(self.columns)
+        if self.intervals is None:
+            return filled
+        return np.fmin(np.fmax(filled, self.intervals[0]), self.intervals[1])
 
     @cached_property
     def covariance(self) -> Floats:
-        return clip_eigenvalues(
-            np.atleast_2d(np.cov(self.filled, aweights=self.weights, ddof=0))[None], self.floor
-        )[0]
+        covariance = np.atleast_2d(np.cov(self.filled, aweights=self.weights, ddof=0))
+        return clip_eigenvalues(covariance[None], self.floor)[0]
 
     def subset(self, rows: Ints, weights: Floats | None, row_worth: float = 1.0) -> "TrainingData":
         """These rows, which must be in ascending order."""
-        columns = self.columns.take(rows, axis=1)
-        return replace(self, columns=columns, weights=weights, row_worth=row_worth)
+        return replace(
+            self,
+            columns=self.columns.take(rows, axis=1),
+            intervals=None if self.intervals is None else self.intervals.take(rows, axis=2),
+            weights=weights,
+            row_worth=row_worth,
+        )
 
     def to_batch(self, mixture: Mixture) -> MixtureBatch:
         if mixture.n_columns != self.n_columns:
@@ -92,6 +117,10 @@ class TrainingData:
         means = batch.means[0] * self.scale + self.centre
         return Mixture(batch.weights[0], means, batch.covariances[0] * outer(self.scale))
 
+    def allows(self, family: Family) -> bool:
+        """Whether there are the rows to tell how the columns vary together, if `family` asks."""
+        return family.diagonal or self.n_rows > self.n_columns
+
     def check_supports(self, components: int, family: Family) -> None:
         checks.check_count(components)
         if (distinct := self.count_distinct(components)) < components:
@@ -99,7 +128,7 @@ class TrainingData:
                 f"{components} components need at least {components} distinct rows, "
                 f"but there are only {distinct}."
             )
-        if not family.diagonal and self.n_rows <= self.n_columns:
+        if not self.allows(family):
             raise DataError(
                 f"{self.n_rows} rows are too few to estimate how {self.n_columns} columns vary "
                 "together. Choose fewer columns, or the diagonal family."
@@ -107,11 +136,14 @@ class TrainingData:
 
     def count_distinct(self, enough: int) -> int:
         """The number of distinct rows, or some number of them that is at least `enough`."""
-        seen = np.empty((0, self.n_columns))
+        seen = np.empty(0, dtype=np.uint64)
         start, length = 0, 4 * enough
         while len(seen) < enough and start < self.n_rows:
-            block = np.nan_to_num(self.columns[:, start : start + length].T, nan=np.inf)
-            seen = np.unique(np.r_[seen, block], axis=0)
+            part = slice(start, start + length)
+            cells = self.columns[:, part]
+            if self.intervals is not None:
+                cells = np.vstack([cells, *self.intervals[:, :, part]])
+            seen = np.union1d(seen, row_keys(cells.T))
             start, length = start + length, min(4 * length, _BLOCK_ROWS)
         return len(seen)
 
@@ -121,54 +153,71 @@ def prepare(
     rows: ArrayLike,
     sample_weight: ArrayLike | None = None,
     *,
+    weight_kind: WeightKind | None = None,
     names: Sequence[str] | None = None,
     set_aside: bool = True,
+    intervals: Floats | None = None,
 ) -> TrainingData:
-    """Check and standardise `rows`, shape (rows, columns), in which NaN marks a missing cell."""
-    table = _as_numbers(rows)
+    """Check and standardise `rows`, shape (rows, columns), in which NaN marks a missing cell.
+
+    `intervals`, shape (2, rows, columns), gives the ends between which a cell is known to lie, and
+    is NaN for any other. Such a cell's value in `rows` only helps to standardise its column.
+    """
+    table = checks.as_numbers(rows)
     checks.check_shape(table.shape)
     names = getattr(rows, "columns", None) if names is None else names
     labels = checks.column_labels(names, table.shape[1])
     checks.check_finite(table, labels)
-    weights = checks.checked_weights(sample_weight, len(table))
+    resolved = resolve_weights(table, sample_weight, weight_kind)
+    weights = None if resolved is None else resolved.values
+    counts = weights if resolved and resolved.kind == "counts" else None
 
     columns = np.array(table.T, dtype=float, order="C")
-    used = ~np.isnan(columns).all(axis=0)
     if weights is not None:
-        used &= weights > 0
+        columns[:, weights == 0] = np.nan
     outliers = np.zeros(len(table), dtype=bool)
-    steps = np.empty(len(columns))
+    outlying, resolutions = [], []
     for j, column in enumerate(columns):
-        values = tally(column, weights) if used.all() else tally(column[used], _only(weights, used))
-        checks.check_spread(values.values, labels[j], j)
-        steps[j] = rounding_step(values)
-        if set_aside and len(outlying := outlying_values(values)):
-            outliers |= np.isin(column, outlying) & used
-        del values
-    if set_aside and len(columns) > 1:
-        outliers |= joint_outliers(columns, weights, used & ~outliers)
-    if not (used := used & ~outliers).all():
-        columns, weights = _keep_in_place(columns, used), _only(weights, used)
-        for j, column in enumerate(columns):
-            present = column[~np.isnan(column)]
-            ends = np.array([present.min(), present.max()]) if len(present) else present
-            checks.check_spread(ends, labels[j], j)
+        ordered = tally(column, counts)
+        checks.check_spread(ordered.values, labels[j], j)
+        outlying.append(outlying_values(ordered) if set_aside else np.empty(0))
+        if len(outlying[j]):
+            outliers |= (cells := np.isin(column, outlying[j]))
+            column[cells] = np.nan
+            ordered = tally(column, counts)
+        if intervals is not None:
+            ordered = tally(np.where(np.isnan(intervals[0, :, j]), column, np.nan), counts)
+        resolutions.append(resolution_of(ordered))
+        del ordered
 
+    places = _canonical_order(columns, weights)
+    reorder_in_place(columns, places)
+    joint = np.zeros(len(places), dtype=bool)
+    if set_aside:
+        joint = joint_outliers(columns, _only(counts, places))
+        outliers[places[joint]] = True
+    aside = SetAside(tuple(outlying), row_keys(table[places[joint]]))
+    if not (used := ~joint & ~np.isnan(columns).all(axis=0)).all():
+        columns, places = _keep_in_place(columns, used), places[used]
+    for j, column in enumerate(columns if outliers.any() else ()):
+        checks.check_spread(
+            np.array([np.fmin.reduce(column), np.fmax.reduce(column)]), labels[j], j
+        )
+
+    weights = _only(weights, places)
     centre, scale = np.array([_standardise(column, weights) for column in columns]).T
-    order = sort_by_pattern(columns)
-    reorder_in_place(columns, order)
-    weights = weights if order is None else _only(weights, order)
-    # A variance of step²/12 still lets BIC choose a spike on each value; step²/4 does not.
-    floor = np.maximum((steps / scale) ** 2 / 4, _LEAST_VARIANCE)
-    data = TrainingData(
-        columns,
-        weights,
-        centre,
-        scale,
-        floor,
-        outliers,
-        find_point_masses(columns, weights, centre, scale),
+    if intervals is not None:
+        intervals = np.ascontiguousarray(((intervals[:, places] - centre) / scale).mT)
+        intervals[:, np.isnan(columns)] = np.nan
+        columns[~np.isnan(intervals[0])] = np.nan
+    del places
+    order = sort_by_pattern(columns, intervals)
+    for part in (columns, intervals, weights):
+        reorder_in_place(part, order)
+    floors = Floor.of(
+        [r.standardised(c, s) for r, c, s in zip(resolutions, centre, scale, strict=True)]
     )
+    data = TrainingData(columns, weights, centre, scale, floors, outliers, aside, intervals)
 
     complete = data.blocks[0]
     enough = len(columns) + 1 if order is None else 2 * len(columns) + 5
@@ -178,34 +227,22 @@ def prepare(
     return data
 
 
-def without_point_masses(data: TrainingData, rng: np.random.Generator) -> TrainingData:
-    """Cells on a heap among other values count as missing. A heap that stands apart is blurred."""
-    if not data.point_masses:
-        return data
-    columns = data.columns.copy()
-    for mass in data.point_masses:
-        cells = np.flatnonzero(columns[mass.column] == mass.standardised)
-        blurred = rng.normal(mass.standardised, mass.blur, len(cells))
-        columns[mass.column, cells] = blurred if mass.blur else np.nan
-    kept = ~np.isnan(columns).all(axis=0)
-    columns = columns.compress(kept, axis=1)
-    weights = None if data.weights is None else data.weights[kept]
-    order = sort_by_pattern(columns)
-    reorder_in_place(columns, order)
-    if weights is not None and order is not None:
-        weights = weights[order]
-    return replace(data, columns=columns, weights=weights)
+def _canonical_order(columns: Floats, weights: Floats | None) -> Ints:
+    """An order that depends on the rows alone, not on how they came nor on the columns' units.
 
-
-def _as_numbers(rows: ArrayLike) -> np.ndarray:
-    """float32 is kept for now, as it tells how much of each value is rounding."""
-    if isinstance(rows, pd.DataFrame):
-        single = (rows.dtypes == np.float32).all()
-        return rows.to_numpy(np.float32 if single else float, na_value=np.nan)
-    try:
-        return np.asarray(rows, np.float32 if getattr(rows, "dtype", None) == np.float32 else float)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"The rows are not a table of numbers: {error}") from error
+    Seeded draws then pick the same rows, so the same table always gives the same model.
+    """
+    key = np.zeros(columns.shape[1])
+    # Under arbitrary factors, rows that differ all but never tie.
+    factors = np.random.default_rng(0).uniform(1, 2, len(columns) + 1)
+    for factor, column in zip(factors, [*columns, weights], strict=True):
+        if column is not None and (low := np.fmin.reduce(column)) < (
+            high := np.fmax.reduce(column)
+        ):
+            for start in range(0, len(key), _BLOCK_ROWS):
+                part = slice(start, start + _BLOCK_ROWS)
+                key[part] += factor * np.fmax((column[part] - low) / (high - low), -1)
+    return np.argsort(key)
 
 
 def _only(weights: Floats | None, rows: Mask | Ints) -> Floats | None:

@@ -1,8 +1,9 @@
 """A table with its columns chosen and made ready to fit: what every page and command works on."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,47 +12,58 @@ from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.checks import check_numeric, check_shape, checked_weights
+from gmm_core.notes import Note, NoteKind
+from gmm_core.preparation.checks import check_numeric, check_shape
 from gmm_core.preparation.training import TrainingData, prepare
+from gmm_core.preparation.weights import (
+    WeightKind,
+    Weights,
+    as_counts,
+    checked_weights,
+    resolve_weights,
+)
+from gmm_core.project.specs import DataSpec
 from gmm_core.tables.features import Features, choose_features
 from gmm_core.tables.names import heading
 from gmm_core.tables.source import Source
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
 
-
-@dataclass(frozen=True)
-class DataSpec:
-    """The user's choices about a table."""
-
-    columns: tuple[str, ...]
-    labels: tuple[str, ...] = ()
-    logs: tuple[str, ...] = ()
-    weight: str | None = None
-    principal: int = 0  # fit this many principal components in place of the columns
-    keep_outliers: bool = False
+_DEFAULT_PRINCIPAL = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     source: Source
-    spec: DataSpec
+    spec: DataSpec  # with its columns, labels and weight filled in
     features: Features  # without the columns that were left out
     rows: Floats  # one for each row of the table, NaN where a cell is missing
-    weights: Floats | None
+    weighting: Weights | None
     training: TrainingData
-    left_out: tuple[str, ...]  # why each column that could not be fitted was dropped
+    left_out: tuple[Note, ...]  # why each column that could not be fitted was dropped
 
     @property
     def frame(self) -> pd.DataFrame:
         return self.source.table.frame
 
+    @property
+    def weights(self) -> Floats | None:
+        return None if self.weighting is None else self.weighting.values
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those chosen, of which some may have been left out."""
+        return self.spec.columns or ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.spec.labels or ()
+
     @cached_property
     def digest(self) -> str:
         """Identifies what is fitted. Labels play no part in that."""
-        spec = self.spec
-        choices = (spec.columns, spec.logs, spec.weight, spec.principal, spec.keep_outliers)
-        return hashlib.sha256(repr((self.source.digest, choices)).encode()).hexdigest()
+        key = self.source.digest, replace(self.spec, labels=())
+        return hashlib.sha256(repr(key).encode()).hexdigest()
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -73,41 +85,43 @@ class Dataset:
         return truth.marginal([measurements.index(name) for name in self.features.names])
 
     @cached_property
-    def omissions(self) -> tuple[str, ...]:
-        """The columns and rows that are left out, or count for more or less than one."""
-        notes = [f"{reason} It is left out." for reason in self.left_out]
+    def omissions(self) -> tuple[Note, ...]:
+        """The columns and cells that are left out, and how much the rows count for."""
+        notes = list(self.left_out)
         if len(outliers := np.flatnonzero(self.training.outliers)):
-            named = listed(
-                [self._outlier_row(position) for position in outliers[:5]], len(outliers)
+            named = listed([self._outlier(position) for position in outliers[:5]], len(outliers))
+            text = (
+                f"Set aside as far from all the rest, in {counted(len(outliers), 'row')}: {named}."
             )
-            notes.append(
-                f"{counted(len(outliers), 'row')} far from all the others, set aside: {named}."
-            )
-        if self.weights is not None:
-            notes.append(
-                f"Rows are weighted by “{self.spec.weight}”, and count as "
+            notes.append(Note(NoteKind.OUTLIERS, text, rows=self.row_numbers(outliers)))
+        if self.weighting is not None:
+            how = "counted" if self.weighting.kind == "counts" else "given relative weights"
+            text = (
+                f"Rows are {how} by {quoted(self.spec.weight or '')}, and are worth "
                 f"{self.training.total:,.0f} rows in all."
             )
+            notes.append(Note(NoteKind.WEIGHTS, text, self.spec.weight))
         return tuple(notes)
 
     @cached_property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         """What was done to the rows and columns between reading and fitting."""
         notes = list(self.omissions)
-        if empty := int(np.isnan(self.rows).all(axis=1).sum()):
-            notes.append(
-                f"{counted(empty, 'row')} with no value in any fitted column, left out of the fit."
-            )
-        if gappy := sum(len(block) for block in self.training.blocks if block.patterns is not None):
-            notes.append(
+        if len(empty := np.flatnonzero(np.isnan(self.rows).all(axis=1))):
+            text = f"{counted(len(empty), 'row')} with no value to fit, left out."
+            notes.append(Note(NoteKind.EMPTY_ROWS, text, rows=self.row_numbers(empty)))
+        if gappy := self.training.incomplete_rows:
+            text = (
                 f"{counted(gappy, 'row')} with missing cells, fitted on the cells that are there."
             )
+            notes.append(Note(NoteKind.GAPS, text))
         if self.features.loadings is not None:
-            notes.append(
+            text = (
                 f"The fit uses {len(self.names)} principal components of "
                 f"{len(self.features.columns)} standardised columns; a missing cell counts as its "
                 "column's mean."
             )
+            notes.append(Note(NoteKind.PROJECTION, text))
         return tuple(notes)
 
     def weights_at(self, positions: Ints) -> Floats | None:
@@ -116,7 +130,7 @@ class Dataset:
     def row_numbers(self, positions: Ints) -> Ints:
         return self.source.table.row_numbers(positions)
 
-    def _outlier_row(self, position: int) -> str:
+    def _outlier(self, position: int) -> str:
         """Its number, and its most extreme cell."""
         row = self.rows[position]
         j = int(np.nanargmax(np.abs(row - self.training.centre) / self.training.scale))
@@ -130,40 +144,60 @@ class Dataset:
         return np.sort(np.random.default_rng(0).choice(self.fitted, most, replace=False))
 
 
-def default_spec(table: Table) -> DataSpec:
-    return DataSpec(table.measurements, table.labels)
+def resolved(spec: DataSpec, table: Table) -> DataSpec:
+    """With the columns, labels and weight that it leaves open taken from the table."""
+    claimed = {*(spec.columns or ()), *(spec.labels or ())}
+    weight = spec.weight
+    if weight is None:
+        weight = table.counts if table.counts and table.counts not in claimed else ""
+    columns, labels = spec.columns, spec.labels
+    if columns is None:
+        columns = tuple(name for name in table.measurements if name not in (weight, *claimed))
+    if labels is None:
+        labels = tuple(name for name in table.labels if name not in (*columns, weight))
+    return replace(spec, columns=columns, labels=labels, weight=weight)
 
 
 def build_dataset(source: Source, spec: DataSpec) -> Dataset:
     """A column that carries no information is left out, with a note. Other faults are raised."""
-    frame = source.table.frame
+    table, spec = source.table, resolved(spec, source.table)
     if not spec.columns:
         raise DataError("There is no column of measurements to fit.")
-    check_shape((len(frame), spec.principal or len(spec.columns)))
-    weights = _weights(frame, spec.weight)
+    named = (*spec.columns, *(spec.labels or ()), *spec.logs, *filter(None, [spec.weight]))
+    if absent := [quoted(name) for name in named if name not in table.frame]:
+        raise DataError(f"The table has no column {listed(absent)}.")
     columns, left_out = list(spec.columns), []
+    principal = spec.principal
+    if principal is None:
+        principal = _DEFAULT_PRINCIPAL if len(columns) > MAX_FITTED_COLUMNS else 0
+    check_shape((len(table.frame), principal or len(columns)))
     while True:
-        principal = min(spec.principal, MAX_FITTED_COLUMNS)
-        features = choose_features(frame, columns, spec.logs, principal)
-        rows = features.apply(frame)
+        features = choose_features(table.frame, columns, spec.logs, principal)
+        rows = features.apply(table.frame)
+        weighting = _weighting(table, spec, rows)
         try:
             training = prepare(
-                rows, weights, names=features.names, set_aside=not spec.keep_outliers
+                rows,
+                None if weighting is None else weighting.values,
+                weight_kind=None if weighting is None else weighting.kind,
+                names=features.names,
+                set_aside=not spec.keep_outliers,
             )
         except DataError as error:
             if error.column is None or principal or len(columns) == 1:
                 raise
-            del columns[error.column]
-            left_out.append(str(error))
+            dropped = columns.pop(error.column)
+            left_out.append(Note(NoteKind.DROPPED_COLUMN, f"{error} It is left out.", dropped))
         else:
             rows.flags.writeable = False
-            return Dataset(source, spec, features, rows, weights, training, tuple(left_out))
+            return Dataset(source, spec, features, rows, weighting, training, tuple(left_out))
 
 
-def _weights(frame: pd.DataFrame, column: str | None) -> Floats | None:
-    if column is None:
+def _weighting(table: Table, spec: DataSpec, rows: Floats) -> Weights | None:
+    if not spec.weight:
         return None
-    if column not in frame.columns:
-        raise DataError(f"The table has no column “{column}” to take weights from.")
-    check_numeric(frame[[column]])
-    return checked_weights(frame[column].to_numpy(float, na_value=np.nan), len(frame))
+    check_numeric(table.frame[[spec.weight]])
+    weights = checked_weights(table.frame[spec.weight].to_numpy(float, na_value=np.nan), len(rows))
+    if spec.weight == table.counts and spec.weight_kind != "relative":
+        return Weights(as_counts(weights), "counts")
+    return resolve_weights(rows, weights, cast(WeightKind | None, spec.weight_kind))

@@ -66,11 +66,7 @@ def _matched(table: Table, model: Model) -> pd.DataFrame:
 
 def _as_given(table: Table) -> dict[str, pd.Series]:
     columns = {}
-    for name, cells in table.frame.items():
-        if unreadable := table.unreadable.get(name):
-            mixed = cells.to_numpy(object, copy=True)
-            mixed[list(unreadable)] = list(unreadable.values())
-            cells = pd.Series(mixed, dtype=object)
+    for name, cells in table.as_typed().items():
         title = heading(name, table.units.get(name))
         columns[name if title in table.frame or title in columns else title] = cells
     return columns

@@ -1,37 +1,95 @@
-"""Choosing the number of components and the covariance family."""
+"""The table of candidates: each count and family that was tried, with its criteria."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from gmm_core.errors import DataError
-from gmm_core.families import Family, distinct_families, family_named
-from gmm_core.fitting.constraint import Constraint
-from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.search import MOST_STEPS, TOLERANCE, Fit, finish, search
-from gmm_core.kernel.threads import serial_blas
-from gmm_core.preparation.checks import check_count
-from gmm_core.preparation.training import TrainingData
-from gmm_core.selection.criteria import CRITERIA
-from gmm_core.selection.scan import Candidate, Scan, ranked
+from gmm_core.families import FAMILIES, Family
+from gmm_core.fitting.search import Fit
+from gmm_core.mixture import Mixture
+from gmm_core.selection.criteria import Criteria
 
-Watcher = Callable[[Sequence[Candidate]], None]
+Key = tuple[int, str]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    fit: Fit
+    criteria: Criteria  # of that very fit, on all the rows
+    searched: bool = False  # whether it has had the full search
+    finished: bool = False  # and was not given up, as one that cannot win is
+
+    @property
+    def mixture(self) -> Mixture:
+        return self.fit.mixture
+
+    @property
+    def family(self) -> Family:
+        return self.fit.family
+
+    @property
+    def degenerate(self) -> bool:
+        return self.fit.degenerate
+
+    @property
+    def n_components(self) -> int:
+        return self.mixture.n_components
+
+    @property
+    def key(self) -> Key:
+        return key_of(self.n_components, self.family, self.mixture.n_columns)
+
+    def value(self, criterion: str) -> float:
+        return getattr(self.criteria, criterion)
+
+
+def key_of(components: int, family: Family, columns: int) -> Key:
+    """Families that coincide, as many do with one component or one column, share a key."""
+    return components, family.equivalent(components, columns).code
+
+
+def among(
+    candidates: Iterable[Candidate], counts: Sequence[int] | None, families: Sequence[Family] | None
+) -> list[Candidate]:
+    def wanted(candidate: Candidate) -> bool:
+        count, size = candidate.mixture.means.shape
+        keys = [candidate.key] if families is None else [key_of(count, f, size) for f in families]
+        return (counts is None or count in counts) and candidate.key in keys
+
+    return list(filter(wanted, candidates))
+
+
+def ranked(candidates: Iterable[Candidate], criterion: str) -> list[Candidate]:
+    """Best first. In a tie, the more usual family leads."""
+
+    def rank(candidate: Candidate) -> tuple[bool, float, int]:
+        value = round(candidate.value(criterion), 4)
+        return candidate.degenerate, value, FAMILIES.index(candidate.family)
+
+    return sorted(candidates, key=rank)
 
 
 @dataclass(frozen=True, eq=False)
 class CandidateTable:
-    """Every candidate that was tried. Families hold on standardised columns, so units are moot."""
+    """Families hold on standardised columns, so the table does not depend on the units."""
 
     candidates: tuple[Candidate, ...]
-    sampled_rows: int | None  # on a large table, the criteria are those of this many of its rows
     seed: int | None
+    untried: tuple[int, ...] = ()  # counts that were called for, but had too few rows
 
-    def best(self, criterion: str = "bic") -> Candidate:
-        return ranked(self.candidates, criterion)[0]
+    def best(
+        self,
+        criterion: str = "bic",
+        counts: Sequence[int] | None = None,
+        families: Sequence[Family] | None = None,
+    ) -> Candidate:
+        """Of them all, or of these counts and families."""
+        return ranked(among(self.candidates, counts, families), criterion)[0]
 
     def find(self, components: int, family: Family) -> Candidate | None:
-        return next((c for c in self.candidates if c.key == (components, family.code)), None)
+        key = key_of(components, family, self.candidates[0].mixture.n_columns)
+        return next((candidate for candidate in self.candidates if candidate.key == key), None)
 
     def table(self, criterion: str = "bic") -> pd.DataFrame:
         return pd.DataFrame(
@@ -43,44 +101,3 @@ class CandidateTable:
             }
             for candidate in ranked(self.candidates, criterion)
         )
-
-    @serial_blas()
-    def fit(self, data: TrainingData, components: int, family: Family) -> Fit:
-        """The full fit of any count and family on all the rows, no worse than its candidate."""
-        known = self.find(components, family)
-        if known and known.searched and not known.degenerate:
-            objective = Likelihood(data, Constraint.of(data, family, standardize=True))
-            return finish(objective, data.to_batch(known.mixture), TOLERANCE, MOST_STEPS)
-        hint = known.mixture if known else None
-        return search(data, components, family, seed=self.seed, standardize=True, hint=hint)
-
-
-def scanning_criterion(criterion: str) -> str:
-    """A scan follows both BIC and ICL, so one serves for either. AIC can lead it further."""
-    return "aic" if criterion == "aic" else "bic"
-
-
-@serial_blas()
-def rank_models(
-    data: TrainingData,
-    criterion: str = "bic",
-    *,
-    counts: Iterable[int] | None = None,
-    families: Iterable[str | Family] | None = None,
-    seed: int | None = 0,
-    watcher: Watcher | None = None,
-) -> CandidateTable:
-    """Try K from 1 to 9, and beyond while the best is near the edge, unless `counts` are given."""
-    if criterion not in CRITERIA:
-        raise DataError(f"The criterion must be one of {', '.join(CRITERIA)}, not {criterion!r}.")
-    wanted = None if counts is None else sorted(set(counts))
-    for components in wanted or ():
-        check_count(components)
-    named = None if families is None else [family_named(family) for family in families]
-    scan = Scan(data, named or distinct_families(data.n_columns), wanted, criterion, seed)
-    for _ in scan:
-        if watcher:
-            watcher(list(scan.found.values()))
-    if not scan.found:
-        raise DataError(f"{data.n_rows} rows are too few for any of the models asked for.")
-    return CandidateTable(tuple(scan.found.values()), scan.sampled_rows, seed)

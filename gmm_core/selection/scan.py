@@ -1,94 +1,84 @@
-"""Fitting every candidate of a selection, each from what its neighbours have found.
+"""Choosing the number of components and the covariance family.
 
-A full search for each of 126 candidates would take many seconds. Here a candidate starts from its
-own family's fit with one component fewer, and from other families' fits with as many. Only the
-leaders get the full search.
+A full search for each of over a hundred candidates would take many seconds. So each is fitted
+quickly, from its neighbours, and those that could yet win are then searched until none is left.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-import numpy as np
-
-from gmm_core.families import FAMILIES, Family
-from gmm_core.fitting.constraint import Constraint
-from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.optimisation import Optimum, squarem, successive_halving
-from gmm_core.fitting.search import in_order, rough_tolerance, search, single_gaussian
-from gmm_core.fitting.split_merge import additions
-from gmm_core.fitting.starts import varied_starts
-from gmm_core.fitting.subsampling import design_effect, importance_subsample
-from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join
-from gmm_core.kernel.scoring import scores
+from gmm_core.errors import DataError
+from gmm_core.families import USUAL_FAMILIES, Family, distinct_families, family_named
+from gmm_core.fitting.budget import BUDGET
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.limits import MAX_COMPONENTS
-from gmm_core.mixture import Mixture
-from gmm_core.preparation.training import TrainingData, without_point_masses
-from gmm_core.selection.criteria import Criteria, criteria_from_scores
+from gmm_core.preparation.checks import check_count
+from gmm_core.preparation.training import TrainingData
+from gmm_core.selection.candidates import Candidate, CandidateTable, among, ranked
+from gmm_core.selection.criteria import check_criterion
+from gmm_core.selection.fitter import CandidateFitter
 
-USUAL_MOST = 9
+Watcher = Callable[[Sequence[Candidate]], None]
 
-_USUAL_FAMILIES = FAMILIES[:4]
-_SCAN_ROWS = 1_200
-_JUDGED_ROWS = 20_000
-_EXPENSIVE = 150_000  # rows × features, beyond which not every family is tried at every count
-_COARSE_STEP = 0.5  # in the column's standard deviations
-_PATIENCE = 3  # counts tried beyond the best one
-
-
-@dataclass(frozen=True)
-class Candidate:
-    mixture: Mixture
-    family: Family
-    criteria: Criteria
-    degenerate: bool
-    searched: bool = False
-
-    @property
-    def n_components(self) -> int:
-        return self.mixture.n_components
-
-    @property
-    def key(self) -> tuple[int, str]:
-        return self.n_components, self.family.code
+_EFFORT = BUDGET.scan
+# BIC is an approximation for many rows to a parameter. With fewer than these, it prefers noise.
+_ROWS_FOR_A_COMPONENT = 3
+_CELLS_FOR_A_COVARIANCE_PARAMETER = 10
+_COLUMNS_COUNTED = 5  # at least: a table of few columns has few ways to overfit
+_MOST_WORTH = 5  # rows that one line of a tally counts for here, as a line can fix no more
 
 
-def ranked(candidates: Sequence[Candidate], criterion: str) -> list[Candidate]:
-    """Best first. Of families that coincide, as many do at K = 1, the usual one leads."""
+@serial_blas()
+def rank_models(
+    data: TrainingData,
+    criterion: str = "bic",
+    *,
+    counts: Iterable[int] | None = None,
+    families: Iterable[str | Family] | None = None,
+    seed: int | None = 0,
+    watcher: Watcher | None = None,
+    known: CandidateTable | None = None,
+) -> CandidateTable:
+    """Try K from 1 to 9, and beyond while the best is near the edge, unless `counts` are given.
 
-    def rank(candidate: Candidate) -> tuple[bool, float, int]:
-        value = round(getattr(candidate.criteria, criterion), 4)
-        return candidate.degenerate, value, FAMILIES.index(candidate.family)
+    With a table that is `known`, this looks closer at some counts or families, and keeps the rest.
+    """
+    check_criterion(criterion)
+    wanted = None if counts is None else sorted(set(counts))
+    for components in wanted or ():
+        check_count(components)
+    named = None if families is None else [family_named(family) for family in families]
+    scan = _Scan(data, named or distinct_families(data.n_columns), wanted, criterion, seed, known)
+    for _ in scan:
+        if watcher:
+            watcher(list(scan.fitter.found.values()))
+    if not scan.found():
+        raise DataError(f"{data.n_rows} rows are too few for any of the models asked for.")
+    return CandidateTable(
+        tuple(scan.fitter.found.values()), seed, known.untried if known else tuple(scan.untried)
+    )
 
-    return sorted(candidates, key=rank)
+
+def scanning_criterion(criterion: str) -> str:
+    """A scan follows both BIC and ICL, so one serves for either. AIC can lead it further."""
+    return "aic" if criterion == "aic" else "bic"
 
 
 def supports(data: TrainingData, components: int, family: Family) -> bool:
-    """Whether the table has the rows for a model of this size."""
-    rows, size = min(data.total, 5 * data.n_rows), data.n_columns
+    """Whether the table has the rows for a model of this size to be compared with others."""
+    rows, size = min(data.total, _MOST_WORTH * data.n_rows), data.n_columns
     if components == 1 and (family.diagonal or size == 1):
         return True
+    spread = family.n_parameters(components, size) - components * (size + 1) + 1
     return (
-        family.n_parameters(components, size) <= rows * max(1, size / 5) / min(components, 2)
-        and components * max(family.rows_needed(size), 3) <= rows
+        spread * _CELLS_FOR_A_COVARIANCE_PARAMETER <= rows * max(size, _COLUMNS_COUNTED)
+        and components * max(family.rows_needed(size), _ROWS_FOR_A_COMPONENT) <= rows
         and (family.diagonal or data.n_rows > size + components)
     )
 
 
-def _unrounded(data: TrainingData) -> TrainingData | None:
-    """Coarse columns with each cell anywhere in its rounding interval, or None if there are none.
-
-    No count lies between 1 and 2, so ICL would take a border there for a gap between groups.
-    """
-    steps = 2 * np.sqrt(data.floor)
-    steps[steps < _COARSE_STEP] = 0
-    if not steps.any():
-        return None
-    offsets = np.random.default_rng(0).uniform(-0.5, 0.5, data.columns.shape)
-    return replace(data, columns=data.columns + steps[:, None] * offsets)
-
-
-class Scan:
-    """Iterating yields each candidate as it is fitted, and again if a search improves it."""
+class _Scan:
+    """Iterating pauses after each fit."""
 
     def __init__(
         self,
@@ -97,124 +87,114 @@ class Scan:
         counts: Sequence[int] | None,
         criterion: str,
         seed: int | None,
+        known: CandidateTable | None,
     ) -> None:
-        self.whole, self.families, self.counts, self.seed = data, families, counts, seed
-        self.criteria = list(dict.fromkeys([criterion, "bic", "icl"]))
-        self.rng = np.random.default_rng(seed)
-        size = data.n_columns
-        features = (size + 1) * (size + 2) // 2
-        judged_rows = int(np.clip(100 * _JUDGED_ROWS / features, 4_000, _JUDGED_ROWS))
-        data = without_point_masses(data, self.rng)
-        self.small, self.judged = importance_subsample(
-            data, [max(_SCAN_ROWS, 30 * size), judged_rows], self.rng
-        )
-        self.design_effect = design_effect(self.judged, data)
-        self.sampled_rows = None if self.judged is data else self.judged.n_rows
-        gappy = self.judged.n_rows * (data.blocks[-1].patterns is not None)
-        self.expensive = (self.judged.n_rows + 8 * gappy) * features > _EXPENSIVE or size > 15
-        self._unrounded = _unrounded(self.judged)
-        self.found: dict[tuple[int, str], Candidate] = {}
-        self._models: dict[tuple[int, Family], MixtureBatch] = {}
+        self.data, self.families, self.counts = data, families, counts
+        self.criteria = list(dict.fromkeys([scanning_criterion(criterion), "bic", "icl"]))
+        self.fitter = CandidateFitter(data, seed, known.candidates if known else ())
+        self.expensive = BUDGET.cost.of_step(self.fitter.judged) > _EFFORT.expensive
+        self.most = min(MAX_COMPONENTS, data.count_distinct(MAX_COMPONENTS))
+        self.untried: list[int] = []
+        self.contenders = _EFFORT.contenders_if_expensive if self.expensive else _EFFORT.contenders
+        if known:
+            self.criteria, self.contenders = [criterion], _EFFORT.few_contenders
 
-    def __iter__(self) -> Iterator[Candidate]:
-        usual = [family for family in self.families if family in _USUAL_FAMILIES] or self.families
-        most = min(MAX_COMPONENTS, self.judged.count_distinct(MAX_COMPONENTS))
-        for components in self.counts or range(1, most + 1):
-            if components > most or not self._worth_trying(components):
-                break
-            every = self.counts or not (self.expensive or components > USUAL_MOST)
-            yield from self._fit_all(components, self.families if every else usual)
-        for components in self._near_leaders():
-            yield from self._fit_all(components, self.families)
-        while leader := self._unsearched_leader():
-            yield self._search(leader)
+    def __iter__(self) -> Iterator[None]:
+        while True:
+            if pending := self._next_fits():
+                for components, family in pending:
+                    if self.fitter.get(components, family) is None:
+                        self.fitter.fit_quickly(components, family)
+                        yield
+            elif contender := self._next_contender():
+                yield from self._search(contender)
+            else:
+                return
+
+    def found(self) -> list[Candidate]:
+        return among(self.fitter.found.values(), self.counts, self.families)
 
     def _leaders(self) -> list[Candidate]:
-        found = list(self.found.values())
+        found = self.found()
         return [ranked(found, criterion)[0] for criterion in self.criteria] if found else []
 
-    def _worth_trying(self, components: int) -> bool:
-        if self.counts or components <= (2 * _PATIENCE if self.expensive else USUAL_MOST):
-            return True
-        return any(components <= leader.n_components + _PATIENCE for leader in self._leaders())
+    def _next_fits(self) -> list[tuple[int, Family]]:
+        """Those of the lowest count that lacks any. The rest of the families wait for the last."""
+        leading = [leader.n_components for leader in self._leaders()]
+        top = _EFFORT.fewest_counts if self.expensive else _EFFORT.usual_most
+        top = min(max(top, max(leading, default=0) + _EFFORT.patience), MAX_COMPONENTS)
+        counts = self.counts or range(1, top + 1)
+        # The spherical family of one volume asks least of the rows, so small tables need it.
+        usual = [
+            f for f in self.families if f in USUAL_FAMILIES or f.code == "EII"
+        ] or self.families
+        near = sorted({count + step for count in leading for step in (-1, 0)} & set(counts))
+        self.untried = [k for k in counts if not any(self._allows(k, f) for f in self.families)]
 
-    def _near_leaders(self) -> list[int]:
-        tried = {components for components, _ in self.found}
-        near = {leader.n_components + step for leader in self._leaders() for step in (-1, 0)}
-        return sorted(near & tried)
+        def breadth(count: int) -> Sequence[Family]:
+            every = self.counts or not (self.expensive or count > _EFFORT.usual_most)
+            return self.families if every else usual
 
-    def _unsearched_leader(self) -> Candidate | None:
-        found = list(self.found.values())
-        for criterion in self.criteria:
-            for candidate in ranked(found, criterion)[: 1 if self.expensive else 2]:
-                if not candidate.searched:
-                    return candidate
+        for count, families in [
+            *((k, breadth(k)) for k in counts),
+            *((k, self.families) for k in near),
+        ]:
+            missing = [f for f in families if self.fitter.get(count, f) is None]
+            if fits := [(count, family) for family in missing if self._allows(count, family)]:
+                return fits
+        return []
+
+    def _allows(self, components: int, family: Family) -> bool:
+        if components > self.most:
+            return False
+        data = self.data
+        if self.counts == [components] and not any(
+            supports(data, components, f) for f in self.families
+        ):
+            # A count that is asked for is fitted, though in the simplest family alone.
+            simplest = min(self.families, key=lambda f: f.n_parameters(components, data.n_columns))
+            return family == simplest and data.allows(family)
+        return supports(data, components, family)
+
+    def _next_contender(self) -> Candidate | None:
+        most, found = self.contenders, self.found()
+        for criterion in self.criteria if found else ():
+            best, *others = ranked(found, criterion)
+            if not best.finished:
+                return best
+            beside = [c for c in others if abs(c.n_components - best.n_components) == 1]
+            rivals = [c for c in others[: most - 1] if not c.degenerate]
+            if criterion != "icl":
+                rivals += [c for c in beside if self.fitter.get(c.n_components, best.family) is c]
+                rivals += [c for c in beside if c.n_components > best.n_components][:1]
+            for rival in rivals:
+                reach = _EFFORT.reach * rival.criteria.n_parameters * self.fitter.design_effect
+                if not rival.searched and rival.value(criterion) < best.value(criterion) + reach:
+                    return rival
+            most = _EFFORT.few_contenders
         return None
 
-    def _fit_all(self, components: int, families: Sequence[Family]) -> Iterator[Candidate]:
-        for family in families:
-            if (components, family.code) in self.found:
-                continue
-            if supports(self.whole, components, family):
-                optimum = self._fit(components, family)
-                yield self._record(family, optimum.batch, optimum.degenerate)
+    def _search(self, contender: Candidate) -> Iterator[None]:
+        """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""
+        count, family, latest = contender.n_components, contender.family, contender
+        for attempt in range(1, _EFFORT.attempts + 1):
+            before, latest = latest, self.fitter.search(count, family, self._bar(latest), attempt)
+            yield
+            front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
+            if not _gained(latest, before) or all(latest is not other for other in front):
+                break
+        if _gained(latest, contender) and any(latest is leader for leader in self._leaders()):
+            for peer in self.found():
+                if peer.n_components == count and peer is not latest:
+                    self.fitter.follow(latest, peer.family)
+                    yield
 
-    def _fit(self, components: int, family: Family) -> Optimum:
-        objective = Likelihood(self.small, Constraint.of(self.small, family, standardize=True))
-        schedule = [(3, 3), (4, 1)] if components > 1 else []
-        model = successive_halving(objective, self._starts(components, family), schedule)
-        optimum = squarem(objective, model, 2 * rough_tolerance(objective), 22)
-        self._models[components, family] = optimum.batch
-        if self.judged is self.small:
-            return optimum
-        objective = objective.on(self.judged)
-        return squarem(objective, optimum.batch, 3 * rough_tolerance(objective), 13)
+    def _bar(self, candidate: Candidate) -> float:
+        """The log-likelihood at which it would take the lead, by any of the criteria."""
+        pairs = zip(self.criteria, self._leaders(), strict=True)
+        behind = min(candidate.value(name) - leader.value(name) for name, leader in pairs)
+        return candidate.criteria.log_likelihood + behind / 2 if behind > 0 else -math.inf
 
-    def _starts(self, components: int, family: Family) -> MixtureBatch:
-        if components == 1:
-            return single_gaussian(self.small)
-        peers = [candidate for candidate in self.found.values() if candidate.key[0] == components]
-        peers = ranked(peers, "bic")[:2] + peers[-1:]
-        starts = [self._models[components, peer.family] for peer in peers]
-        if smaller := self._models.get((components - 1, family)):
-            starts.append(additions(smaller, self.small, 5 + components // 3, self.rng))
-        if family in _USUAL_FAMILIES or len(starts) < 2:
-            starts.append(varied_starts(self.small, components, 8, self.rng, None))
-        return join(starts)
 
-    def _search(self, leader: Candidate) -> Candidate:
-        if leader.n_components == 1:
-            mixture, degenerate = leader.mixture, leader.degenerate
-        else:
-            fit = search(
-                self.judged,
-                leader.n_components,
-                leader.family,
-                seed=self.seed,
-                standardize=True,
-                tolerance=1e-3 * self.design_effect,
-                hint=leader.mixture,
-            )
-            mixture, degenerate = fit.mixture, fit.degenerate
-        return self._record(leader.family, self.judged.to_batch(mixture), degenerate, searched=True)
-
-    def _record(
-        self, family: Family, model: MixtureBatch, degenerate: bool, searched: bool = False
-    ) -> Candidate:
-        data = self.judged
-        weights = np.ones(data.n_rows) if data.weights is None else data.weights
-        terms = gaussian_terms(model, family.diagonal)
-        parameters = family.n_parameters(model.n_components, data.n_columns)
-
-        def criteria_on(rows: TrainingData) -> Criteria:
-            row_scores = scores(rows.blocks, terms)
-            row_scores.log_density[:] -= data.log_jacobian / data.total
-            return criteria_from_scores(row_scores, weights / self.design_effect, parameters)
-
-        criteria = criteria_on(data)
-        if self._unrounded is not None:
-            criteria = criteria._replace(icl=criteria_on(self._unrounded).icl)
-        mixture = in_order(data.to_mixture(model))
-        candidate = Candidate(mixture, family, criteria, degenerate, searched)
-        self.found[candidate.key] = candidate
-        return candidate
+def _gained(after: Candidate, before: Candidate) -> bool:
+    return after.criteria.log_likelihood > before.criteria.log_likelihood + _EFFORT.new_optimum

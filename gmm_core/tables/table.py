@@ -66,5 +66,14 @@ class Table:
         """The columns that sort the rows into known groups."""
         return self._named(Role.LABEL)
 
+    def as_typed(self) -> pd.DataFrame:
+        """The frame, with the cells that it does not show as typed put back."""
+        columns = dict(self.frame.items())
+        for name, cells in self.unreadable.items():
+            mixed = columns[name].to_numpy(object, copy=True)
+            mixed[list(cells)] = list(cells.values())
+            columns[name] = pd.Series(mixed, dtype=object)
+        return pd.DataFrame(columns, copy=False)
+
     def _named(self, role: Role) -> tuple[str, ...]:
         return tuple(name for name in self.frame.columns if self.roles[name] == role)

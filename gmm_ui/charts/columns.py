@@ -38,7 +38,7 @@ def offered_columns(dataset: Dataset) -> tuple[Column, ...]:
         if name in columns or name == dataset.spec.weight:
             continue
         constant = roles[name] is Role.IGNORED and frame[name].nunique(dropna=False) == 1
-        if name in dataset.spec.columns or (constant and frame[name].count()):
+        if name in dataset.columns or (constant and frame[name].count()):
             shown = choose_features(frame, [name], dataset.spec.logs).names[0]
             columns[name] = Column(shown, None, name)
     return tuple(columns[name] for name in frame if name in columns)

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 from gmm_core import Mixture
 from gmm_core.analysis.projection import View
 from gmm_core.arrays import Floats, Ints
-from gmm_core.prediction.predictive import covering_grid
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import (
@@ -20,17 +19,15 @@ from gmm_ui.charts.base import (
     axis,
     cloud,
     figure,
-    line,
     named_ticks,
     panels,
     path,
 )
+from gmm_ui.charts.numbers import Histogram, curves_of, dots_of, histogram_of, histogram_of_column
 from gmm_ui.formatting import percent
 
 MOST_DOTS = 3_000
 MOST_PAIRED = 6
-
-_HISTOGRAM_ROWS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +58,6 @@ def sample_note(dataset: Dataset, most: int = MOST_DOTS) -> str:
     return f"The picture shows {most:,} of the {total:,} rows." if total > most else ""
 
 
-def dot_size(count: int) -> float:
-    return float(np.clip(11 - 2 * np.log10(max(count, 1)) + 1.5, 4, 9))
-
-
 def ellipses(shown: Shown, legend: bool = True) -> list[Trace]:
     traces = []
     for k, ellipse in enumerate(shown.mixture.ellipses()):
@@ -88,8 +81,7 @@ def centres(shown: Shown) -> Trace:
 def outlines(truth: Mixture) -> list[Trace]:
     """The mixture that the rows were really drawn from, dashed."""
     if truth.n_columns == 1:
-        grid = covering_grid(truth, 61)
-        paths = [np.c_[grid, np.exp(truth.log_density(grid[:, None]))]]
+        paths = [curves_of(truth).total]
     else:
         paths = [ellipse.outline(49) for ellipse in truth.ellipses()]
     naming = {"name": "truth", "legendgroup": "truth"}
@@ -101,64 +93,44 @@ def outlines(truth: Mixture) -> list[Trace]:
 
 def curves(shown: Shown, legend: bool = True) -> list[Trace]:
     """For one column: each weighted component, and their sum."""
-    mixture = shown.mixture
-    grid = covering_grid(mixture, int(np.clip(400 / mixture.n_components, 25, 121)))
-    traces = []
-    for k in np.flatnonzero(mixture.weights > 1e-6).tolist():
-        own = covering_grid(mixture.take([k]), 61)
-        heights = mixture.weights[k] * np.exp(mixture.take([k]).log_density(own[:, None]))
+    numbers, traces = curves_of(shown.mixture), []
+    for k, points in numbers.components.items():
         slot = shown.slots[k]
         naming = {"name": shown.label(k), "legendgroup": str(slot), "showlegend": legend}
         fill = {"fill": "tozeroy", "fillcolor": palette.translucent(slot, 0.16)}
-        traces.append(line(own, heights, palette.colour(slot)) | naming | fill)
-    total = np.exp(mixture.log_density(grid[:, None]))
+        traces.append(path(points, palette.colour(slot)) | naming | fill)
     naming = {"name": "mixture", "legendgroup": "mixture", "showlegend": legend}
-    return [*traces, line(grid, total, palette.NEUTRAL, 3) | naming]
+    return [*traces, path(numbers.total, palette.NEUTRAL, 3) | naming]
 
 
 def histogram(values: Floats, weights: Floats | None = None, **extra: Any) -> Trace:
-    """As a density. On rounded values every bar holds as many of them, so that no comb appears."""
-    present = ~np.isnan(values)
-    values, weights = values[present], None if weights is None else weights[present]
-    distinct = np.unique(values)
-    span = float(np.ptp(distinct)) if len(distinct) > 1 else 1.0
-    total = len(values) if weights is None else weights.sum()
-    width = span / np.clip(2 * np.sqrt(total), 8, 80)
-    step = float(np.diff(distinct).min()) if len(distinct) > 1 else span
-    if step > width / 20:
-        width = step * max(round(width / step), 1)
-    first = distinct[0] - min(step, width) / 2 if len(distinct) else 0.0
-    counts = np.bincount(((values - first) / width).astype(int), weights)
+    return _bars(histogram_of(values, weights), **extra)
+
+
+def column_histogram(dataset: Dataset, column: int, **extra: Any) -> Trace:
+    return _bars(histogram_of_column(dataset, column), **extra)
+
+
+def _bars(numbers: Histogram, **extra: Any) -> Trace:
     return {
         "type": "bar",
-        "x": first + width * (np.arange(len(counts)) + 0.5),
-        "y": counts / (max(total, 1) * width),
-        "width": width,
+        "x": numbers.middles,
+        "y": numbers.heights,
+        "width": numbers.width,
         "marker": {"color": palette.FAINT, "line": {"width": 0}},
         "hoverinfo": "skip",
         "showlegend": "name" in extra,
     } | extra
 
 
-def column_histogram(dataset: Dataset, column: int, **extra: Any) -> Trace:
-    positions = dataset.fitted[:: len(dataset.fitted) // _HISTOGRAM_ROWS + 1]
-    weights = dataset.weights_at(positions)
-    return histogram(dataset.rows[positions, column], weights, **extra)
-
-
 def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -> Trace:
-    rows = dataset.rows[positions]
-    responsibilities = shown.mixture.responsibilities(rows)
-    size: Any = dot_size(len(rows))
-    if dataset.weights is not None:
-        weights = dataset.weights[positions]
-        size = (size * np.sqrt(weights / weights.mean())).clip(3, 24)
-    colours = palette.blended(responsibilities, list(shown.slots))
-    likeliest = np.asarray(shown.numbers)[responsibilities.argmax(axis=1)]
+    points, colours, sizes, shares = dots_of(dataset, shown.mixture, shown.slots, view, positions)
+    size = sizes if np.ptp(sizes) else float(sizes[0])
+    likeliest = np.asarray(shown.numbers)[shares.argmax(axis=1)]
     return cloud(
-        view.of_rows(rows, shown.mixture),
+        points,
         {"color": colours, "size": size, "opacity": 0.85, "line": {"width": 0}},
-        customdata=np.c_[dataset.row_numbers(positions), likeliest, responsibilities.max(axis=1)],
+        customdata=np.c_[dataset.row_numbers(positions), likeliest, shares.max(axis=1)],
         hovertemplate="row %{customdata[0]:,}<br>component %{customdata[1]}, "
         "probability %{customdata[2]:.2f}<br>%{x:.4~g}, %{y:.4~g}<extra></extra>",
     )

@@ -4,9 +4,9 @@ import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from gmm_core.selection.criteria import CRITERIA
+from gmm_core.project.specs import DataSpec, ModelSpec, Spec
 from gmm_ui.export.prose import product
 
 _STREAMLIT_FLAG = re.compile(r"--(\w+(?:\.\w+)+)(?:=(.*))?", re.DOTALL)
@@ -74,19 +74,8 @@ def _app_parser() -> ArgumentParser:
 def _fit_parser() -> ArgumentParser:
     parser = _Parser("gmm-explorer fit", "Fit a Gaussian mixture to a table, and print a summary.")
     parser.add_argument("file", metavar="FILE", type=Path, help="the table")
-    add = parser.add_argument_group("the model").add_argument
-    add("-k", type=int, metavar="N", help="the number of components (default: the best)")
-    add("--family", help="full, tied, diag, spherical or a code such as VEE (default: the best)")
-    add("--criterion", type=str.lower, choices=CRITERIA, default="bic", help="default: bic")
-    add = parser.add_argument_group("rows and columns").add_argument
-    for flag, meaning in (
-        ("--columns", "the columns to fit (default: the measurements)"),
-        ("--log", "fit the logarithm of these columns"),
-    ):
-        add(flag, nargs="+", action="extend", default=[], metavar="NAME", help=meaning)
-    add("--weight", metavar="NAME", help="the column that says how many times each row counts")
-    add("--principal", type=int, metavar="N", help="fit this many principal components")
-    add("--keep-wild", action="store_true", dest="keep_outliers", help="fit the outliers too")
+    _add_spec(parser, "the model (by default, the best)", ModelSpec)
+    _add_spec(parser, "rows and columns", DataSpec)
     _add_reading(parser)
     add = parser.add_argument_group("files to write").add_argument
     add("--out", type=Path, metavar="PATH", help="every row with its results: .csv, .tsv, .parquet")
@@ -94,6 +83,24 @@ def _fit_parser() -> ArgumentParser:
     add("--model", type=Path, metavar="PATH", help="the model, as JSON")
     add("--report", type=Path, metavar="PATH", help="a report, as one HTML file")
     return parser
+
+
+def _add_spec(parser: ArgumentParser, title: str, spec: type[Spec]) -> None:
+    """Each field is a flag. One that is not given stays None, and the field keeps its default."""
+    kinds: dict[str, dict[str, Any]] = {
+        "columns": {"nargs": "+", "action": "extend", "metavar": "NAME"},
+        "column": {"metavar": "NAME"},
+        "integer": {"type": int, "metavar": "N"},
+        "choice": {"type": str.lower},
+        "switch": {"action": "store_true", "default": None},
+    }
+    group = parser.add_argument_group(title)
+    for name, option in spec.options():
+        settings: dict[str, Any] = {"dest": name, "help": option.help, **kinds[option.kind]}
+        # A family goes by several names, which the specification knows.
+        if option.kind == "choice" and name != "family":
+            settings["choices"] = option.allowed
+        group.add_argument(option.flag, **settings)
 
 
 def _score_parser() -> ArgumentParser:

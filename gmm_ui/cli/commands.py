@@ -6,19 +6,24 @@ from argparse import Namespace
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from gmm_core import DataError, load_model, read_table, results_table
+from gmm_core import (
+    DataError,
+    DataSpec,
+    ModelSpec,
+    fit_table,
+    load_model,
+    read_table,
+    results_table,
+)
 from gmm_core.analysis.projection import usual_view
-from gmm_core.families import Family, family_named
-from gmm_core.limits import MAX_FITTED_COLUMNS
-from gmm_core.preparation.checks import check_count
-from gmm_core.project.dataset import Dataset, DataSpec, build_dataset
-from gmm_core.project.result import FitResult
+from gmm_core.project.dataset import resolved
 from gmm_core.project.results_table import check_imputable
 from gmm_core.project.saving import model_json, model_of
-from gmm_core.selection.candidates import rank_models, scanning_criterion
+from gmm_core.project.specs import Spec
 from gmm_core.tables.source import Source
 from gmm_core.tables.table import Table
 from gmm_core.wording import listed, quoted
@@ -37,13 +42,12 @@ def fit(options: Namespace) -> None:
     outputs = {"--out": options.out, "--model": options.model, "--report": options.report}
     check_outputs(outputs, [options.file])
     _check_table_suffix(options.out)
-    _check_fit_options(options)
-    family = None if options.family is None else family_named(options.family)
+    _check_imputing(options)
+    wanted = ModelSpec(**_given(options, ModelSpec))
     table = _read(options)
     source = Source(options.file.name, table, digest=str(options.file), file=options.file.name)
-    dataset = build_dataset(source, _data_spec(table, options))
-    result = _result(dataset, options.k, family, options.criterion)
-    model, contents = model_of(result), {}
+    result = fit_table(source, _data_spec(table, options), wanted)
+    dataset, model, contents = result.dataset, model_of(result), {}
     if options.out:
         outliers = dataset.training.outliers
         results = results_table(table, model, set_aside=outliers, imputed=options.impute)
@@ -76,36 +80,39 @@ def _check_table_suffix(path: Path | None) -> None:
         raise CommandError(f"--out writes .csv, .tsv or .parquet, not {path.suffix}.")
 
 
-def _check_fit_options(options: Namespace) -> None:
-    if options.k is not None:
-        check_count(options.k)
-    if options.principal is not None and not 1 <= options.principal <= MAX_FITTED_COLUMNS:
-        raise CommandError(f"--principal must be from 1 to {MAX_FITTED_COLUMNS}.")
-    if options.impute:
-        check_imputable(options.principal is not None)
-        if options.out is None:
-            raise CommandError("--impute adds columns to the results, so it needs --out.")
-
-
 def _read(options: Namespace) -> Table:
     names = ("separator", "decimal", "header_row", "sheet")
     return read_table(options.file, **{name: getattr(options, name) for name in names})
 
 
+def _check_imputing(options: Namespace) -> None:
+    if options.impute:
+        check_imputable(bool(options.principal))
+        if options.out is None:
+            raise CommandError("--impute adds columns to the results, so it needs --out.")
+
+
+def _given(options: Namespace, spec: type[Spec]) -> dict[str, Any]:
+    values = ((name, getattr(options, name)) for name, _ in spec.options())
+    return {name: value for name, value in values if value is not None}
+
+
 def _data_spec(table: Table, options: Namespace) -> DataSpec:
-    weight = None if options.weight is None else _column(table, options.weight)
-    columns = _columns(table, options.columns)
-    if weight in columns:
-        raise CommandError(f"{quoted(str(weight))} cannot be both fitted and the weight.")
-    columns = columns or tuple(name for name in table.measurements if name != weight)
-    if not columns:
+    given, kinds = _given(options, DataSpec), dict(DataSpec.options())
+    for name, value in given.items():
+        if kinds[name].kind == "columns":
+            given[name] = _columns(table, value)
+        elif kinds[name].kind == "column" and value:
+            given[name] = _column(table, value)
+    spec = resolved(DataSpec(**given), table)
+    if not spec.columns:
         advice = "There is no column of measurements to fit. Name the columns with --columns."
         raise DataError(" ".join([advice, *table.notes[:3]]))
-    logs = _columns(table, options.log)
-    if unfitted := [quoted(name) for name in logs if name not in columns]:
+    if spec.weight in spec.columns:
+        raise CommandError(f"{quoted(str(spec.weight))} cannot be both fitted and the weight.")
+    if unfitted := [quoted(name) for name in spec.logs if name not in spec.columns]:
         raise CommandError(f"--log names {listed(unfitted)}, which is not fitted. Use --columns.")
-    labels = tuple(name for name in table.labels if name not in (*columns, weight))
-    return DataSpec(columns, labels, logs, weight, options.principal or 0, options.keep_outliers)
+    return spec
 
 
 def _columns(table: Table, typed: Sequence[str]) -> tuple[str, ...]:
@@ -125,23 +132,6 @@ def _column(table: Table, typed: str) -> str:
         f"Did you mean {quoted(close[0])}?" if close else f"It has {listed([*map(quoted, names)])}."
     )
     raise DataError(f"The table has no column {quoted(typed)}. {hint}")
-
-
-def _result(
-    dataset: Dataset, count: int | None, family: Family | None, criterion: str
-) -> FitResult:
-    training = dataset.training
-    if count is not None:
-        training.check_supports(count, family or family_named("diag"))
-    ranking = rank_models(
-        training,
-        scanning_criterion(criterion),
-        counts=None if count is None else [count],
-        families=None if family is None else [family],
-    )
-    leader = ranking.best(criterion)
-    best = ranking.fit(training, leader.n_components, leader.family)
-    return FitResult(dataset, ranking, best, criterion)
 
 
 def _table_bytes(results: pd.DataFrame, table: Table, path: Path) -> bytes:

@@ -8,11 +8,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from gmm_core.analysis.projection import View, column_view
-from gmm_core.prediction.predictive import covering_grid
 from gmm_core.project.result import FitResult
-from gmm_core.selection.scan import ranked
 from gmm_ui.charts import palette
-from gmm_ui.charts.mixtures import MOST_DOTS, Shown, column_histogram, dot_size
+from gmm_ui.charts.mixtures import MOST_DOTS, Shown
+from gmm_ui.charts.numbers import criterion_lines, curves_of, dots_of, histogram_of_column
 from gmm_ui.escaping import shortened
 from gmm_ui.export.captions import MOST_COLUMNS
 from gmm_ui.export.prose import printable
@@ -74,20 +73,17 @@ def pairs(figure: Figure, result: FitResult, view: View) -> None:
 def criteria(figure: Figure, result: FitResult, view: View) -> None:
     figure.set_size_inches(_WIDTH, 3.6)
     axes, criterion = figure.subplots(), result.criterion
-    ordered = ranked(result.ranking.candidates, criterion)
-    ordered = [candidate for candidate in ordered if not candidate.degenerate] or ordered
-    for place, family in enumerate(dict.fromkeys(candidate.family for candidate in ordered)):
-        own = [candidate for candidate in ordered if candidate.family == family]
+    for place, (family, points) in enumerate(
+        criterion_lines(result.ranking.candidates, criterion).items()
+    ):
         style = {"color": "#C5CAD1", "zorder": 1, "markersize": 3}
         if place < _MOST_FAMILIES_NAMED:
             style = {"color": palette.colour(place), "zorder": 20 - place, "label": family.code}
-        x, y = [c.n_components for c in own], [getattr(c.criteria, criterion) for c in own]
+        x, y = points.T
         marker = "os^Dv"[place] if place < _MOST_FAMILIES_NAMED else "o"
         sns.lineplot(x=x, y=y, marker=marker, errorbar=None, legend=False, ax=axes, **style)
-    shown = result.ranking.find(result.fit.mixture.n_components, result.fit.family)
-    if shown:
-        point = shown.n_components, getattr(shown.criteria, criterion)
-        axes.plot(*point, "o", ms=12, mfc="none", mec=_INK, zorder=21, label="this model")
+    point = result.chosen.n_components, result.chosen.value(criterion)
+    axes.plot(*point, "o", ms=12, mfc="none", mec=_INK, zorder=21, label="this model")
     axes.set(xlabel="number of components", ylabel=f"{criterion.upper()} (lower is better)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend(loc="outside upper center", ncols=6, frameon=False)
@@ -99,22 +95,17 @@ def _label(name: str, most: int) -> str:
 
 def _scatter(axes: Axes, result: FitResult, view: View, scale: float) -> None:
     dataset, mixture = result.dataset, result.fit.mixture
-    positions = dataset.some(MOST_DOTS)
-    rows = dataset.rows[positions]
-    points = view.of_rows(rows, mixture)
-    areas = np.full(len(rows), scale * dot_size(len(rows)) ** 2 / 3)
-    if dataset.weights is not None:
-        areas *= (dataset.weights[positions] / dataset.weights[positions].mean()).clip(0.2, 10)
-    colours = np.array(palette.blended(mixture.responsibilities(rows)))
+    slots = range(mixture.n_components)
+    points, colours, sizes, _ = dots_of(dataset, mixture, slots, view, dataset.some(MOST_DOTS))
     if (seen := ~np.isnan(points).any(axis=1)).any():
         sns.scatterplot(
             x=points[seen, 0],
             y=points[seen, 1],
-            c=colours[seen].tolist(),
-            s=areas[seen],
+            c=np.array(colours)[seen].tolist(),
+            s=scale * sizes[seen] ** 2 / 3,
             linewidth=0,
             alpha=0.8,
-            rasterized=len(rows) / scale**2 > _MOST_VECTOR_DOTS,
+            rasterized=len(points) / scale**2 > _MOST_VECTOR_DOTS,
             ax=axes,
         )
     for k, ellipse in enumerate(view.of_mixture(mixture).ellipses()):
@@ -122,17 +113,13 @@ def _scatter(axes: Axes, result: FitResult, view: View, scale: float) -> None:
 
 
 def _curves(axes: Axes, result: FitResult, column: int) -> None:
-    bars = column_histogram(result.dataset, column)
-    edges = [*(bars["x"] - bars["width"] / 2), bars["x"][-1] + bars["width"] / 2]
-    sns.histplot(
-        x=bars["x"], weights=bars["y"], bins=edges, element="step", color="#D5D9DE", lw=0, ax=axes
-    )
-    marginal = result.fit.mixture.marginal([column])
-    grid = covering_grid(marginal, 121)
-    total = np.exp(marginal.log_density(grid[:, None]))
-    axes.plot(grid, total, color=_INK, linewidth=1.5)
-    for k, shares in enumerate(marginal.responsibilities(grid[:, None]).T):
-        axes.plot(grid, total * shares, color=palette.colour(k), linewidth=1.1)
+    bars = histogram_of_column(result.dataset, column)
+    style = {"element": "step", "color": "#D5D9DE", "lw": 0}
+    sns.histplot(x=bars.middles, weights=bars.heights, bins=bars.edges.tolist(), ax=axes, **style)
+    curves = curves_of(result.fit.mixture.marginal([column]))
+    axes.plot(*curves.total.T, color=_INK, linewidth=1.5)
+    for k, points in curves.components.items():
+        axes.plot(*points.T, color=palette.colour(k), linewidth=1.1)
 
 
 def _component_legend(figure: Figure, result: FitResult) -> None:

@@ -34,19 +34,6 @@ def product() -> str:
     return f"GMM Explorer {installed.version}" if installed else "GMM Explorer"
 
 
-def conclusion(result: FitResult) -> str:
-    """The criteria say nothing about the number of groups unless several were compared."""
-    counts = {candidate.n_components for candidate in result.ranking.candidates}
-    if len(counts) > 1:
-        return result.answer
-    return f"Only models with {counted(min(counts), 'component')} were tried."
-
-
-def is_leader(result: FitResult, criterion: str) -> bool:
-    fit = result.fit
-    return result.ranking.best(criterion).key == (fit.mixture.n_components, fit.family.code)
-
-
 def goodness(result: FitResult) -> str:
     fit = result.fit
     free = fit.family.n_parameters(fit.mixture.n_components, fit.mixture.n_columns)
@@ -114,7 +101,7 @@ def _preparation(dataset: Dataset) -> list[str]:
             f"{counted(len(features.loadings), 'principal component')}, with any missing value at "
             "its variable's mean."
         )
-    if dataset.spec.weight is not None:
+    if dataset.spec.weight:
         sentences.append(f"Rows were weighted by {quoted(dataset.spec.weight)}.")
     if outliers := int(dataset.training.outliers.sum()):
         sentences.append(f"The fit leaves out {counted(outliers, 'row')} far from all the others.")
@@ -131,7 +118,7 @@ def _preparation(dataset: Dataset) -> list[str]:
 
 def _choice(result: FitResult) -> str:
     candidates, criterion = result.ranking.candidates, result.criterion
-    if len(candidates) == 1 and is_leader(result, criterion):
+    if len(candidates) == 1 and result.is_best:
         return f"The model was specified by the analyst, and has {result.model}."
     counts = [candidate.n_components for candidate in candidates]
     families = len({candidate.family for candidate in candidates})
@@ -142,7 +129,7 @@ def _choice(result: FitResult) -> str:
         f"The {_CRITERIA[criterion]} was compared across {counted(len(candidates), 'model')} with "
         f"{sizes}, in {families} covariance famil{'y' if families == 1 else 'ies'}"
     )
-    if is_leader(result, criterion):
+    if result.is_best:
         return f"{compared}, and selected {result.model}."
     leader = result.ranking.best(criterion)
     return (

@@ -53,7 +53,7 @@ def _overview(result: FitResult, view: View) -> list[str]:
             "component."
         )
     return [
-        _tag("p", prose.conclusion(result), "lead"),
+        _tag("p", result.answer, "lead"),
         _tag("p", " ".join([f"The model reported has {result.model}.", *result.cautions])),
         _figure("fit", result, view, caption),
     ]
@@ -77,7 +77,7 @@ def _data(result: FitResult) -> list[str]:
 
 def _choice(result: FitResult, view: View) -> list[str]:
     ordered = ranked(result.ranking.candidates, result.criterion)
-    shown = result.ranking.find(result.fit.mixture.n_components, result.fit.family)
+    shown = result.chosen
     rows = [["Rank", "K", "Family", "Parameters", "Log-likelihood", *map(str.upper, CRITERIA)]]
     for place, candidate in enumerate(ordered):
         if place < _LISTED_CANDIDATES or candidate is shown:
@@ -93,7 +93,7 @@ def _choice(result: FitResult, view: View) -> list[str]:
         _tag(
             "p",
             f"Ranked by {result.criterion.upper()}, out of {counted(len(ordered), 'model')}; "
-            "lower is better. BIC seeks the best density, and ICL distinct groups. A family's "
+            "lower is better. BIC seeks the best density, and ICL crisp components. A family's "
             "letters say whether volume, shape and orientation are Equal across components, "
             "Variable, or the Identity.",
             "note",
@@ -127,7 +127,7 @@ def _parameters(result: FitResult, view: View) -> list[str]:
 
 def _labels(result: FitResult) -> list[str]:
     dataset, fitted = result.dataset, result.dataset.fitted
-    labels = {name: dataset.frame[name].iloc[fitted] for name in dataset.spec.labels}
+    labels = {name: dataset.frame[name].iloc[fitted] for name in dataset.labels}
     names = [name for name, values in labels.items() if values.nunique() > 1][:_LISTED_LABELS]
     if not names or result.fit.mixture.n_components == 1:
         return []

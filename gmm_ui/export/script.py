@@ -5,48 +5,43 @@ from collections.abc import Sequence
 
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
-from gmm_core.selection.candidates import scanning_criterion
-from gmm_ui.export.prose import is_leader, product
+from gmm_core.project.specs import Spec
+from gmm_ui.export.prose import product
 from gmm_ui.export.spreadsheet import with_plain_types
 
 _LINE = 88
 
 _SCRIPT = '''\
-"""Reproduces a fit made in {product}."""
+"""Reproduces a fit made in {product}.
+
+It needs that package. In a clone of GMM Explorer, run `pip install .`, or after `make run` use
+the clone's own `.venv/bin/python`.
+"""
 
 {imports}
 
 {reading}
-{features}
-rows = features.apply(frame)
+{data}
+{model}
+result = fit_table(table, data, model)
+mixture = result.fit.mixture
 
-{selection}
-model = {model}  # a scikit-learn estimator; model.predict(rows) counts from 0
-
-print("columns:", features.names)
-print("weights:", model.mixture_.weights)
-print("means:", model.mixture_.means, sep="\\n")
-print("standard deviations:", model.mixture_.deviations, sep="\\n")
+print(result.answer)
+print("columns:", result.dataset.features.names)
+print("weights:", mixture.weights)
+print("means:", mixture.means, sep="\\n")
+print("standard deviations:", mixture.deviations, sep="\\n")
 '''
 
 
 def python_script(result: FitResult) -> str:
-    dataset, fit = result.dataset, result.fit
-    imports, reading = _reading(dataset)
-    leading = scanning_criterion(result.criterion)
-    arguments = ["rows", f"criterion={leading!r}"]
-    if dataset.spec.weight is not None:
-        arguments.append(f"sample_weight=frame[{dataset.spec.weight!r}]")
-    if dataset.spec.keep_outliers:
-        arguments.append("set_aside_outliers=False")
-    other = f"selection.model({fit.mixture.n_components}, {fit.family.code!r})"
+    imports, reading = _reading(result.dataset)
     return _SCRIPT.format(
         product=product(),
-        imports="\n".join([*imports, "from gmm_core.tables.features import choose_features"]),
+        imports=imports,
         reading=reading,
-        features=_features(dataset),
-        selection=_call("selection = select_model", arguments),
-        model="selection.best" if is_leader(result, leading) else other,
+        data=_spec("data", result.dataset.spec),
+        model=_spec("model", result.spec),
     )
 
 
@@ -57,44 +52,34 @@ def companion_name(dataset: Dataset) -> str | None:
     """
     if dataset.source.example or dataset.source.file:
         return None
-    return f"data-{hashlib.sha256(dataset.digest.encode()).hexdigest()[:6]}.parquet"
+    return f"data-{hashlib.sha256(dataset.source.digest.encode()).hexdigest()[:6]}.parquet"
 
 
 def companion_file(dataset: Dataset) -> bytes:
-    """Parquet gives every name and number back exactly."""
-    return with_plain_types(dataset.frame).to_parquet(index=False)
+    """Parquet gives every name and number back exactly, and limits as they were typed."""
+    return with_plain_types(dataset.source.table.as_typed()).to_parquet(index=False)
 
 
-def _reading(dataset: Dataset) -> tuple[list[str], str]:
-    """The imports, and the lines that make `frame`."""
-    if key := dataset.source.example:
-        imports = [
-            "from gmm_core import select_model",
-            "from gmm_core.tables.examples import load_example",
-        ]
-        return imports, f"frame = load_example({key!r}).table.frame"
+def _reading(dataset: Dataset) -> tuple[str, str]:
+    """The imports, and the lines that make `table`."""
+    source, imports = dataset.source, "from gmm_core import DataSpec, ModelSpec, fit_table"
+    if source.example:
+        imports += "\nfrom gmm_core.tables.examples import load_example"
+        return imports, f"table = load_example({source.example!r}).table"
+    advice = "# Run this in the folder that holds the file."
+    arguments = [repr(source.file), *(f"{k}={v!r}" for k, v in sorted(source.options.items()))]
     if name := companion_name(dataset):
-        reading = f"frame = pd.read_parquet({name!r})"
-        return (
-            ["import pandas as pd", "", "from gmm_core import select_model"],
-            f"# Download this file too, and run this in the folder that holds it.\n{reading}",
-        )
-    options = [f"{option}={value!r}" for option, value in sorted(dataset.source.options.items())]
-    reading = _call("frame = read_table", [repr(dataset.source.file), *options])
-    return (
-        ["from gmm_core import read_table, select_model"],
-        f"# Run this in the folder that holds the file.\n{reading}.frame",
-    )
+        advice = "# Download this file too, and run this in the folder that holds it."
+        arguments = [repr(name)]
+    return f"{imports}, read_table", f"{advice}\n{_call('table = read_table', arguments)}"
 
 
-def _features(dataset: Dataset) -> str:
-    columns, spec = dataset.features.columns, dataset.spec
-    arguments = ["frame", _names("columns", columns)]
-    if logs := [name for name in columns if name in spec.logs]:
-        arguments.append(_names("logs", logs))
-    if spec.principal:
-        arguments.append(f"principal={spec.principal}")
-    return _call("features = choose_features", arguments)
+def _spec(name: str, spec: Spec) -> str:
+    arguments = [
+        _names(field, value) if isinstance(value, tuple) else f"{field}={value!r}"
+        for field, value in spec.changes().items()
+    ]
+    return _call(f"{name} = {type(spec).__name__}", arguments)
 
 
 def _names(keyword: str, names: Sequence[str]) -> str:

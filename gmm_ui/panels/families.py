@@ -1,7 +1,8 @@
 """The covariance families, as the pages' menus name them."""
 
-from gmm_core.families import distinct_families
+from gmm_core.families import family_named
 from gmm_core.project.dataset import Dataset
+from gmm_ui.session import models
 
 USUAL_FAMILIES = {"VVV": "Full", "EEE": "Tied", "VVI": "Diagonal", "VII": "Spherical"}
 
@@ -10,7 +11,5 @@ def family_options(dataset: Dataset) -> dict[str, str]:
     """The usual four first, then the other ten in plain words."""
     if len(dataset.names) == 1:
         return {"VVV": "Own variance", "EEE": "Equal variance"}
-    return {
-        family.code: f"{USUAL_FAMILIES.get(family.code, family.code)}: {family.description}"
-        for family in distinct_families(len(dataset.names))
-    }
+    families = map(family_named, models.family_codes(dataset))
+    return {f.code: f"{USUAL_FAMILIES.get(f.code, f.code)}: {f.description}" for f in families}

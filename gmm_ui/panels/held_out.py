@@ -9,6 +9,7 @@ from gmm_core.analysis import rivals
 from gmm_core.arrays import Floats
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
+from gmm_core.project.route import refit
 from gmm_ui.escaping import markdown_text
 from gmm_ui.session import models
 
@@ -22,14 +23,13 @@ def scored_rows(dataset: Dataset) -> tuple[Floats, Floats | None]:
 
 def fold_fitter(result: FitResult) -> rivals.Fitter:
     """Refits the chosen model. The folds never change, so each is fitted once for all plots."""
-    components, family = result.fit.mixture.n_components, result.fit.family
 
     def fit(rows: Floats, weights: Floats | None) -> Mixture:
         content = rows.tobytes() + (b"" if weights is None else weights.tobytes())
         return models.cached_for(
             result,
             ("fold", hashlib.sha256(content).digest()),
-            lambda: rivals.refit(rows, weights, components, family),
+            lambda: refit(result, rows, weights),
         )
 
     return fit
@@ -37,7 +37,7 @@ def fold_fitter(result: FitResult) -> rivals.Fitter:
 
 def method_note(dataset: Dataset) -> str:
     sampled = f" On a sample of {_MOST_ROWS:,} rows." * (len(dataset.fitted) > _MOST_ROWS)
-    outliers = " Wild rows are left out." * bool(dataset.training.outliers.any())
+    outliers = " Rows with outliers are left out." * bool(dataset.training.outliers.any())
     return (
         "Higher is better. Each fifth of the rows is scored by models fitted to the rest. Bars "
         f"are two standard errors of the gap to the best.{sampled}{outliers}"

@@ -5,13 +5,17 @@ what is valid depends on the data. Streamlit's own binding would write display l
 """
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
+from gmm_core.project.specs import Option, Spec
+
 Value = TypeVar("Value")
+AnySpec = TypeVar("AnySpec", bound=Spec)
 
 _LONGEST_VALUE = 20_000
 
@@ -130,6 +134,31 @@ def parsed(key: str, parse: Callable[[str], Value], default: Value) -> Value:
     store.unchecked.discard(key)
     store.in_use[key] = store.values[key]
     return value
+
+
+def spec(
+    kind: type[AnySpec],
+    columns: Sequence[str] = (),
+    allowed: Mapping[str, Collection] | None = None,
+) -> AnySpec:
+    """The specification that the settings spell. `allowed` narrows some fields to suit the data."""
+
+    def parse(name: str, option: Option, text: str) -> object:
+        value = option.from_link(text, columns)
+        if allowed and name in allowed and value not in allowed[name]:
+            raise ValueError(text)
+        return value
+
+    found = {n: parsed(o.link, partial(parse, n, o), None) for n, o in kind.options()}
+    return kind(**{name: value for name, value in found.items() if value is not None})
+
+
+def put_spec(wanted: Spec, usual: Spec, columns: Sequence[str] = ()) -> None:
+    """Only what differs from the `usual` is kept, so that links stay short."""
+    for name, option in wanted.options():
+        value = getattr(wanted, name)
+        same = value is None or value == getattr(usual, name)
+        put(option.link, None if same else option.to_link(value, columns))
 
 
 def choice(key: str, options: Collection[str], default: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from gmm_core import DataError
-from gmm_core.limits import MAX_FITTED_COLUMNS
-from gmm_core.project.dataset import Dataset, DataSpec, build_dataset, default_spec
+from gmm_core.project.dataset import Dataset, build_dataset, resolved
+from gmm_core.project.specs import DataSpec
 from gmm_core.tables.examples import DEFAULT_EXAMPLE, EXAMPLES, load_example
 from gmm_core.tables.source import Source
 from gmm_ui.session import settings
@@ -15,9 +15,6 @@ from gmm_ui.session.cache import cache_for
 from gmm_ui.session.opening import opened_file
 
 UPLOAD, DRAWING, BUILT = "upload", "drawing", "built"
-
-_RECIPE_KEYS = ("cols", "labels", "logs", "weight", "pcs", "wild")
-_DEFAULT_PRINCIPAL = 10
 
 
 def own_sources() -> dict[str, Source]:
@@ -67,10 +64,11 @@ def start_afresh(key: str) -> None:
 
 def adopt(key: str, source: Source, keep_outliers: bool = False) -> None:
     """Make `source` the data set, or raise `DataError` and leave everything as it was."""
-    dataset = build_dataset(source, replace(starting_spec(source), keep_outliers=keep_outliers))
+    usual = starting_spec(source)
+    dataset = build_dataset(source, replace(usual, keep_outliers=keep_outliers))
     own_sources()[key] = source
     start_afresh(key)
-    settings.put("wild", keep_outliers or None)
+    settings.put_spec(dataset.spec, usual)
     st.session_state["dataset"] = dataset
 
 
@@ -82,12 +80,9 @@ def extend(key: str, source: Source) -> None:
 
 
 def starting_spec(source: Source) -> DataSpec:
-    spec = default_spec(source.table)
-    if not spec.columns:
-        # The visitor can only make a coded column a measurement once the table is in.
-        spec = replace(spec, columns=numeric_columns(source))
-    too_wide = len(spec.columns) > MAX_FITTED_COLUMNS
-    return replace(spec, principal=_DEFAULT_PRINCIPAL) if too_wide else spec
+    spec = resolved(DataSpec(), source.table)
+    # The visitor can only make a coded column a measurement once the table is in.
+    return spec if spec.columns else replace(spec, columns=numeric_columns(source))
 
 
 def numeric_columns(source: Source) -> tuple[str, ...]:
@@ -96,51 +91,25 @@ def numeric_columns(source: Source) -> tuple[str, ...]:
 
 def current_dataset() -> Dataset:
     source = current_source()
+    usual, asked = starting_spec(source), settings.spec(DataSpec, list(source.table.frame))
     try:
-        return _dataset(source, _current_spec(source))
+        return _dataset(source, replace(usual, **asked.changes()))
     except DataError:
-        # Only a link can get here: `change_recipe` stores nothing that fails.
-        settings.refuse([key for key in _RECIPE_KEYS if settings.is_set(key)])
-        return _dataset(source, starting_spec(source))
+        # Only a link can get here: `change_spec` stores nothing that fails.
+        settings.refuse([o.link for _, o in DataSpec.options() if settings.is_set(o.link)])
+        return _dataset(source, usual)
 
 
 def change_spec(spec: DataSpec) -> None:
     """Apply the visitor's choices, or raise `DataError` and leave everything as it was."""
-    source = current_source()
-    fitted = current_dataset().features.columns
-    if _dataset(source, spec).features.columns != fitted or spec.logs != _current_spec(source).logs:
+    source, fitted = current_source(), current_dataset().features.names
+    if _dataset(source, spec).features.names != fitted:
         settings.take(lambda name: name.startswith(("view", "given", "moves", "step", "density.")))
-    place = {name: position for position, name in enumerate(source.table.frame.columns)}
-    wanted, usual = (_recipe_settings(r, place) for r in (spec, starting_spec(source)))
-    settings.update({key: None if text == usual[key] else text for key, text in wanted.items()})
+    settings.put_spec(spec, starting_spec(source), list(source.table.frame))
 
 
 def _outlives_data(name: str) -> bool:
     return name in {"data", "built"} or name.startswith("build.") or name.endswith("tab")
-
-
-def _recipe_settings(spec: DataSpec, place: dict[str, int]) -> dict[str, object]:
-    weight = () if spec.weight is None else (spec.weight,)
-    groups = (spec.columns, spec.labels, spec.logs, weight)
-    lists = [settings.join_positions([place[name] for name in names]) for names in groups]
-    return dict(zip(_RECIPE_KEYS, [*lists, spec.principal, spec.keep_outliers], strict=True))
-
-
-def _current_spec(source: Source) -> DataSpec:
-    names, usual = list(source.table.frame.columns), starting_spec(source)
-
-    def chosen(key: str, default: tuple[str, ...]) -> tuple[str, ...]:
-        found = settings.positions(key, len(names), (-1,))
-        return default if found == (-1,) else tuple(names[position] for position in found)
-
-    return DataSpec(
-        chosen("cols", usual.columns),
-        chosen("labels", usual.labels),
-        chosen("logs", ()),
-        next(iter(chosen("weight", ())), None),
-        settings.integer("pcs", 0, MAX_FITTED_COLUMNS, usual.principal),
-        settings.flag("wild"),
-    )
 
 
 def _dataset(source: Source, spec: DataSpec) -> Dataset:

@@ -9,7 +9,8 @@ from functools import cache
 
 import pyarrow as pa
 
-from gmm_core.project.dataset import build_dataset, default_spec
+from gmm_core.project.dataset import build_dataset
+from gmm_core.project.specs import DataSpec, ModelSpec
 from gmm_core.tables.examples import DEFAULT_EXAMPLE, load_example
 from gmm_ui.session import models
 
@@ -23,7 +24,7 @@ def start_upkeep() -> None:
 
 def _keep_up() -> None:
     source = load_example(DEFAULT_EXAMPLE)
-    models.ranking(build_dataset(source, default_spec(source.table)))
+    models.result_of(build_dataset(source, DataSpec()), ModelSpec())
     while True:
         time.sleep(SWEEP_SECONDS)
         # In place of Streamlit's collection after every run, which costs more than most runs do.

@@ -22,7 +22,7 @@ def test_an_upload_with_hostile_names_is_shown_on_every_page(tab, tmp_path, rng)
         expect(tab.page.locator(PICTURE).first).to_be_visible()
         expect(tab.page.locator('a[href*="example.org"]')).to_have_count(0)
         assert tab.page.url == f"{tab.address}/{page}"
-    expect(tab.go_to("Fit").page.get_by_text("2 distinct groups")).to_be_visible()
+    expect(tab.go_to("Fit").page.get_by_text("chooses 2 components")).to_be_visible()
     expect(tab.page.locator(".xtitle").first).to_have_text(names[0])
 
 

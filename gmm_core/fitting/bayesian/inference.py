@@ -21,19 +21,18 @@ from gmm_core.fitting.bayesian.variational import (
     expectations,
 )
 from gmm_core.fitting.bayesian.weight_priors import StickBreaking, WeightPrior
-from gmm_core.fitting.optimisation import Optimum, squarem, successive_halving
+from gmm_core.fitting.budget import BUDGET, Run
+from gmm_core.fitting.optimisation import Optimum, run_roughly, squarem, successive_halving
 from gmm_core.fitting.search import (
     MOST_STEPS,
     TOLERANCE,
-    affordable,
     improve,
     order_by_means,
-    rough_tolerance,
     scaled_tolerance,
 )
 from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.fitting.subsampling import design_effect, importance_subsample
+from gmm_core.fitting.subsampling import Subsampler, design_effect
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.threads import serial_blas
@@ -43,8 +42,7 @@ from gmm_core.preparation.checks import check_count
 from gmm_core.preparation.floor import clip_eigenvalues
 from gmm_core.preparation.training import TrainingData
 
-_DESCENT_ROWS = 2_500
-_MOVE_ROWS = 16_000
+_EFFORT = BUDGET.descent
 _WORTH_KEEPING = 2.0  # the least gain in the bound for which a component stays; a tie goes to fewer
 
 
@@ -96,13 +94,13 @@ def infer(
     """The posterior that the best of several independent `descents` leads to."""
     data.check_supports(1, prior.family)
     rng = np.random.default_rng(seed)
-    enough = 10 * prior.most_components * data.n_columns
-    small, medium = importance_subsample(
-        data, [max(_DESCENT_ROWS, enough), max(_MOVE_ROWS, enough)], rng
-    )
+    enough = BUDGET.subsamples.rows_for_each_mean * prior.most_components * data.n_columns
+    subsampler = Subsampler(data, seed)
+    small = subsampler.complete_rows(max(_EFFORT.rows, enough))
+    medium = subsampler.rows(max(_EFFORT.adjusting_rows, enough))
     descended = (_descend(ELBO(small, prior), data, rng) for _ in range(descents))
     adjusted = (
-        _adjust(_settle(stage.elbo.on(medium), stage.optimum.batch, 60), data, rng)
+        _adjust(_settle(stage.elbo.on(medium), stage.optimum.batch, _EFFORT.settling), data, rng)
         for stage in descended
     )
     stage = max(adjusted, key=lambda stage: _standing(stage, data))
@@ -133,7 +131,7 @@ def variational_steps(data: TrainingData, start: Mixture) -> Iterator[Variationa
             float(bound[0]) - data.log_jacobian,
         )
         state = following
-        if number % 6 == 0:
+        if number % _EFFORT.steps_between_deletions == 0:
             live = state.weights[0] * data.total >= 0.5
             elbo = elbo.retuned(MixtureBatch(*(part[:, live] for part in state)))
             state = _emptied_if_better(elbo, state)
@@ -150,7 +148,7 @@ def _emptied_if_better(elbo: ELBO, state: MixtureBatch) -> MixtureBatch:
     if len(live) < 2:
         return state
     emptied = live[np.argsort(state.weights[0, live])][
-        : affordable(8, elbo.data, state.n_components)
+        : BUDGET.affordable(_EFFORT.models, elbo.data, state.n_components)
     ]
     trials = state.pick([0] * (len(emptied) + 1))
     trials.weights[np.arange(1, trials.n_models), emptied] = 1e-12
@@ -161,14 +159,14 @@ def _emptied_if_better(elbo: ELBO, state: MixtureBatch) -> MixtureBatch:
     return trials.pick([best]) if bounds[best] > bounds[0] else state
 
 
-def _settle(elbo: ELBO, contenders: MixtureBatch, most_steps: int) -> _Stage:
-    """Climb, drop what has emptied, and fit the prior to what is left."""
-    model = squarem(elbo, contenders, rough_tolerance(elbo), most_steps).batch
+def _settle(elbo: ELBO, contenders: MixtureBatch, run: Run) -> _Stage:
+    """Optimise, drop what has emptied, and fit the prior to what is left."""
+    model = run_roughly(elbo, contenders, run).batch
     live = model.weights[0] * elbo.data.total >= 0.5
     model = MixtureBatch(*(part[:, live] for part in model))
     model.weights[:] /= model.weights.sum()
     elbo = elbo.retuned(model)
-    return _Stage(elbo, squarem(elbo, model, rough_tolerance(elbo), 4))
+    return _Stage(elbo, run_roughly(elbo, model, _EFFORT.after_retuning))
 
 
 def _standing(stage: _Stage, whole: TrainingData) -> tuple[bool, float]:
@@ -181,8 +179,8 @@ def _standing(stage: _Stage, whole: TrainingData) -> tuple[bool, float]:
         unused = FULL.n_parameters(1, size) - prior.family.n_parameters(1, size)
         counts = stage.optimum.batch.weights * stage.elbo.data.total
         value += unused * np.log1p(counts / (prior.degrees - size / 2)).sum() / 2
-    # On thinned rows, each parameter also fits noise that the whole table does not have.
-    overfit = 3 * (design_effect(stage.elbo.data, whole) - 1) * parameters
+    # On a subsample, each parameter also fits noise that the whole table does not have.
+    overfit = _EFFORT.chance_gain * (design_effect(stage.elbo.data, whole) - 1) * parameters
     return not stage.optimum.degenerate, value - overfit
 
 
@@ -193,10 +191,12 @@ def _most_supported(elbo: ELBO) -> int:
     return int(np.clip(data.total // needed, 1, prior.most_components))
 
 
-def _one_fewer(stage: _Stage, most_steps: int) -> _Stage:
+def _one_fewer(stage: _Stage, run: Run) -> _Stage:
     model = stage.optimum.batch
-    trials = reductions(model, affordable(8, stage.elbo.data, model.n_components))
-    return _settle(stage.elbo, successive_halving(stage.elbo, trials, [(3, 1)]), most_steps)
+    trials = reductions(
+        model, BUDGET.affordable(_EFFORT.models, stage.elbo.data, model.n_components)
+    )
+    return _settle(stage.elbo, successive_halving(stage.elbo, trials, _EFFORT.after_removing), run)
 
 
 def _descend(elbo: ELBO, whole: TrainingData, rng: np.random.Generator) -> _Stage:
@@ -204,11 +204,11 @@ def _descend(elbo: ELBO, whole: TrainingData, rng: np.random.Generator) -> _Stag
     data = elbo.data
     most = _most_supported(elbo)
     most = min(most, data.count_distinct(most))
-    starts = varied_starts(data, most, affordable(8, data, most), rng, None)
+    starts = varied_starts(data, most, BUDGET.affordable(_EFFORT.models, data, most), rng, None)
     elbo = elbo.retuned(starts.pick([0]))
-    path = [_settle(elbo, successive_halving(elbo, starts, [(5, 1)]), 13)]
+    path = [_settle(elbo, successive_halving(elbo, starts, _EFFORT.opening), _EFFORT.on_the_way)]
     while path[-1].optimum.batch.n_components > 1:
-        path.append(_one_fewer(path[-1], 13))
+        path.append(_one_fewer(path[-1], _EFFORT.on_the_way))
     return max(path, key=lambda stage: _standing(stage, whole))
 
 
@@ -219,17 +219,23 @@ def _adjust(stage: _Stage, whole: TrainingData, rng: np.random.Generator) -> _St
         elbo, optimum = stage
         components = optimum.batch.n_components
         if components > 1:
-            yield _one_fewer(stage, 40)
+            yield _one_fewer(stage, _EFFORT.neighbour)
         if components < _most_supported(elbo):
-            breadth = affordable(components + 12, elbo.data, components)
+            breadth = BUDGET.affordable(components + BUDGET.search.moves, elbo.data, components)
             trials = additions(optimum.batch, elbo.data, breadth, rng)
-            yield _settle(elbo, successive_halving(elbo, trials, [(4, 4), (6, 2)]), 40)
+            yield _settle(
+                elbo, successive_halving(elbo, trials, _EFFORT.after_adding), _EFFORT.neighbour
+            )
         if components > 1:
-            yield _settle(elbo, improve(elbo, optimum, rng, elbo.prior.family, rounds=1).batch, 4)
+            yield _settle(
+                elbo,
+                improve(elbo, optimum, rng, elbo.prior.family, rounds=1).batch,
+                _EFFORT.after_retuning,
+            )
 
     for _ in range(2 * stage.elbo.prior.most_components):
         regular, value = _standing(stage, whole)
-        bar = (regular, value + 10 * rough_tolerance(stage.elbo))
+        bar = (regular, value + _EFFORT.real_gain * whole.total / stage.elbo.data.n_rows)
         better = next((other for other in neighbours(stage) if _standing(other, whole) > bar), None)
         if better is None:
             break

@@ -48,7 +48,7 @@ def span_rows(coefficients: Floats) -> int:
 
 
 def sum_block(block: Block, route: Expanded, models: int) -> tuple[Floats, Floats]:
-    """The responsibility-weighted sums of the features, and each model's log-likelihood."""
+    """The weighted sums of the features, and each model's log-likelihood and doubt."""
     built = _built()
     assert built is not None
     coefficients = np.ascontiguousarray(route.coefficients, dtype=float)
@@ -63,7 +63,7 @@ def sum_block(block: Block, route: Expanded, models: int) -> tuple[Floats, Float
     work = scratch("tiles", padded + lines + 1, tile)
     work[0], work[n_features:padded] = 1, 0
     weights = np.ascontiguousarray(block.weights, dtype=float) if weighted else work[0]
-    results = np.zeros(lines * padded + models)
+    results = np.zeros(lines * padded + 2 * models)
     start, found = work.ctypes.data, results.ctypes.data
     built[0](
         *(columns.ctypes.data, weights.ctypes.data, coefficients.ctypes.data),
@@ -72,4 +72,5 @@ def sum_block(block: Block, route: Expanded, models: int) -> tuple[Floats, Float
         *(len(block), columns.strides[0] // 8, len(columns), weighted, route.terms.diagonal),
         *(models, lines // models, n_features, padded, tile),
     )
-    return results[:-models].reshape(lines, padded)[:, :n_features], results[-models:]
+    sums, totals = results[: -2 * models], results[-2 * models :]
+    return sums.reshape(lines, padded)[:, :n_features], totals.reshape(2, models)

@@ -11,7 +11,7 @@ ARRAYS = (
     "terms",  # scratch
     "tile_weights",  # scratch
     "sums",
-    "log_likelihoods",
+    "totals",  # every model's log-likelihood, and then every model's doubt
 )
 SIZES = (
     "rows",

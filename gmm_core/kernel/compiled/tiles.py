@@ -148,7 +148,7 @@ class _Writer:
                 wide.store(value, terms, at)
                 return [peak, code.fadd(total, value)]
 
-            def share(row: ir.Value, log_likelihood: ir.Value) -> list[ir.Value]:
+            def share(row: ir.Value, peak_sum: ir.Value, doubt: ir.Value) -> list[ir.Value]:
                 down = (row, cells, given["tile"])
                 peaks = fold(
                     code,
@@ -161,10 +161,14 @@ class _Writer:
                 factor = code.fdiv(weight, total)
                 with loop(code, *down) as at:
                     wide.store(code.fmul(wide.load(terms, at), factor), terms, at)
-                return [wide.multiply_add(weight, code.fadd(peak, wide.log(total)), log_likelihood)]
+                return [
+                    wide.multiply_add(weight, peak, peak_sum),
+                    wide.multiply_add(weight, wide.log(total), doubt),
+                ]
 
-            (found,) = fold(code, (0, padded, LANES), [wide.constant(0.0)], share)
-            self._add_to(given["log_likelihoods"], model, wide.total(found))
+            peak_sum, doubt = fold(code, (0, padded, LANES), [wide.constant(0.0)] * 2, share)
+            self._add_to(given["totals"], model, wide.total(code.fadd(peak_sum, doubt)))
+            self._add_to(given["totals"], code.add(model, given["models"]), wide.total(doubt))
 
     def _sums(self, padded: ir.Value) -> None:
         with loop(self.code, 0, self.given["n_features"], FEATURE_BLOCK) as first:

@@ -25,6 +25,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import Shown
 from gmm_ui.panels import controls
+from gmm_ui.panels.held_out import fold_fitter
 from gmm_ui.session import models
 from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
@@ -98,6 +99,7 @@ def _ours(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
     method = Ours(
         count,
         fit.family,
+        fold_fitter(result),
         most,
         prior == "process",
         None if strength == "usual" else float(strength),
@@ -121,7 +123,7 @@ def _textbook(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
             controls.integer("Seed", "compare.seed", 0, 9_999, textbook.TEXTBOOK_SEED, width=115),
         )
     with working("Running scikit-learn"):
-        fits = _textbook_comparison(dataset, method, dataset.spec.labels)
+        fits = _textbook_comparison(dataset, method, dataset.labels)
     return Comparison(dataset, method, fits, None)
 
 

@@ -53,7 +53,7 @@ def side_by_side(comparison: Comparison, view: View) -> None:
 
 
 def labels(comparison: Comparison) -> None:
-    names = comparison.dataset.spec.labels[:_MOST_LABELS]
+    names = comparison.dataset.labels[:_MOST_LABELS]
     if not names:
         st.info("This data set has no label column. Choose one on the Data page.")
         return
@@ -73,7 +73,7 @@ def labels(comparison: Comparison) -> None:
         "Rows are components. The adjusted Rand index is 1 for the same grouping and about 0 for "
         f"unrelated ones. The closest here is “{name}” with the {title} fit, at {index:.2f}.",
         f"Only the first {_MOST_LABELS} labels are shown."
-        * (len(comparison.dataset.spec.labels) > _MOST_LABELS),
+        * (len(comparison.dataset.labels) > _MOST_LABELS),
         _scope(comparison),
     )
 
@@ -193,7 +193,7 @@ def _scope(comparison: Comparison) -> str:
 def _recall(comparison: Comparison, name: Hashable, compute: Callable[[], Value]) -> Value:
     dataset = comparison.dataset
     fitted = comparison.fits.likelihood.mixture.means.tobytes()
-    key = (name, dataset.digest, dataset.spec.labels, comparison.method, fitted)
+    key = (name, dataset.digest, dataset.labels, comparison.method, fitted)
     return cache_for(dataset.source.public).get_or_compute(key, compute)
 
 

@@ -45,38 +45,40 @@ def roles(dataset: Dataset) -> None:
     def wiring(field: str, value: object) -> dict[str, Any]:
         return controls.wired(field, value, lambda new: _change(dataset, field, new))
 
-    offered = [*dict.fromkeys((*numeric, *spec.columns))]
+    offered = [*dict.fromkeys((*numeric, *dataset.columns))]
     st.multiselect(
         "Columns to fit",
         offered,
-        wrap=len(spec.columns) <= 16,
-        **wiring("columns", list(spec.columns)),
+        wrap=len(dataset.columns) <= 16,
+        **wiring("columns", list(dataset.columns)),
     )
     labels, rest = st.columns([6, 1], vertical_alignment="bottom")
     labels.multiselect(
         "Labels (never fitted)",
         list(dataset.frame),
-        wrap=len(spec.labels) <= 16,
-        **wiring("labels", list(spec.labels)),
+        wrap=len(dataset.labels) <= 16,
+        **wiring("labels", list(dataset.labels)),
     )
     with rest, controls.more():
-        logs = [name for name in spec.logs if name in spec.columns]
-        st.multiselect("Take the logarithm of", spec.columns, **wiring("logs", logs))
+        logs = [name for name in spec.logs if name in dataset.columns]
+        st.multiselect("Take the logarithm of", dataset.columns, **wiring("logs", logs))
         st.selectbox(
             "Row weight: how many times each row counts",
             [*dict.fromkeys((*numeric, *filter(None, [spec.weight])))],
             index=None,
             placeholder="Every row counts once",
-            **wiring("weight", spec.weight),
+            **wiring("weight", spec.weight or None),
         )
         st.number_input(
             "Fit this many principal components (0 fits the columns)",
             0,
             MAX_FITTED_COLUMNS,
+            value=None,
+            placeholder="automatic",
             **wiring("principal", spec.principal),
         )
-        st.toggle("Keep wild rows in the fit", **wiring("keep_outliers", spec.keep_outliers))
-    if problem := st.session_state.pop("recipe problem", None):
+        st.toggle("Keep outliers in the fit", **wiring("keep_outliers", spec.keep_outliers))
+    if problem := st.session_state.pop("spec problem", None):
         st.error(markdown_text(f"That change was not made. {problem}"))
 
 
@@ -87,7 +89,7 @@ def notes(dataset: Dataset) -> None:
     if rest := every[_NOTES_IN_VIEW:]:
         st.expander(counted(len(rest), "more note")).markdown("\n".join(rest))
     if dataset.training.outliers.any():
-        st.button("Put the wild rows back", on_click=_change, args=(dataset, "keep_outliers", True))
+        st.button("Put the outliers back", on_click=_change, args=(dataset, "keep_outliers", True))
 
 
 def preview(dataset: Dataset) -> None:
@@ -106,14 +108,16 @@ def preview(dataset: Dataset) -> None:
 
 def _change(dataset: Dataset, field: str, value: Any) -> None:
     changes: dict[str, Any] = {field: tuple(value) if isinstance(value, list) else value}
+    if field == "weight":
+        changes["weight"] = value or ""
     # A column has one role, and its newest wins.
     claimed = value if field in {"columns", "labels"} else [value] * (field == "weight")
     for other in {"columns", "labels"} - {field}:
-        changes[other] = tuple(n for n in getattr(dataset.spec, other) if n not in claimed)
+        changes[other] = tuple(n for n in getattr(dataset, other) if n not in claimed)
     if field != "weight" and dataset.spec.weight in claimed:
-        changes["weight"] = None
+        changes["weight"] = ""
     spec = replace(dataset.spec, **changes)
     try:
         state.change_spec(spec)
     except DataError as error:
-        st.session_state["recipe problem"] = str(error)
+        st.session_state["spec problem"] = str(error)

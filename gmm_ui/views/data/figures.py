@@ -9,7 +9,8 @@ from gmm_core.arrays import Ints
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import axis, cloud, figure
-from gmm_ui.charts.mixtures import MOST_DOTS, column_histogram, dot_size
+from gmm_ui.charts.mixtures import MOST_DOTS, column_histogram
+from gmm_ui.charts.numbers import dot_size
 from gmm_ui.escaping import plotly_text, shortened
 
 _MOST_COLOURS = 10
@@ -45,7 +46,7 @@ def first_look(dataset: Dataset, height: int) -> go.Figure:
 def _clearest_label(dataset: Dataset, positions: Ints) -> str | None:
     points = pd.DataFrame(dataset.rows[positions, :2] / dataset.training.scale[:2])
     spreads = {}
-    for label in dataset.spec.labels[:_MOST_TRIED]:
+    for label in dataset.labels[:_MOST_TRIED]:
         codes, values = pd.factorize(dataset.frame[label].iloc[positions])
         if len(values) <= _MOST_COLOURS:
             spreads[label] = points.groupby(codes).transform("mean").var().sum()

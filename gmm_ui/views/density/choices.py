@@ -45,7 +45,7 @@ def column_picker(axes: Sequence[Axis], pair: bool) -> tuple[int, ...]:
 
 def split_picker(dataset: Dataset) -> str:
     place = {name: str(position) for position, name in enumerate(dataset.frame.columns)}
-    labels = {place[name]: name for name in dataset.spec.labels}
+    labels = {place[name]: name for name in dataset.labels}
     options = {ALONE: "Nothing"} | labels | {COMPONENT: "Fitted component"}
     return controls.select("Split by", "density.split", options, width=165)
 

@@ -10,9 +10,10 @@ from gmm_core import Mixture
 from gmm_core.analysis.agreement import match_components
 from gmm_core.families import Family, family_named
 from gmm_core.fitting.runs import MOST_STEPS, Algorithm, Move, Run, record, still
-from gmm_core.fitting.search import Fit, order_by_means, search
+from gmm_core.fitting.search import Fit, order_by_means
 from gmm_core.fitting.starts import simple_start
 from gmm_core.project.dataset import Dataset
+from gmm_core.project.specs import ModelSpec
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
 from gmm_ui.session import models, settings, state
@@ -146,9 +147,8 @@ def runs_of(dataset: Dataset, plan: Plan) -> dict[str, Run]:
     return {"EM": main}
 
 
-@cached
 def best_fit(dataset: Dataset, components: int, family: Family) -> Fit:
-    return search(dataset.training, components, family, standardize=True)
+    return models.result_of(dataset, ModelSpec(components, family.code)).fit
 
 
 @cached

@@ -10,7 +10,7 @@ from gmm_core.families import FULL
 from gmm_core.fitting.runs import Frame, Run, has_collapsed
 from gmm_core.project.dataset import Dataset
 from gmm_ui.canvas.bundle import COLOURS, packed
-from gmm_ui.charts.mixtures import column_histogram
+from gmm_ui.charts.numbers import histogram_of_column
 from gmm_ui.escaping import shortened
 
 MOST_POINTS = 20_000
@@ -22,7 +22,7 @@ _OPERATIONS_PER_STEP = 2e7  # in the browser, which must colour the rows within 
 
 def shown_rows(dataset: Dataset, components: int) -> int:
     size = len(dataset.names)
-    gappy = 1 - len(dataset.training.blocks[0]) / dataset.training.n_rows
+    gappy = dataset.training.incomplete_rows / dataset.training.n_rows
     operations = components * (size**2 / 2 + 20 + gappy * size**3 / 6)
     return int(min(MOST_POINTS, _ROW_NUMBERS / size, max(_OPERATIONS_PER_STEP / operations, 100)))
 
@@ -81,12 +81,12 @@ def _view(dataset: Dataset, view: View, shown: np.ndarray) -> dict[str, Any]:
 def _bins(dataset: Dataset) -> dict[str, Any]:
     if len(dataset.names) > 1:
         return {"tallest": 1}
-    bars = column_histogram(dataset, 0)
+    bars = histogram_of_column(dataset, 0)
     return {
-        "first": float(bars["x"][0] - bars["width"] / 2),
-        "width": float(bars["width"]),
-        "heights": bars["y"].tolist(),
-        "tallest": float(bars["y"].max()),
+        "first": float(bars.edges[0]),
+        "width": bars.width,
+        "heights": bars.heights.tolist(),
+        "tallest": float(bars.heights.max()),
     }
 
 

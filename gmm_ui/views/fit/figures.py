@@ -9,9 +9,8 @@ from gmm_core import Mixture
 from gmm_core.analysis.projection import View, column_view
 from gmm_core.analysis.ratio_test import RatioTest
 from gmm_core.arrays import Floats, Ints
-from gmm_core.families import FAMILIES
 from gmm_core.project.dataset import Dataset
-from gmm_core.selection.scan import Candidate, ranked
+from gmm_core.selection.scan import Candidate
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import (
     MAIN_HEIGHT,
@@ -24,7 +23,8 @@ from gmm_ui.charts.base import (
     named_ticks,
     panels,
 )
-from gmm_ui.charts.mixtures import Shown, coloured_rows, dot_size, ellipses, histogram
+from gmm_ui.charts.mixtures import Shown, coloured_rows, ellipses, histogram
+from gmm_ui.charts.numbers import criterion_lines, dot_size
 from gmm_ui.escaping import plotly_text, shortened
 
 _PAIR_DOTS = 6_000  # over all the panels together
@@ -34,28 +34,19 @@ def criteria_figure(
     candidates: Sequence[Candidate], criterion: str, chosen: tuple[int, str] | None = None
 ) -> go.Figure:
     """One line for each family. A point's `customdata` is its family's code."""
-    ordered = ranked(candidates, criterion)
-    best = ordered[0]
-    lowest = getattr(best.criteria, criterion)
-    traces, marks = [], []
-    for family in sorted(FAMILIES, key=lambda family: family == best.family):
-        own = sorted(
-            (c for c in ordered if c.family == family and not c.degenerate), key=lambda c: c.key
-        )
-        if not own:
-            continue
-        leads = family == best.family
+    lines = criterion_lines(candidates, criterion)
+    lowest = min(points[:, 1].min() for points in lines.values())
+    traces = []
+    marks = [(c.n_components, c.value(criterion) - lowest) for c in candidates if c.key == chosen]
+    for place, (family, points) in reversed(list(enumerate(lines.items()))):
+        leads = place == 0
         colour = palette.ACCENT if leads else "rgba(124,135,148,0.55)"
-        gaps = [getattr(candidate.criteria, criterion) - lowest for candidate in own]
-        marks += [
-            (c.n_components, gap) for c, gap in zip(own, gaps, strict=True) if c.key == chosen
-        ]
         hover = f"K = %{{x}}, {family.code}<br>{family.description}<br>%{{y:,.1f}} above the best"
         # Of two points that overlap, Plotly gives a click to the smaller, so all are alike.
         style = {"color": colour, "size": 8}
         traces.append(
-            line([candidate.n_components for candidate in own], gaps, colour, 2.5 if leads else 1)
-            | {"mode": "lines+markers", "marker": style, "customdata": [family.code] * len(own)}
+            line(points[:, 0], points[:, 1] - lowest, colour, 2.5 if leads else 1)
+            | {"mode": "lines+markers", "marker": style, "customdata": [family.code] * len(points)}
             | {"hoverinfo": "all", "hovertemplate": hover + "<extra></extra>"}
             | {"unselected": {"marker": {"opacity": 1}}}
         )
@@ -65,7 +56,7 @@ def criteria_figure(
         for x, y in marks
     ]
     # The worst candidates would squash the contenders into a flat line.
-    gaps = [getattr(candidate.criteria, criterion) - lowest for candidate in ordered]
+    gaps = [candidate.value(criterion) - lowest for candidate in candidates]
     top = max(float(np.quantile(gaps, 0.6)), 20, *(1.15 * gap for _, gap in marks))
     most = max(candidate.n_components for candidate in candidates)
     return figure(

@@ -1,7 +1,6 @@
 """Choosing the model on the Fit page: its controls, the answer, and the chart of candidates."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -11,19 +10,18 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core.analysis.projection import View
 from gmm_core.families import family_named
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.result import FitResult, skew_advice
+from gmm_core.project.result import FitResult
 from gmm_core.selection.criteria import CRITERIA
 from gmm_core.selection.scan import Candidate, ranked
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note
-from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
-from gmm_ui.session import models, settings, state
-from gmm_ui.session.cache import cache_for
-from gmm_ui.session.waiting import working
+from gmm_ui.session import models, settings
 from gmm_ui.views.fit.family_pictures import family_picture
 from gmm_ui.views.fit.figures import criteria_figure
+
+_BEST_FAMILY = "best"
 
 
 def choose_with_preview(dataset: Dataset) -> FitResult:
@@ -44,10 +42,10 @@ def model_controls(result: FitResult) -> None:
         best = f"Best: {options[fit.family.code].split(':')[0]}"
     wiring = controls.wired(
         "family",
-        settings.choice("family", options, models.BEST_FAMILY),
-        lambda code: settings.put("family", None if code == models.BEST_FAMILY else code),
+        settings.choice("family", options, _BEST_FAMILY),
+        lambda code: settings.put("family", None if code == _BEST_FAMILY else code),
     )
-    options = {models.BEST_FAMILY: best} | options
+    options = {_BEST_FAMILY: best} | options
     st.selectbox(
         "Covariance family", list(options), format_func=options.__getitem__, width=330, **wiring
     )
@@ -56,26 +54,9 @@ def model_controls(result: FitResult) -> None:
 
 
 def answer(result: FitResult) -> None:
-    dataset, count = result.dataset, result.fit.mixture.n_components
-    with working("Checking for skew"):
-        advice = cache_for(dataset.source.public).get_or_compute(
-            ("skew", dataset.digest), lambda: skew_advice(dataset, result.ranking)
-        )
-    headline = result.answer
-    if advice:
-        chosen = counted(result.ranking.best("bic").n_components, "component")
-        headline = f"BIC chooses {chosen}, but not all of them are groups."
-    by_hand = count != result.ranking.best(result.criterion).n_components
-    st.markdown(f"**{headline}**" + f" Below is your own choice of {count}." * by_hand)
-    controls.note(*dataset.omissions, *result.cautions)
-    if advice:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(markdown_text(advice.sentence))
-            spec = replace(dataset.spec, logs=(*dataset.spec.logs, *advice.columns))
-            if st.button("Take logarithms"):
-                state.change_spec(spec)
-                settings.update({"k": None, "family": None})
-                st.rerun()
+    own = "" if result.is_best else " Below is your own choice."
+    st.markdown(f"**{result.answer}**{own}")
+    controls.note(*result.dataset.omissions, *result.cautions)
 
 
 def overview(result: FitResult, view: View) -> None:
@@ -87,7 +68,7 @@ def overview(result: FitResult, view: View) -> None:
         drawing = "" if flat else f"Ellipses hold 95% of each component. {sample_note(dataset)}"
         controls.note(f"Shown: {result.model}.", drawing)
     with right:
-        chosen = (mixture.n_components, result.fit.family.code)
+        chosen = result.chosen.key
         figure = criteria_figure(result.ranking.candidates, result.criterion, chosen)
         key = f"criteria {result.criterion} {chosen}"
         controls.chart(figure, key, on_select=partial(_pick, key), selection_mode="points")
@@ -96,7 +77,7 @@ def overview(result: FitResult, view: View) -> None:
             controls.segments(
                 "Choose by", "by", names, resets=("k", "family"), label_visibility="collapsed"
             )
-            if chosen == result.ranking.best(result.criterion).key:
+            if result.is_best:
                 st.caption("A line is a family. Click a point to see it.")
             else:
                 st.button(
@@ -131,9 +112,9 @@ def candidates_table(result: FitResult) -> None:
         column_config={"picture": st.column_config.ImageColumn("")},
     )
     st.caption(
-        "Lower is better. BIC seeks the best density and ICL distinct groups; AIC is the most "
-        "generous with components. A degenerate fit has a component on a heap of equal values or "
-        "on too few rows, and cannot win. Columns are standardised first."
+        "Lower is better. BIC seeks the best density and ICL components that do not overlap; AIC "
+        "is the most generous. A degenerate fit has a component on one repeated value or on too "
+        "few rows, and cannot win. Columns are standardised first."
     )
 
 

@@ -57,7 +57,7 @@ def sides_of(dataset: Dataset, label: str) -> list[Side]:
 
 
 def label_picker(dataset: Dataset) -> str | None:
-    labels = dataset.spec.labels
+    labels = dataset.labels
     if len(labels) < 2:
         return next(iter(labels), None)
     options = {str(dataset.frame.columns.get_loc(name)): name for name in labels}

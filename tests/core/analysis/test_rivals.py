@@ -1,19 +1,18 @@
 """Held-out scores against the entropies of known distributions."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy import stats
 
-from gmm_core import kde
+from gmm_core import GaussianMixture, kde
 from gmm_core.analysis import rivals
 from gmm_core.analysis.rivals import GAUSSIAN, KERNELS, MIXTURE, STANDARD
 from gmm_core.density.estimate import Smoothing
 from gmm_core.density.views import mixture_on
-from gmm_core.families import FULL
 
-TWO = partial(rivals.refit, components=2, family=FULL)
+
+def two_components(rows, weights):
+    return GaussianMixture(2, n_init=8).fit(rows, sample_weight=weights).mixture_
 
 
 @pytest.fixture
@@ -22,11 +21,13 @@ def rng():
 
 
 def against_kernels(rows, **options):
-    return rivals.against_kernels(rows, None, [0], TWO, kde(rows[:, 0], **options), Smoothing())
+    return rivals.against_kernels(
+        rows, None, [0], two_components, kde(rows[:, 0], **options), Smoothing()
+    )
 
 
 def test_the_true_model_scores_its_entropy_and_no_fitted_one_beats_it(rng):
-    scores = rivals.against_standard(rng.normal(size=(1000, 3)), None, [0, 2], TWO)
+    scores = rivals.against_standard(rng.normal(size=(1000, 3)), None, [0, 2], two_components)
     assert scores.mean(STANDARD)[0] == pytest.approx(-2 * stats.norm.entropy(), abs=0.08)
     assert all(scores.lead(STANDARD, other)[0] > -0.005 for other in (GAUSSIAN, MIXTURE))
 

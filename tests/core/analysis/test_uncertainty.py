@@ -21,7 +21,7 @@ PAIR = Mixture([0.35, 0.65], [[0], [5]], [[[1]], [[1.44]]])
 
 def test_bootstrap_intervals_cover_the_truth_as_often_as_they_say(rng):
     hits = []
-    for _ in range(60):
+    for _ in range(90):
         rows = PAIR.sample(300, rng)[0]
         fitted = GaussianMixture(2, means_init=PAIR.means).fit(rows).mixture_
         result = bootstrap(prepare(rows), fitted, FULL, rows[:1], resamples=39, level=0.9)

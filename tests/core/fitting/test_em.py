@@ -58,7 +58,7 @@ def test_a_step_matches_the_row_by_row_formulas(rng, columns, gaps, weighted):
     start = oracle.random_mixture(rng, 2, columns, spread=1)
     rows = oracle.with_gaps(start.sample(120, rng)[0], gaps, rng)
     weights = rng.integers(1, 4, len(rows)) if weighted else None
-    sample = prepare(rows, weights, set_aside=False)
+    sample = prepare(rows, weights, weight_kind="counts", set_aside=False)
     expectation = e_step(sample, start)
     expected = oracle.log_density(start, rows) * (weights if weighted else 1)
     assert expectation.log_likelihood == pytest.approx(expected.sum())

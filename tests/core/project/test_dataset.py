@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gmm_core import DataError
-from gmm_core.project.dataset import DataSpec, build_dataset, default_spec
+from gmm_core import DataError, DataSpec
+from gmm_core.project.dataset import build_dataset
 from gmm_core.tables.examples import EXAMPLES, load_example
 from gmm_core.tables.features import choose_features
 from gmm_core.tables.reading import table_from_frame
@@ -13,7 +13,7 @@ from gmm_core.tables.source import Source
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_every_example_fits_whole_and_says_where_it_is_from(key):
     source = load_example(key)
-    dataset = build_dataset(source, default_spec(source.table))
+    dataset = build_dataset(source, DataSpec())
     assert not dataset.left_out
     assert not dataset.training.outliers.any()
     assert any(word in source.about for word in ("Generated", "CC", "GPL"))

@@ -1,14 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
-from gmm_core import DataError, select_model
-from gmm_core.project.dataset import build_dataset, default_spec
-from gmm_core.project.result import FitResult, skew_advice
-from gmm_core.selection.candidates import rank_models
-from gmm_core.tables.reading import table_from_frame
-from gmm_core.tables.source import Source
+from gmm_core import DataError, ModelSpec, fit_table, select_model
 from tests import oracle
 
 USUAL = ["full", "tied", "diag", "spherical"]
@@ -21,7 +17,7 @@ def penguins():
 
 def test_bic_finds_four_penguin_components_and_icl_the_species(penguins):
     rows, species = oracle.penguins()
-    assert len(penguins.table) == 9 * 14
+    assert len(penguins.table) == 3 + 8 * 14  # with one component, only three families differ
     assert penguins.ranking.best("bic").n_components == 4
     assert adjusted_rand_score(species, penguins.best.predict(rows)) > 0.9
 
@@ -54,7 +50,7 @@ def test_candidates_are_reported_as_they_come(rng):
     select_model(
         rng.normal(size=(80, 1)), n_components=[1, 2], watcher=lambda found: seen.append(len(found))
     )
-    assert seen[:4] == [1, 2, 3, 4]
+    assert seen[:3] == [1, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -83,41 +79,72 @@ def test_an_unknown_criterion_is_refused(rng):
         select_model(rng.normal(size=(20, 1)), "dic")
 
 
-def findings_of(**columns):
-    table = table_from_frame(pd.DataFrame(columns))
-    dataset = build_dataset(Source("", table, ""), default_spec(table))
-    ranking = rank_models(dataset.training, families=USUAL)
-    leader = ranking.best()
-    return FitResult(
-        dataset, ranking, ranking.fit(dataset.training, leader.n_components, leader.family)
-    )
-
-
-def test_the_answer_says_when_the_criteria_differ(rng):
-    answer = findings_of(x=np.r_[rng.normal(0, 1, 1500), rng.normal(2.6, 1, 1500)]).answer
-    assert "2 components" in answer
-    assert "no distinct groups" in answer
-
-
-def test_components_that_only_follow_skew_are_called_out(rng):
-    result = findings_of(income=rng.lognormal(3, 0.8, 1000), age=rng.normal(40, 5, 1000))
-    advice = skew_advice(result.dataset, result.ranking)
-    assert advice.columns == ("income",)
-    assert "1 component would do" in advice.sentence
-
-
-def test_real_groups_in_a_skewed_column_are_not(rng):
-    result = findings_of(size=np.r_[rng.normal(10, 1, 800), rng.normal(30, 3, 100)])
-    assert skew_advice(result.dataset, result.ranking) is None
-
-
 def test_survey_weights_invent_no_evidence(rng):
     rows, weights = rng.normal(size=(150, 2)), rng.uniform(500, 2000, 150)
     assert select_model(rows, sample_weight=weights, families=USUAL).best.n_components == 1
 
 
-@pytest.mark.parametrize(("rates", "groups"), [([1], 1), ([2], 1), ([1, 14], 2)])
+@pytest.mark.parametrize(
+    ("rates", "groups"), [([0.5], 1), ([1], 1), ([2], 1), ([0.1, 14], 2), ([1, 14], 2)]
+)
 def test_icl_finds_groups_in_counts_only_where_there_are_some(rates, groups):
     rng = np.random.default_rng(1)
     rows = np.c_[rng.normal(size=1000), rng.poisson(np.resize(rates, 1000))]
     assert select_model(rows, "icl", families=[*USUAL, "EEI"]).best.n_components == groups
+
+
+@pytest.mark.parametrize("criterion", ["bic", "icl", "aic"])
+def test_the_answer_leads_with_the_chosen_criterion(rng, criterion):
+    frame = pd.DataFrame({"x": np.r_[rng.normal(0, 1, 1500), rng.normal(2.6, 1, 1500)]})
+    result = fit_table(frame, model=ModelSpec(criterion=criterion))
+    first, *others = result.answer.split(". ")
+    assert first.startswith(criterion.upper())
+    assert f"chooses {result.fit.mixture.n_components} component" in first
+    assert bool(others) or criterion == "aic"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rng: rng.normal(size=(60_000, 1)) + 4 * rng.integers(2, size=(60_000, 1)),
+        lambda rng: np.maximum(rng.normal(size=(400, 2)), -0.5),
+        lambda rng: np.r_[oracle.with_gaps(rng.normal(size=(300, 2)), 0.2, rng), [[1e4, 0]]],
+    ],
+    ids=["large", "piled", "gaps and a slip"],
+)
+def test_every_criterion_listed_is_that_of_its_model_on_all_the_rows(rng, make):
+    rows = make(rng)
+    selection = select_model(rows, families=USUAL, n_components=[1, 2, 3])
+    table, best = selection.table, selection.best
+    expected = table["n_parameters"] * np.log((~np.isnan(rows).all(axis=1)).sum())
+    np.testing.assert_allclose(table["bic"], expected - 2 * table["log_likelihood"])
+    assert (best.bic(rows), best.icl(rows)) == pytest.approx(tuple(table.loc[0, ["bic", "icl"]]))
+
+
+def test_the_winner_stands_whatever_the_order_and_whoever_is_opened(rng):
+    rows = load_wine().data[:, :7]
+    selection, shuffled = (select_model(table) for table in (rows, rng.permutation(rows)))
+    pd.testing.assert_frame_equal(selection.table, shuffled.table)
+    for count, family in selection.table[["n_components", "family"]][1:12].to_numpy():
+        opened = selection.model(count, family)
+        assert opened.degenerate_ or opened.bic(rows) >= selection.best.bic(rows)
+
+
+def test_a_difference_too_slight_for_a_sample_is_found_on_all_the_rows(rng):
+    rows = rng.normal(size=(300_000, 1))
+    rows[::2] += 1.25
+    assert select_model(rows).best.n_components == 2
+
+
+def test_a_small_table_shows_its_groups_and_says_where_it_stopped(rng):
+    rows = rng.normal(size=(21, 4)) + 12 * np.eye(3, 4)[np.arange(21) % 3]
+    result = fit_table(pd.DataFrame(rows))
+    assert result.fit.mixture.n_components == 3
+    assert result.ranking.untried == (8, 9)
+    assert "8 or more components" in result.cautions[0]
+
+
+def test_significant_figures_leave_fine_groups_beside_a_coarse_one(rng):
+    values = np.r_[rng.normal(3, 0.1, 80), rng.normal(4, 0.1, 80), rng.normal(700, 50, 900)]
+    rows = np.array([[float(f"{value:.3g}")] for value in values])
+    np.testing.assert_allclose(select_model(rows).best.means_[:, 0], [3, 4, 700], rtol=0.02)

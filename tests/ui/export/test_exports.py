@@ -15,12 +15,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gmm_core import load_model
+from gmm_core import DataSpec, load_model
 from gmm_core.analysis.projection import column_view
-from gmm_core.families import FULL
-from gmm_core.project.dataset import DataSpec, build_dataset
-from gmm_core.project.result import FitResult
-from gmm_core.selection.candidates import rank_models
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.source import Source
 from gmm_ui.export.captions import figure_titles
@@ -71,10 +67,10 @@ def reproduce(visitor, offered, tmp_path, monkeypatch):
         name, click = offered["Python script"]
         (tmp_path / name).write_text(click(), "utf-8")
         ran, shown = runpy.run_path(name), load_model(offered["Model"][1]())
-        assert ran["features"].names == shown.features.names
+        assert ran["result"].dataset.features.names == shown.features.names
         for part in ("weights", "means", "covariances"):
             wanted = getattr(shown.mixture, part)
-            assert getattr(ran["model"].mixture_, part) == pytest.approx(wanted, rel=1e-9)
+            assert getattr(ran["mixture"], part) == pytest.approx(wanted, rel=1e-9)
         assert len(click().splitlines()) < 40
         return shown
 
@@ -157,10 +153,9 @@ def test_a_new_file_is_scored_by_the_current_fit_or_a_saved_model(visitor, offer
 def hostile():
     frame = groups(HOSTILE).assign(**{"<b>kind": ["<script>", "</table>"] * 30})
     source = Source("</title><script>.csv", table_from_frame(frame), "hostile")
-    dataset = build_dataset(source, DataSpec(tuple(HOSTILE), ("<b>kind",), logs=(HOSTILE[1],)))
-    ranking = rank_models(dataset.training, counts=[1, 2, 3], families=["full", "diag"])
-    result = FitResult(dataset, ranking, ranking.fit(dataset.training, 3, FULL))
-    return result, column_view(dataset.names, [0, 1])
+    data = DataSpec(tuple(HOSTILE), ("<b>kind",), logs=(HOSTILE[1],))
+    result = fit_table(source, data, ModelSpec(3, "full"))
+    return result, column_view(result.dataset.names, [0, 1])
 
 
 def test_figures_keep_names_as_text_and_do_not_disturb_one_another(hostile):
@@ -201,5 +196,5 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(hostile):
 
 
 def test_pages_start_without_seaborn():
-    code = "import sys, gmm_ui.views.predict.scoring, gmm_ui.views.fit.export; sys.exit('seaborn' in sys.modules)"
+    code = "import sys, gmm_ui.views.fit.export; sys.exit('seaborn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=SITE, check=False).returncode == 0

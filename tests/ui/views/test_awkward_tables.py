@@ -46,6 +46,11 @@ TABLES = {
 }
 
 
+# Sections that may say that they have nothing to show. Any other refusal is a fault.
+ALWAYS_REFUSED = set()
+REFUSED = {}
+
+
 def walk(visitor):
     for page in TITLES:
         visitor.open(page)
@@ -67,12 +72,18 @@ def _value_of(group, label):
 
 
 @pytest.mark.parametrize("kind", TABLES)
-def test_no_page_shows_a_traceback(visitor, rng, kind):
+def test_no_page_breaks_or_refuses_without_cause(visitor, rng, kind):
     visitor.upload(TABLES[kind](rng))
     assert bool(visitor.errors) == (kind == "only text")
     if kind == "thousands of labels":
         visitor.change("labels", ["tag"])
-    assert len(list(walk(visitor))) > 30
+    refused = set()
+    for place in walk(visitor):
+        assert place == "data" or not visitor.errors, place
+        kinds = ("plotly_chart", "dataframe", "bidi_component", "button", "download_button")
+        if visitor.app.info or not any(visitor.app.get(kind) for kind in kinds):
+            refused.add(place)
+    assert refused == ALWAYS_REFUSED | REFUSED.get(kind, set())
 
 
 def test_hostile_names_stay_text_everywhere(visitor, figures, rng):

@@ -34,7 +34,7 @@ def openers(figure):
 
 
 def test_it_opens_on_every_curve_and_pair_without_choosing_a_model(visitor, figures, monkeypatch):
-    monkeypatch.setattr(models, "ranking", None)
+    monkeypatch.setattr(models, "result_of", None)
     visitor.open("density")
     assert len(curves(figures["curves 0"])) == 4
     assert len(traces(figures["pairs 0"], "contour")) == 6

@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from gmm_ui.charts import palette
@@ -7,8 +6,8 @@ from gmm_ui.charts import palette
 
 def test_it_opens_on_the_best_model_and_says_that_the_criteria_differ(visitor):
     text = visitor.open("fit").text
-    assert "4 components describe the density best" in text
-    assert "ICL finds 3 distinct groups" in text
+    assert "the best density, chooses 4 components" in text
+    assert "do not overlap, chooses 3." in text
 
 
 def test_choosing_by_icl_shows_its_model(visitor):
@@ -43,12 +42,6 @@ def test_one_column_gets_curves_over_a_histogram_and_the_truth(visitor, figures)
 def test_the_principal_components_are_on_offer(visitor, figures):
     visitor.open("fit").change("view.x", "pc")
     assert figures["fit"].layout.xaxis.title.text.startswith("PC1 (69")
-
-
-def test_the_offered_logarithm_removes_components_that_followed_skew(visitor):
-    visitor.upload(pd.DataFrame({"income": np.random.default_rng(0).lognormal(3, 0.8, 800)}))
-    assert "only follow the skew of “income”" in visitor.open("fit").text
-    assert "One Gaussian describes" in visitor.press("Take logarithms").text
 
 
 def test_intervals_and_the_ratio_test_run_on_request_and_stay(visitor):

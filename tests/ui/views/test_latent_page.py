@@ -21,7 +21,7 @@ def codes(rng, rows, dimensions):
 
 
 def test_measurements_get_a_picture_a_verdict_and_a_way_to_the_vae(visitor, figures, monkeypatch):
-    monkeypatch.setattr(models, "ranking", None)
+    monkeypatch.setattr(models, "result_of", None)
     visitor.open("latent")
     assert "Not normal" in visitor.text
     assert "hardly latent codes" in visitor.text

@@ -1,0 +1,166 @@
+"""How much work the search may do: every schedule, size and cost estimate, with its reason.
+
+None of these changes what a fit means, only how surely and how soon its optimum is found. After
+changing one, run `make benchmark ARGS="optima fits"`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmm_core.preparation.training import TrainingData
+
+
+@dataclass(frozen=True)
+class Round:
+    """Of successive halving: step every model this often, and keep the best few."""
+
+    steps: int
+    survivors: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """Of accelerated EM, until the gain to come is below `tolerance` for each row's weight."""
+
+    most_steps: int
+    tolerance: float = 0.03  # differences of less than this never decide between two models
+
+
+Schedule = tuple[Round, ...]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The time of a step for one component, in that of one row of a table with few columns."""
+
+    features_in_a_unit: int = 20  # products that take as long as the row's exponential does
+    gap: int = 5  # for each column of a row with a missing cell, which is not compiled
+    diagonal_m_step: int = 3  # for each entry of a covariance
+    full_m_step: int = 10  # likewise, and half a unit more for each column, to factorise it
+
+    def of_row(self, columns: int, diagonal: bool = False) -> float:
+        return 1 + (2 * columns if diagonal else columns**2 / 2) / self.features_in_a_unit
+
+    def of_step(self, data: TrainingData, diagonal: bool = False) -> float:
+        size = data.n_columns
+        m_step = size**2 * (self.diagonal_m_step if diagonal else self.full_m_step + size / 2)
+        gaps = self.gap * size * data.incomplete_rows
+        return data.n_rows * self.of_row(size, diagonal) + gaps + m_step
+
+
+@dataclass(frozen=True)
+class Subsamples:
+    """Rows at each stage. An optimum is found on few rows, and told from its rivals on more."""
+
+    starts: int = 2_000
+    moves: int = 8_000
+    rivals: int = 100_000
+    rows_for_each_mean: int = 10  # with fewer than this for each coordinate, a stage fits noise
+    slack: float = 1.25  # a table this much too large is not worth subsampling
+    cheap_gaps: float = 1e4  # up to this cost, the table with its gaps is searched as it is
+    # The pilot model only has to say which rows are unlikely, and what a missing cell might hold.
+    pilot_rows: int = 2_000
+    pilot_components: int = 6
+    pilot_starts: int = 4
+    pilot: Schedule = (Round(6, 1),)
+    pilot_on_gaps: Schedule = (Round(6, 1),)
+    pilot_full_columns: int = 20  # on more, and with no gaps to fill, the pilot is diagonal
+    rarest_share: float = 0.1  # of a subsample: the least likely rows, all kept; as many again
+    rare_share: float = 0.02  # are drawn from this share of the table that is next least likely
+
+
+@dataclass(frozen=True)
+class Search:
+    """For one count and family."""
+
+    starts: int = 48
+    batch_cost: float = 4e6  # of one step of all models together: a few hundredths of a second
+    fewest_models: int = 4
+    opening_steps: int = 8  # enough to tell a hopeless start,
+    opening_share: float = 0.25  # of which most are
+    semifinal: Round = Round(12, 4)
+    final: Run = Run(90)
+    # Moves: rounds go on while they gain, and more components leave more to mend.
+    most_rounds: int = 12
+    patience: int = 2  # one failure in each direction
+    moves: int = 12
+    moves_for_each_component: int = 2
+    after_adding: Schedule = (Round(4, 6), Round(8, 3))  # a new component needs time to settle
+    after_removing: Schedule = (Round(3, 3),)
+    after_moving: Schedule = (Round(4, 8), Round(8, 3))
+    challenge: Run = Run(60)
+    real_gain: float = 0.1  # less than this is the same optimum, a little further converged
+    chance_gain: int = 2  # for each parameter and unit of weight: what a subsample's clumps offer
+    second_hearing: Schedule = (Round(3, 2),)
+    on_more_rows: Run = Run(60, 0.1)
+    steps_between_culls: int = 4  # testing for degeneracy costs about as much as a step
+    hope: int = 30  # a model is dropped if this many times its likely gain would not do
+
+
+@dataclass(frozen=True)
+class Scan:
+    """For the table of candidates, each of which starts from its neighbours' fits."""
+
+    usual_most: int = 9  # as in mclust
+    fewest_counts: int = 6  # on an expensive table
+    patience: int = 3  # counts tried beyond the best one
+    rows: int = 1_200
+    rows_for_each_column: int = 30
+    judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these
+    judged_cost: float = 1e5
+    expensive: float = 1e4  # beyond this cost, the less usual families are tried near the best only
+    peers: int = 2  # the best fits of other families that serve as starts
+    additions: int = 5
+    fresh_starts: int = 8
+    schedule: Schedule = (Round(3, 3), Round(4, 1))
+    run: Run = Run(22, 0.06)
+    on_more_rows: Run = Run(13, 0.1)
+    # Contenders get the full search: the best few, and the counts beside the best.
+    contenders: int = 6
+    contenders_if_expensive: int = 3
+    few_contenders: int = (
+        2  # for a criterion that was not asked for, and within one count or family
+    )
+    attempts: int = 3
+    new_optimum: float = 2.0  # a gain in log-likelihood from which other families may profit too
+    reach: float = 2.0  # in BIC for each parameter: more than a search has been seen to gain
+
+
+@dataclass(frozen=True)
+class Descent:
+    """For the Bayesian mixture, which starts with every component and deletes one at a time."""
+
+    rows: int = 2_500
+    adjusting_rows: int = 16_000
+    models: int = 8  # starts, or ways to one component fewer
+    opening: Schedule = (Round(5, 1),)
+    on_the_way: Run = Run(13)  # most counts on the way down are far from the best
+    settling: Run = Run(60)
+    after_retuning: Run = Run(4)
+    neighbour: Run = Run(40)
+    after_removing: Schedule = (Round(3, 1),)
+    after_adding: Schedule = (Round(4, 4), Round(6, 2))
+    real_gain: float = 0.3  # for each row's weight: ten times what a rough run leaves
+    chance_gain: int = 3  # for each parameter and unit of design effect
+    steps_between_deletions: int = 6  # in a recorded run, so that each can be seen
+
+
+@dataclass(frozen=True)
+class Budget:
+    cost: Cost = Cost()
+    subsamples: Subsamples = Subsamples()
+    search: Search = Search()
+    scan: Scan = Scan()
+    descent: Descent = Descent()
+    playback_cost: float = 1.5e8  # of a whole recorded run: about a second
+
+    def affordable(
+        self, wanted: int, data: TrainingData, components: int, diagonal: bool = False
+    ) -> int:
+        """`wanted` models at once on ordinary tables; fewer where each step is expensive."""
+        models = self.search.batch_cost / (components * self.cost.of_step(data, diagonal))
+        return int(np.clip(models, min(wanted, self.search.fewest_models), wanted))
+
+
+BUDGET = Budget()

@@ -1,0 +1,119 @@
+"""How much evidence weighted or repeated rows hold.
+
+Counts say how many rows there were. Relative weights, such as a survey's, say only how rows
+compare, and are scaled to the number of equal rows that they are worth (Kish 1965).
+"""
+
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gmm_core.arrays import Floats
+from gmm_core.errors import DataError
+from gmm_core.preparation.rounding import resolution_of, tally
+
+WeightKind = Literal["counts", "relative"]
+WEIGHT_KINDS = get_args(WeightKind)
+
+# Under a smooth density, a row has about as many others in the next cell of the grid as in its own.
+_MOST_OWN_TO_NEXT = 4
+_SMALL_COUNT = 2  # a tally that lists a row more than once has such counts in its tails
+_COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
+_ROWS_BEHIND_SHARES = 1_000  # a table of percentages does not say, and seldom rests on fewer
+
+
+class Weights(NamedTuple):
+    values: Floats  # they sum to the number of rows that the table is worth
+    kind: WeightKind
+
+
+def resolve_weights(
+    rows: np.ndarray, sample_weight: ArrayLike | None, kind: WeightKind | None = None
+) -> Weights | None:
+    """Unless their `kind` is given, weights are counts only if the table looks like a tally."""
+    if kind is not None and kind not in WEIGHT_KINDS:
+        raise DataError(f'weight_kind must be "counts" or "relative", not {kind!r}.')
+    if sample_weight is None:
+        return None
+    weights = checked_weights(sample_weight, len(rows))
+    if kind == "counts" or (kind is None and weights.max() == 1 and _are_whole(weights)):
+        return Weights(weights, "counts")
+    if kind is None and _is_tally(rows[weights > 0], weights[weights > 0]):
+        return Weights(as_counts(weights), "counts")
+    return Weights(_effective(weights), "relative")
+
+
+def checked_weights(sample_weight: ArrayLike, rows: int) -> Floats:
+    try:
+        weights = np.asarray(sample_weight, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError("The weights must be numbers.") from error
+    if weights.shape != (rows,):
+        raise DataError(f"There are {rows} rows, but the weights have shape {weights.shape}.")
+    if (bad := ~np.isfinite(weights) | (weights < 0)).any():
+        raise DataError(f"The weight of row {bad.argmax() + 1} is negative, missing or infinite.")
+    if not weights.any():
+        raise DataError("Every row has a weight of zero.")
+    return weights
+
+
+def as_counts(frequencies: Floats) -> Floats:
+    """A tally's column, which may hold percentages or shares."""
+    if _are_whole(frequencies):
+        return frequencies
+    return frequencies * max(_ROWS_BEHIND_SHARES / frequencies.sum(), 1)
+
+
+def discount_copies(rows: np.ndarray) -> Weights | None:
+    """Weights under which rows copied by a join are no evidence, or None if there are no such."""
+    if any(len(np.unique(column[:1000])) == len(column) for column in rows.T):
+        return None
+    first, copies = np.unique(row_keys(rows), return_index=True, return_counts=True)[1:]
+    if (copies > 1).mean() < _COPIED_SHARE:
+        return None
+    if np.gcd.reduce(copies) == 1 and _fills_its_grid(rows[first], copies.astype(float)):
+        return None
+    worth = _effective(copies.astype(float)).sum()
+    return Weights(np.full(len(rows), worth / len(rows)), "relative")
+
+
+def row_keys(rows: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row, equal for equal rows."""
+    keys = np.zeros(len(rows), dtype=np.uint64)
+    for column in rows.T:
+        keys ^= (np.nan_to_num(column.astype(float), nan=np.inf) + 0.0).view(np.uint64)
+        for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            keys ^= keys >> np.uint64(31)
+            keys *= np.uint64(factor)
+    return keys
+
+
+def _are_whole(weights: Floats) -> bool:
+    return bool((weights % 1 == 0).all())
+
+
+def _effective(weights: Floats) -> Floats:
+    weights = weights / weights.max()
+    return weights * weights.sum() / (weights @ weights)
+
+
+def _is_tally(rows: np.ndarray, weights: Floats) -> bool:
+    _, first, places = np.unique(row_keys(rows), return_index=True, return_inverse=True)
+    if len(first) < len(rows) and not (_are_whole(weights) and weights.min() <= _SMALL_COUNT):
+        return False
+    return _fills_its_grid(rows[first], np.bincount(places, as_counts(weights)).astype(float))
+
+
+def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:
+    """Whether rounding explains the repeats: then the next cells of the grid are full too."""
+    own = counts @ (counts - 1)
+    for j, column in enumerate(distinct.T):
+        others = row_keys(np.delete(distinct, j, axis=1))
+        order = np.lexsort((column, others))
+        gaps = np.diff(column[order])
+        steps = resolution_of(tally(column, counts + 1)).step_at(column[order][1:])
+        adjacent = (np.diff(others[order]) == 0) & (np.abs(gaps - steps) < steps / 20)
+        if own <= _MOST_OWN_TO_NEXT * (counts[order][1:] * counts[order][:-1]) @ adjacent:
+            return True
+    return False

@@ -1,0 +1,107 @@
+"""A figure's numbers as plain values, which Plotly draws on a page and seaborn for a paper."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gmm_core import Mixture
+from gmm_core.analysis.projection import View
+from gmm_core.arrays import Floats, Ints
+from gmm_core.families import Family
+from gmm_core.prediction.predictive import covering_grid
+from gmm_core.project.dataset import Dataset
+from gmm_core.selection.candidates import Candidate, among, ranked
+from gmm_ui.charts import palette
+
+_HISTOGRAM_ROWS = 200_000
+_VISIBLE_WEIGHT = 1e-6
+
+
+class Dots(NamedTuple):
+    points: Floats  # NaN where a row lacks a shown column
+    colours: list[str]
+    diameters: Floats  # in pixels
+    responsibilities: Floats
+
+
+class Histogram(NamedTuple):
+    edges: Floats
+    heights: Floats  # as a density
+
+    @property
+    def middles(self) -> Floats:
+        return (self.edges[1:] + self.edges[:-1]) / 2
+
+    @property
+    def width(self) -> float:
+        return float(self.edges[1] - self.edges[0])
+
+
+class Curves(NamedTuple):
+    """Each is an array of points, shape (points, 2)."""
+
+    components: dict[int, Floats]  # weighted, and without those too light to see
+    total: Floats
+
+
+def dot_size(count: int) -> float:
+    return float(np.clip(12.5 - 2 * np.log10(max(count, 1)), 4, 9))
+
+
+def dots_of(
+    dataset: Dataset, mixture: Mixture, slots: Sequence[int], view: View, positions: Ints
+) -> Dots:
+    """Coloured by their responsibilities in all fitted columns, and with their weights as areas."""
+    rows = dataset.rows[positions]
+    responsibilities = mixture.responsibilities(rows)
+    diameters = np.full(len(rows), dot_size(len(rows)))
+    if (weights := dataset.weights_at(positions)) is not None:
+        diameters = (diameters * np.sqrt(weights / weights.mean())).clip(3, 24)
+    colours = palette.blended(responsibilities, list(slots))
+    return Dots(view.of_rows(rows, mixture), colours, diameters, responsibilities)
+
+
+def histogram_of(values: Floats, weights: Floats | None = None) -> Histogram:
+    """On rounded values every bar holds as many of them, so that no comb appears."""
+    present = ~np.isnan(values)
+    values, weights = values[present], None if weights is None else weights[present]
+    distinct = np.unique(values)
+    span = float(np.ptp(distinct)) if len(distinct) > 1 else 1.0
+    total = len(values) if weights is None else weights.sum()
+    width = span / np.clip(2 * np.sqrt(total), 8, 80)
+    step = float(np.diff(distinct).min()) if len(distinct) > 1 else span
+    if step > width / 20:
+        width = step * max(round(width / step), 1)
+    first = distinct[0] - min(step, width) / 2 if len(distinct) else 0.0
+    counts = np.bincount(((values - first) / width).astype(int), weights, minlength=1)
+    return Histogram(first + width * np.arange(len(counts) + 1), counts / (max(total, 1) * width))
+
+
+def histogram_of_column(dataset: Dataset, column: int) -> Histogram:
+    positions = dataset.fitted[:: len(dataset.fitted) // _HISTOGRAM_ROWS + 1]
+    return histogram_of(dataset.rows[positions, column], dataset.weights_at(positions))
+
+
+def curves_of(mixture: Mixture) -> Curves:
+    """For one column."""
+
+    def curve(part: Mixture, weight: float, points: int) -> Floats:
+        grid = covering_grid(part, points)
+        return np.c_[grid, weight * np.exp(part.log_density(grid[:, None]))]
+
+    visible = np.flatnonzero(mixture.weights > _VISIBLE_WEIGHT).tolist()
+    components = {k: curve(mixture.take([k]), mixture.weights[k], 61) for k in visible}
+    return Curves(components, curve(mixture, 1, int(np.clip(400 / mixture.n_components, 25, 121))))
+
+
+def criterion_lines(candidates: Sequence[Candidate], criterion: str) -> dict[Family, Floats]:
+    """Each family's points (count, value), with the best family first. No fit is degenerate."""
+    usable = [candidate for candidate in candidates if not candidate.degenerate] or candidates
+    families = dict.fromkeys(candidate.family for candidate in ranked(usable, criterion))
+    return {
+        family: np.array(
+            sorted((c.n_components, c.value(criterion)) for c in among(usable, None, [family]))
+        )
+        for family in families
+    }
