@@ -1,14 +1,15 @@
 """Rules for the kernel's covariance."""
 
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.fft import dct
-from scipy.ndimage import median_filter
 
 from gmm_core.arrays import Floats
 from gmm_core.density.points import Points
+from gmm_core.preparation.rounding import Tally, resolution_of
+from gmm_core.preparation.weights import discount_copies
 
 Rule = Literal["auto", "scott", "silverman", "plugin"]
 
@@ -19,9 +20,19 @@ LADDER = np.geomspace(1, BINS / 4, 61)
 KERNEL_ROUGHNESS = 1 / (2 * np.sqrt(np.pi))
 # A kernel of this many rounding steps leaves a ripple of 0.2%.
 STEPS_PER_BANDWIDTH = 0.6
+# With fewer values than this, they are categories, and each keeps its own peak.
 FEWEST_ROUNDED_VALUES = 4
-# The median log ratio of successive gaps is 0 for rounded values, and 1.1 for unrounded ones.
-UNEVEN_GAPS = 0.75
+# The kernel hides the rounding of this share of the rows, so mixed precisions follow the coarser.
+SMOOTHED_SHARE = 0.7
+# With fewer values than this, a column is a rating or a count, whose repeats are no copies.
+FEWEST_COPIED_VALUES = 20
+
+
+class _Column(NamedTuple):
+    values: Floats  # distinct and ascending
+    shares: Floats
+    rows: float  # the evidence that they hold
+    floor: float  # the narrowest kernel that hides their rounding
 
 
 def reference_kernel(sample: Points, rule: Rule) -> Floats:
@@ -29,28 +40,29 @@ def reference_kernel(sample: Points, rule: Rule) -> Floats:
     columns, rows = len(sample.values), sample.effective_rows
     if rule == "silverman":
         rows *= (columns + 2) / 4
-    covariance = np.atleast_2d(np.cov(sample.values, aweights=sample.weights))
-    return covariance * rows ** (-2 / (columns + 4))
+    covariance = np.atleast_2d(np.cov(sample.values, aweights=sample.weights, ddof=0))
+    return covariance / (1 - 1 / sample.effective_rows) * rows ** (-2 / (columns + 4))
 
 
 def plugin_kernel(core: Points, rows: float, bounds: Floats, rule: Rule) -> Floats:
-    """A kernel for `rows` rows, from the curvature of `core`: a survey with no wild values."""
+    """A kernel for `rows` rows, from the curvature of `core`: a survey with no outliers."""
     width_of = _self_consistent_width if rule == "auto" else _two_stage_width
-    shares = core.shares
-    tallies = [_tally(column, shares) for column in core.values]
-    widths = np.array([width_of(*tally, ends) for tally, ends in zip(tallies, bounds, strict=True)])
+    columns = [
+        _summarise(values, core, log) for values, log in zip(core.values, core.log, strict=True)
+    ]
+    widths = np.array([width_of(*pair) for pair in zip(columns, bounds, strict=True)])
     kernel = np.diag(widths**2)
     if len(widths) == 2:
         # The 45° lines of standardised columns are their principal axes. Whichever pair of
         # directions needs the smaller kernel is the pair along which the data has its detail.
-        scales = core.values.std(axis=1)
+        scales = np.array([_deviation(values, core.shares) for values in core.values])
         turn = np.array([[1, 1], [1, -1]]) / np.sqrt(2)
-        turned = turn @ ((core.values - core.values[:, :1]) / scales[:, None])
+        turned = turn @ ((core.values - core.extent[:, :1]) / scales[:, None])
         unbounded = np.array([-np.inf, np.inf])
         # Rounding restores the ties that arithmetic has split.
-        diagonals = [_tally(column, shares)[:2] for column in turned.round(10)]
-        evidence = min(tally[2] for tally in tallies)
-        slanted = np.array([width_of(*diagonal, evidence, unbounded) for diagonal in diagonals])
+        evidence = min(column.rows for column in columns)
+        diagonals = [_summarise(values, core) for values in turned.round(10)]
+        slanted = np.array([width_of(d._replace(rows=evidence), unbounded) for d in diagonals])
         if slanted.prod() < (widths / scales).prod():
             kernel = turn @ np.diag(slanted**2) @ turn * np.outer(scales, scales)
         # The ratio of the best widths for a Gaussian in two dimensions and in one.
@@ -58,7 +70,7 @@ def plugin_kernel(core: Points, rows: float, bounds: Floats, rule: Rule) -> Floa
     kernel *= min(1, core.effective_rows / rows) ** (2 / (len(widths) + 4))
     if rule == "plugin":
         return kernel
-    return at_least(kernel, np.array([_rounding_floor(*tally[:2]) for tally in tallies]))
+    return at_least(kernel, np.array([column.floor for column in columns]))
 
 
 def conditional_widths(kernel: Floats) -> Floats:
@@ -73,33 +85,26 @@ def at_least(kernel: Floats, widths: Floats) -> Floats:
     return kernel + np.diag(np.maximum(0, widths**2 - conditional_widths(kernel) ** 2))
 
 
-def _tally(column: Floats, shares: Floats) -> tuple[Floats, Floats, float]:
-    """The distinct values, their shares, and the effective number of rows, with heaps cut down.
-
-    A value shared by far more rows than its neighbours would pass for infinitely fine detail.
-    """
-    if np.ptp(shares) == 0:
-        values, counts = np.unique(column, return_counts=True)
-        masses, squares = counts.astype(float), counts.astype(float)
-    else:
-        values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
-        masses, squares = np.bincount(places, shares), np.bincount(places, shares**2)
-    if FEWEST_ROUNDED_VALUES <= len(values) < len(column):
-        kept = np.minimum(1, 2 * median_filter(counts, size=5, mode="mirror") / counts)
-        masses, squares = masses * kept, squares * kept
-        # Rounding spaces values evenly. Ties among uneven values are copies, and add no evidence.
-        if np.median(np.abs(np.diff(np.log(np.diff(values))))) > UNEVEN_GAPS:
-            squares = masses**2
-    return values, masses / masses.sum(), masses.sum() ** 2 / squares.sum()
-
-
-def _rounding_floor(values: Floats, shares: Floats) -> float:
-    """The narrowest kernel that hides the gaps between neighbouring values."""
-    gaps = np.diff(values)
+def _summarise(column: Floats, core: Points, log: bool = False) -> _Column:
+    """One direction of `core`, without the repeats that would pass for infinitely fine detail."""
+    values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+    shares = np.bincount(places, core.shares)
+    squares = np.bincount(places, core.shares**2 / (1 if core.counts is None else core.counts))
     if len(values) < FEWEST_ROUNDED_VALUES:
-        return gaps.min() / 6  # These are categories, and each keeps its own peak.
-    nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
-    return STEPS_PER_BANDWIDTH * _quantile(nearest, shares, 0.7)
+        return _Column(values, shares, 1 / squares.sum(), np.diff(values).min() / 6)
+    counts = counts if core.counts is None else np.bincount(places, core.counts)
+    resolution = resolution_of(Tally(values, counts))
+    spread = ~np.isin(values, [mass.value for mass in resolution.point_masses])
+    shares, squares = shares[spread], squares[spread]
+    rows, shares = shares.sum() ** 2 / squares.sum(), shares / shares.sum()
+    if core.weights is None and FEWEST_COPIED_VALUES <= len(values) < len(column):
+        recorded = column[spread[places], None]
+        if copies := discount_copies(10**recorded if log else recorded):
+            rows = min(rows, copies.values.sum())
+    floor = STEPS_PER_BANDWIDTH * _quantile(
+        resolution.step_at(values[spread]), shares, SMOOTHED_SHARE
+    )
+    return _Column(values[spread], shares, rows, floor)
 
 
 def _quantile(values: Floats, shares: Floats, share: float) -> float:
@@ -137,8 +142,9 @@ def _ladder_weights() -> Floats:
     return _roughness_weights(2, LADDER[:, None])
 
 
-def _two_stage_width(values: Floats, shares: Floats, rows: float, bounds: Floats) -> float:
+def _two_stage_width(column: _Column, bounds: Floats) -> float:
     """Sheather and Jones's direct plug-in rule."""
+    values, shares, rows, _ = column
     power, step = _spectrum(values, shares, bounds)
     quartiles = _quantile(values, shares, 0.75) - _quantile(values, shares, 0.25)
     scale = min(_deviation(values, shares), quartiles / 1.349 or np.inf) / step
@@ -147,12 +153,12 @@ def _two_stage_width(values: Floats, shares: Floats, rows: float, bounds: Floats
     return step * min((KERNEL_ROUGHNESS / (rows * second)) ** 0.2, BINS / 4)
 
 
-def _self_consistent_width(values: Floats, shares: Floats, rows: float, bounds: Floats) -> float:
+def _self_consistent_width(column: _Column, bounds: Floats) -> float:
     """The narrowest bandwidth that the plug-in formula gives back when it sets the pilot.
 
     No step assumes that the data is one Gaussian, so distant peaks do not widen the kernel.
     """
-    floor = _rounding_floor(values, shares)
+    values, shares, rows, floor = column
     if len(values) < FEWEST_ROUNDED_VALUES:
         return floor
     power, step = _spectrum(values, shares, bounds)

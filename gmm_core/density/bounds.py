@@ -44,7 +44,7 @@ def _ends(ends: Literal["auto"] | Ends | None, name: str) -> tuple[float, float]
 def natural_bounds(core: Points, reached: Floats, kernel: Floats) -> Floats:
     """Zero, 1 or 100, where the rows stop short of it but their kernels would spill over.
 
-    `reached` is the extent of all the rows that are not wild, and `core` a survey of them.
+    `reached` is the extent of all the rows inside the fences, and `core` a survey of them.
     """
     found = np.tile([-np.inf, np.inf], (len(kernel), 1))
     shares, rows = core.shares, core.effective_rows

@@ -20,6 +20,7 @@ from gmm_core.density.grid import density_on, grown
 from gmm_core.density.lattice import REACH, affordable
 from gmm_core.density.points import Points, fences, make_points, survey
 from gmm_core.errors import DataError
+from gmm_core.preparation.weights import WeightKind
 
 # The grid runs this many bandwidths past the outermost rows.
 MARGIN = 3.5
@@ -56,6 +57,7 @@ def kde(
     bounds: Bounds = "auto",
     log: bool | Sequence[bool] = False,
     weights: ArrayLike | None = None,
+    weight_kind: WeightKind | None = None,
     points: int | None = None,
     names: Sequence[str] | None = None,
 ) -> Estimate:
@@ -64,8 +66,9 @@ def kde(
     `factor` multiplies the bandwidth. `bounds` is "auto", None for no bounds, a pair (low, high)
     in the data's units with None for an open side, or one of those for each column. `points` is
     the fewest points an axis; it gets more where the kernel would fall between them.
+    `weight_kind` is "counts" or "relative"; by default, only those of a tally are counts.
     """
-    sample = make_points(rows, weights, names, log)
+    sample = make_points(rows, weights, weight_kind, names, log)
     columns = len(sample.names)
     points = POINTS[columns] if points is None else points
     _check_settings(bandwidth, factor, points, MAX_POINTS[columns])
@@ -75,7 +78,7 @@ def kde(
     sample = sample.crop(_open_where_unstated(stated))
     _check_spread(sample, " within the bounds")
 
-    core, reached = _without_wild_rows(sample)
+    core, reached = _within_fences(sample)
     kernel, limits = _kernel_and_bounds(sample, core, reached, stated, bandwidth)
     sample = with_counts_levelled(sample.crop(limits), limits)
     asked = _no_wider_than(kernel * factor**2, limits)
@@ -123,10 +126,10 @@ def _check_spread(sample: Points, where: str = "") -> None:
             )
 
 
-def _without_wild_rows(sample: Points) -> tuple[Points, Floats]:
+def _within_fences(sample: Points) -> tuple[Points, Floats]:
     """A survey of the rows inside the fences, and the extent of all such rows."""
     surveyed = survey(sample)
-    box = np.array([fences(column) for column in surveyed.values])
+    box = np.array([fences(column, surveyed.counts) for column in surveyed.values])
     core = surveyed.crop(box)
     if core.effective_rows < 2 or not np.ptp(core.values, axis=1).all() or _on_a_line(core):
         core, reached = surveyed, sample.extent
@@ -172,7 +175,7 @@ def _kernel_and_bounds(
             kernel = reference_kernel(sample, rule)
         if not (np.abs(kernel) < 1e200).all() or not conditional_widths(kernel).all():
             raise DataError(
-                f"Wild values in {_quoted(sample)} defeat this bandwidth rule. Use the default."
+                f"Outliers in {_quoted(sample)} defeat this bandwidth rule. Use the default."
             )
     else:
         kernel = plugin_kernel(core, sample.effective_rows, first, rule)

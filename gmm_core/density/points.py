@@ -11,8 +11,13 @@ from numpy.typing import ArrayLike
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_COMPONENTS, MAX_ROWS
+from gmm_core.preparation.outliers import outlying_values
+from gmm_core.preparation.rounding import Tally, tally
+from gmm_core.preparation.weights import WeightKind, checked_weights, resolve_weights
 
 SURVEYED_ROWS = 6_000
+# A heavy tail is no outlier, but a grid that followed it further would not resolve the bulk.
+FARTHEST_QUARTILE_RANGES = 12
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Points:
     nonpositive: int = 0  # rows left out because a log axis cannot show them
     levelled: bool = False  # whether counts on a bound have had their weights halved
     stretch: Floats | None = None  # how many times wider than the rest each row's kernel is
+    counts: Floats | None = None  # how many equal rows each one stands for, in a tally
 
     @cached_property
     def extent(self) -> Floats:
@@ -40,7 +46,10 @@ class Points:
 
     @property
     def effective_rows(self) -> float:
-        return self.values.shape[1] if self.weights is None else 1 / np.sum(self.shares**2)
+        """The number of equal, independent rows that would make an estimate as steady."""
+        if self.weights is None:
+            return self.values.shape[1]
+        return 1 / np.sum(self.shares**2 / (1 if self.counts is None else self.counts))
 
     def crop(self, box: Floats) -> "Points":
         if not self.values.size or within(self.extent, box).all():
@@ -52,10 +61,15 @@ class Points:
             return self
         kept = self.kept.copy()
         kept[self.kept] = mask
-        weights = None if self.weights is None else self.weights[mask]
-        stretch = None if self.stretch is None else self.stretch[mask]
-        values = self.values.compress(mask, axis=1)
-        return replace(self, values=values, weights=weights, kept=kept, stretch=stretch)
+        return replace(self.take(np.flatnonzero(mask)), kept=kept)
+
+    def take(self, rows: Ints) -> "Points":
+        weights, stretch, counts = (
+            None if part is None else part[rows]
+            for part in (self.weights, self.stretch, self.counts)
+        )
+        values = self.values.take(rows, axis=1)
+        return replace(self, values=values, weights=weights, stretch=stretch, counts=counts)
 
 
 def as_table(rows: ArrayLike, names: Sequence[str] | None = None) -> tuple[Floats, tuple[str, ...]]:
@@ -64,7 +78,7 @@ def as_table(rows: ArrayLike, names: Sequence[str] | None = None) -> tuple[Float
         if hasattr(rows, "to_numpy"):
             table = rows.to_numpy(dtype=float, na_value=np.nan)
         else:
-            table = np.asarray(rows, dtype=float)
+            table = np.ma.filled(np.asanyarray(rows, dtype=float), np.nan)
     except (TypeError, ValueError) as error:
         raise DataError("Choose columns that hold only numbers.") from error
     if table.ndim == 1:
@@ -85,6 +99,7 @@ def as_table(rows: ArrayLike, names: Sequence[str] | None = None) -> tuple[Float
 def make_points(
     rows: ArrayLike,
     weights: ArrayLike | None,
+    weight_kind: WeightKind | None,
     names: Sequence[str] | None,
     log: bool | Sequence[bool],
 ) -> Points:
@@ -104,7 +119,16 @@ def make_points(
         complete, usable = finite(values), finite(sample.values)
         missing, nonpositive = int(np.sum(~complete)), int(np.sum(complete & ~usable))
         sample = replace(sample, missing=missing, nonpositive=nonpositive).select(usable)
-    return sample if sample.weights is None else sample.select(sample.weights > 0)
+    if sample.weights is not None:
+        sample = sample.select(sample.weights > 0)
+    if not sample.values.size:
+        return sample
+    recorded = table if sample.kept.all() else table[sample.kept]
+    resolved = resolve_weights(recorded, sample.weights, weight_kind)
+    if resolved is None:
+        return sample
+    counts = resolved.values if resolved.kind == "counts" else None
+    return replace(sample, weights=resolved.values, counts=counts)
 
 
 def on_axes(values: Floats, log: ArrayLike) -> Floats:
@@ -114,13 +138,6 @@ def on_axes(values: Floats, log: ArrayLike) -> Floats:
     with np.errstate(divide="ignore"):
         values[logged] = np.log10(np.maximum(values[logged], 0))
     return values
-
-
-def checked_weights(weights: ArrayLike, rows: int) -> Floats:
-    weights = np.asarray(weights, dtype=float)
-    if weights.shape != (rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
-        raise DataError("Each row needs one weight, of zero or more.")
-    return weights
 
 
 def group_labels(labels: ArrayLike, kept: Mask) -> dict[Hashable, Mask]:
@@ -160,12 +177,13 @@ def survey(sample: Points) -> Points:
         order = np.argpartition(-priority, SURVEYED_ROWS)
         chosen = order[:SURVEYED_ROWS]
         weights = np.maximum(sample.weights[chosen], priority[order[SURVEYED_ROWS]])
-    values = sample.values.take(chosen, axis=1)
+    drawn = sample.take(chosen)
+    values = drawn.values
     for column in np.flatnonzero(np.ptp(values, axis=1) == 0):
         # The column is nearly constant, and the draw missed the few rows that differ.
         farthest = np.abs(sample.values[column] - values[column, 0]).argmax()
         values[:, column] = sample.values[:, farthest]
-    return replace(sample, values=values, weights=weights, kept=np.ones(SURVEYED_ROWS, dtype=bool))
+    return replace(drawn, weights=weights, kept=np.ones(SURVEYED_ROWS, dtype=bool))
 
 
 def _one_from_each_stretch(rows: int, rng: np.random.Generator) -> Ints:
@@ -173,26 +191,30 @@ def _one_from_each_stretch(rows: int, rng: np.random.Generator) -> Ints:
     return starts[:-1] + (np.diff(starts) * rng.random(SURVEYED_ROWS)).astype(np.intp)
 
 
-def fences(column: Floats) -> tuple[float, float]:
+def fences(column: Floats, counts: Floats | None) -> tuple[float, float]:
     """The limits past which a value is too far out to set the bandwidth or the grid."""
-    ordered = np.sort(column)
-    low, high = _fences_of(ordered)
-    # A code for "missing" can fill many rows, yet it is one wild value among the distinct ones.
-    distinct_low, distinct_high = _fences_of(ordered[np.r_[True, ordered[1:] > ordered[:-1]]])
-    tenth = len(ordered) // 10
-    if distinct_low <= ordered[tenth]:
-        low = max(low, distinct_low)
-    if distinct_high >= ordered[-1 - tenth]:
-        high = min(high, distinct_high)
-    return low, high
+    values, counts = tally(column, counts)
+    outliers = outlying_values(Tally(values, counts))
+    usual = ~np.isin(values, outliers)
+    values = values[usual]
+    low, high = _tail_limits(Tally(values, None if counts is None else counts[usual]))
+    # Halfway to the nearest outlier, since rows that the survey missed may lie in between.
+    below, above = outliers[outliers < values[0]], outliers[outliers > values[-1]]
+    return (
+        max(low, below.max(initial=-np.inf) / 2 + values[0] / 2),
+        min(high, above.min(initial=np.inf) / 2 + values[-1] / 2),
+    )
 
 
-def _fences_of(ordered: Floats) -> tuple[float, float]:
-    count = len(ordered)
-    trimmed = max(count // 100, min(5, (count + 5) // 10))
-    low, high = ordered[trimmed], ordered[-1 - trimmed]
+def _tail_limits(column: Tally) -> tuple[float, float]:
+    """Far past the quartiles, and also well outside the central 98%, where a small group lies."""
+    values, counts = column
+    ranks = np.arange(1, len(values) + 1) if counts is None else counts.cumsum()
+    total = ranks[-1]
+    trimmed = max(total // 100, min(5, (total + 5) // 10))
+    wanted = [trimmed, total // 4, total - 1 - total // 4, total - 1 - trimmed]
+    low, lower, upper, high = values[np.searchsorted(ranks, wanted, "right")]
     if low == high:
         return -np.inf, np.inf
-    lower, upper = ordered[count // 4], ordered[-1 - count // 4]
-    margin, far = (high - low) / 4, 12 * (upper - lower)
+    margin, far = (high - low) / 4, FARTHEST_QUARTILE_RANGES * (upper - lower)
     return min(low - margin, lower - far), max(high + margin, upper + far)

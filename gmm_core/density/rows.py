@@ -20,7 +20,7 @@ class Rows:
 
 
 def counted_rows(count: int, weights: Floats | None, most: int) -> Rows:
-    """Whole weights become copies, so that a table of tallies gives what its rows would."""
+    """At most `most` rows. `weights` come from `resolve_weights`; whole ones become copies."""
     if weights is None:
         return Rows(_some(count, most), None, count)
     if (weights == np.rint(weights)).all() and weights.sum() < 2**53:

@@ -13,7 +13,7 @@ from gmm_core.density.bounds import mirror_images
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.grid import density_on, window_of
 from gmm_core.density.lattice import REACH
-from gmm_core.density.points import Points, checked_weights, group_labels, within
+from gmm_core.density.points import Points, group_labels, within
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.mixture import Mixture
@@ -98,9 +98,10 @@ def split_by_label(estimate: Estimate, labels: ArrayLike) -> dict[Hashable, Esti
 def split_by_component(estimate: Estimate, responsibilities: Floats) -> list[Estimate]:
     """Likewise, sharing each row out by its responsibilities, (rows, components)."""
     sample, parts = estimate.sample, []
+    if len(responsibilities) != len(sample.kept) or (responsibilities < 0).any():
+        raise DataError("Each row needs its responsibilities, of zero or more.")
     for column in responsibilities.T:
-        weights = checked_weights(np.nan_to_num(column), len(sample.kept))[sample.kept]
-        weights = weights * sample.shares
+        weights = np.nan_to_num(column)[sample.kept] * sample.shares
         members = replace(sample, weights=weights).select(weights > 0)
         parts.append(_redrawn(estimate, members, estimate.share * weights.sum()))
     return parts

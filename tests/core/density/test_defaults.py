@@ -47,17 +47,31 @@ def test_parallel_ridges_stay_apart_though_neither_column_shows_them(rng):
         np.round,
         lambda x: np.r_[x[:1500].round(1), (2 * x[1500:]).round() / 2],
         lambda x: np.r_[x, np.full(600, 0.2)],
+        lambda x: np.r_[x, np.repeat([0.2, 0.201], 60)],
         lambda x: np.repeat(x[:500], 4),
         lambda x: np.r_[x, 1e300],
         lambda x: np.r_[x, np.full(100, -999)],
     ],
-    ids=["rounded", "favourite digits", "heap", "copies", "wild value", "code for missing"],
+    ids=[
+        "rounded",
+        "favourite digits",
+        "point mass",
+        "two side by side",
+        "copies",
+        "outlier",
+        "code for missing",
+    ],
 )
 def test_one_spoilt_normal_keeps_one_peak(rng, spoil):
     estimate = kde(spoil(rng.normal(size=2000)))
     assert peaks(estimate) == 1
     assert 0.13 < estimate.bandwidths[0] < 0.65
     assert np.ptp(estimate.axes[0]) < 14
+
+
+def test_ratings_at_both_ends_are_not_taken_for_copies(rng):
+    ratings = rng.choice(5, 500, p=[0.4, 0.05, 0.1, 0.05, 0.4]) + 1
+    assert kde(ratings).bandwidths[0] == pytest.approx(0.6)
 
 
 def test_a_few_rows_seldom_make_spikes(rng):
@@ -94,6 +108,36 @@ def test_weights_choose_the_rows_that_set_the_bandwidth(rng):
     rows = np.r_[rng.normal(0, 5, 30_000), rng.normal(0, 0.1, 300)]
     weighted = kde(rows, weights=np.r_[np.full(30_000, 1e-9), np.ones(300)])
     assert weighted.bandwidths == pytest.approx(kde(rows[-300:]).bandwidths, rel=0.4)
+
+
+@pytest.mark.parametrize("rule", ["auto", "plugin", "scott"])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_tally_gives_the_density_of_its_rows(rng, rule, columns):
+    rows = rng.normal(12 * rng.integers(2, size=(3000, 1)), 3, (3000, columns)).round()
+    distinct, counts = np.unique(rows, axis=0, return_counts=True)
+    listed, tallied = kde(rows, rule), kde(distinct, rule, weights=counts)
+    np.testing.assert_allclose(tallied.kernel_covariance, listed.kernel_covariance, atol=1e-9)
+    np.testing.assert_allclose(tallied.density, listed.density, atol=5e-3 * listed.density.max())
+
+
+def test_a_table_of_percentages_keeps_its_peaks():
+    sizes = np.arange(40.0)
+    heights = np.exp(-((sizes - 14) ** 2) / 18) + np.exp(-((sizes - 26) ** 2) / 18)
+    percentages = (100 * heights / heights.sum()).round(2)
+    assert peaks(kde(sizes, weights=percentages), prominence=0.4) == 2
+    assert peaks(kde(sizes, weights=percentages, weight_kind="relative"), prominence=0.4) == 1
+
+
+def test_whole_survey_weights_are_no_evidence_unless_called_counts(rng):
+    rows, weights = rng.normal(size=300), rng.integers(200, 900, 300)
+    default, relative = kde(rows, weights=weights), kde(rows, weights=weights / 7)
+    assert default.bandwidths == pytest.approx(relative.bandwidths)
+    counted = kde(rows, weights=weights, weight_kind="counts")
+    assert counted.sample.effective_rows == pytest.approx(weights.sum())
+
+
+def test_masked_cells_are_missing(rng):
+    assert kde(np.ma.masked_less(np.r_[rng.normal(size=50), -99], -50)).sample.missing == 1
 
 
 def test_the_plugin_rule_is_sheather_and_joness():
@@ -173,11 +217,11 @@ RAMP = np.arange(20.0)
         (-RAMP, {"log": True}, "positive values"),
         (RAMP, {"bounds": (50, 60)}, "within the bounds"),
         (RAMP, {"bounds": (2, 1)}, "must be below"),
-        (RAMP, {"weights": -RAMP}, "one weight"),
+        (RAMP, {"weights": -RAMP}, "negative"),
         (RAMP, {"factor": 0}, "factor"),
         (RAMP, {"bandwidth": "wide"}, "rule"),
         (RAMP * 1e200, {}, "too extreme"),
-        (np.r_[RAMP, 1e300], {"bandwidth": "scott"}, "Wild values"),
+        (np.r_[RAMP, 1e300], {"bandwidth": "scott"}, "Outliers"),
         (np.eye(3), {}, "one or two columns"),
         (["a", "b"], {}, "only numbers"),
         ([], {}, "at least one row"),
