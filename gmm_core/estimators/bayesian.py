@@ -93,7 +93,7 @@ class BayesianGaussianMixture(MixtureEstimator):
         self._take(posterior)
         omitted = _omitted_constant(prior, data)
         bounds = [value + omitted for value in values]
-        if self.covariance_type == "tied":  # scikit-learn gives these, alone, as arrays of one
+        if self.covariance_type == "tied":  # as scikit-learn 1.9 gives them on NumPy 2.4
             bounds = list(np.reshape(bounds, (-1, 1)))
         self._adopt(posterior.mixture, data, values, bounds, posterior.converged)._warn_if_short()
         return self
