@@ -87,13 +87,16 @@ def at_least(kernel: Floats, widths: Floats) -> Floats:
 
 def _summarise(column: Floats, core: Points, log: bool = False) -> _Column:
     """One direction of `core`, without the repeats that would pass for infinitely fine detail."""
-    values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
-    shares = np.bincount(places, core.shares)
-    squares = np.bincount(places, core.shares**2 / (1 if core.counts is None else core.counts))
+    values, places = np.unique(column, return_inverse=True)
+
+    def summed(amounts: Floats | None) -> Floats:
+        return np.bincount(places, amounts).astype(float)
+
+    shares = summed(core.shares)
+    squares = summed(core.shares**2 / (1 if core.counts is None else core.counts))
     if len(values) < FEWEST_ROUNDED_VALUES:
         return _Column(values, shares, 1 / squares.sum(), np.diff(values).min() / 6)
-    counts = counts if core.counts is None else np.bincount(places, core.counts)
-    resolution = resolution_of(Tally(values, counts))
+    resolution = resolution_of(Tally(values, summed(core.counts)))
     spread = ~np.isin(values, [mass.value for mass in resolution.point_masses])
     shares, squares = shares[spread], squares[spread]
     rows, shares = shares.sum() ** 2 / squares.sum(), shares / shares.sum()

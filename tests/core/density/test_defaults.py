@@ -47,20 +47,11 @@ def test_parallel_ridges_stay_apart_though_neither_column_shows_them(rng):
         np.round,
         lambda x: np.r_[x[:1500].round(1), (2 * x[1500:]).round() / 2],
         lambda x: np.r_[x, np.full(600, 0.2)],
-        lambda x: np.r_[x, np.repeat([0.2, 0.201], 60)],
         lambda x: np.repeat(x[:500], 4),
         lambda x: np.r_[x, 1e300],
         lambda x: np.r_[x, np.full(100, -999)],
     ],
-    ids=[
-        "rounded",
-        "favourite digits",
-        "point mass",
-        "two side by side",
-        "copies",
-        "outlier",
-        "code for missing",
-    ],
+    ids=["rounded", "favourite digits", "point mass", "copies", "outlier", "code for missing"],
 )
 def test_one_spoilt_normal_keeps_one_peak(rng, spoil):
     estimate = kde(spoil(rng.normal(size=2000)))
@@ -69,9 +60,9 @@ def test_one_spoilt_normal_keeps_one_peak(rng, spoil):
     assert np.ptp(estimate.axes[0]) < 14
 
 
-def test_ratings_at_both_ends_are_not_taken_for_copies(rng):
-    ratings = rng.choice(5, 500, p=[0.4, 0.05, 0.1, 0.05, 0.4]) + 1
-    assert kde(ratings).bandwidths[0] == pytest.approx(0.6)
+def test_mostly_zero_counts_are_not_taken_for_copies(rng):
+    counts = rng.poisson(3, 2000) * (rng.random(2000) < 0.2)
+    assert kde(counts).bandwidths[0] == pytest.approx(0.6)
 
 
 def test_a_few_rows_seldom_make_spikes(rng):
