@@ -27,6 +27,7 @@ from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import Imputation, impute
 from gmm_core.preparation.checks import check_count, check_finite, check_numeric, column_labels
 from gmm_core.preparation.training import TrainingData, prepare
+from gmm_core.preparation.weights import WeightKind
 
 
 class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
@@ -46,9 +47,14 @@ class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
     precisions_init: ArrayLike | None
 
     def fit_predict(
-        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        weight_kind: WeightKind | None = None,
     ) -> Ints:
-        return self.fit(X, sample_weight=sample_weight).predict(X)
+        return self.fit(X, sample_weight=sample_weight, weight_kind=weight_kind).predict(X)
 
     def predict(self, X: ArrayLike) -> Ints:
         """Each row's most probable component."""
@@ -109,13 +115,15 @@ class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
         return rows
 
     def _prepare(
-        self, X: ArrayLike, sample_weight: ArrayLike | None
-    ) -> tuple[np.ndarray, TrainingData]:
+        self, X: ArrayLike, sample_weight: ArrayLike | None, weight_kind: WeightKind | None
+    ) -> TrainingData:
         self._check_settings()
         rows = self._rows(X, reset=True)
         set_aside = self.set_aside_outliers and not self._has_start()
         names = getattr(X, "columns", None)
-        return rows, prepare(rows, sample_weight, names=names, set_aside=set_aside)
+        return prepare(
+            rows, sample_weight, weight_kind=weight_kind, names=names, set_aside=set_aside
+        )
 
     def _check_settings(self) -> None:
         check_count(self.n_components)
@@ -201,7 +209,10 @@ class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
             end, values = take_steps(objective, start, tolerance, self.max_iter, earlier, log)
             log.say("Converged" if end.converged else "Did not converge")
             runs.append((objective, end, values))
-        return max(runs, key=lambda run: (not run[1].degenerate, run[1].value))
+        # A run that was cut short may only be passing through a degenerate state.
+        return max(
+            runs, key=lambda run: (not (run[1].degenerate and run[1].converged), run[1].value)
+        )
 
     def _adopt(
         self,

@@ -24,6 +24,7 @@ from gmm_core.fitting.search import MOST_STEPS, TOLERANCE
 from gmm_core.kernel.batch import LOG_2PI, MixtureBatch
 from gmm_core.linalg import outer
 from gmm_core.preparation.training import TrainingData
+from gmm_core.preparation.weights import WeightKind
 
 
 class BayesianGaussianMixture(MixtureEstimator):
@@ -83,8 +84,15 @@ class BayesianGaussianMixture(MixtureEstimator):
         self.verbose = verbose
         self.verbose_interval = verbose_interval
 
-    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        data = self._prepare(X, sample_weight)[1]
+    def fit(
+        self,
+        X: ArrayLike,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        weight_kind: WeightKind | None = None,
+    ) -> Self:
+        data = self._prepare(X, sample_weight, weight_kind)
         prior = self._prior(data)
         if self._searches():
             posterior, values = self._search(data, prior)

@@ -13,7 +13,7 @@ from gmm_core.fitting.em import Likelihood, e_step
 from gmm_core.fitting.search import MOST_STEPS, STARTS, TOLERANCE, Fit, search
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
-from gmm_core.preparation.weights import resolve_weights
+from gmm_core.preparation.weights import WeightKind, resolve_weights
 from gmm_core.selection.criteria import Criteria, criteria_from_scores
 
 
@@ -74,10 +74,17 @@ class GaussianMixture(MixtureEstimator):
         self.verbose = verbose
         self.verbose_interval = verbose_interval
 
-    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """`sample_weight` counts rows: a weight of 3 is the same as the row three times."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        weight_kind: WeightKind | None = None,
+    ) -> Self:
+        """`weight_kind` is "counts" or "relative". By default only a tally's weights are counts."""
         family = family_named(self.covariance_type)
-        rows, data = self._prepare(X, sample_weight)
+        data = self._prepare(X, sample_weight, weight_kind)
         data.check_supports(self.n_components, family)
         constraint = Constraint.of(data, family, self.standardize)
         objective = Likelihood(data, replace(constraint, ridge=self._ridge(data)))
@@ -85,25 +92,44 @@ class GaussianMixture(MixtureEstimator):
             fit, values = self._search(objective)
         else:
             fit, values = self._plain_em(objective, self._starts(objective))
-        self._take(fit, data, rows, values)._warn_if_short()
+        self._take(fit, data, values)._warn_if_short()
         return self
 
     @classmethod
     def from_fit(cls, fit: Fit, data: TrainingData, X: ArrayLike, **settings: Any) -> Self:
         """An estimator that holds a fit already made on `X`."""
         model = cls(fit.mixture.n_components, covariance_type=fit.family.code, **settings)
-        return model._take(fit, data, model._rows(X, reset=True), [fit.log_likelihood])
+        model._rows(X, reset=True)  # records the columns' number and names
+        return model._take(fit, data, [fit.log_likelihood])
 
-    def bic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def bic(
+        self,
+        X: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        weight_kind: WeightKind | None = None,
+    ) -> float:
         """Lower is better, here and in `aic` and `icl`. What was set aside does not count."""
-        return self._criteria(X, sample_weight).bic
+        return self._criteria(X, sample_weight, weight_kind).bic
 
-    def aic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        return self._criteria(X, sample_weight).aic
+    def aic(
+        self,
+        X: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        weight_kind: WeightKind | None = None,
+    ) -> float:
+        return self._criteria(X, sample_weight, weight_kind).aic
 
-    def icl(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def icl(
+        self,
+        X: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        weight_kind: WeightKind | None = None,
+    ) -> float:
         """BIC, plus a penalty for rows whose component is in doubt."""
-        return self._criteria(X, sample_weight).icl
+        return self._criteria(X, sample_weight, weight_kind).icl
 
     @property
     def n_parameters_(self) -> int:
@@ -156,15 +182,17 @@ class GaussianMixture(MixtureEstimator):
         )
         return fit, values
 
-    def _take(self, fit: Fit, data: TrainingData, rows: np.ndarray, values: list[float]) -> Self:
+    def _take(self, fit: Fit, data: TrainingData, values: list[float]) -> Self:
         self.degenerate_ = fit.degenerate
         self._set_aside = data.set_aside
         per_row = [value / data.total for value in values]
         return self._adopt(fit.mixture, data, values, per_row, fit.converged)
 
-    def _criteria(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Criteria:
+    def _criteria(
+        self, X: ArrayLike, sample_weight: ArrayLike | None, weight_kind: WeightKind | None
+    ) -> Criteria:
         rows = self._rows_to_score(X)
-        weights = resolve_weights(rows, sample_weight)
+        weights = resolve_weights(rows, sample_weight, weight_kind)
         if hasattr(self, "_set_aside"):
             rows = np.where(self._set_aside.cells(rows), np.nan, rows)
         counted = ~np.isnan(rows).all(axis=1) * (1.0 if weights is None else weights.values)

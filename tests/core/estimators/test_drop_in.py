@@ -145,6 +145,17 @@ def test_half_a_model_is_not_fitted_and_a_wrong_one_is_refused():
 
 
 @BOTH
+def test_the_kind_of_weights_says_how_much_evidence_they_are(rows, kind):
+    listed, weights = np.repeat(rows, 3, axis=0), np.full(len(rows), 3)
+    for weight_kind, same in (("counts", listed), ("relative", rows)):
+        weighted = {"sample_weight": weights, "weight_kind": weight_kind}
+        ours, expected = kind(2).fit(rows, **weighted), kind(2).fit(same)
+        assert ours.lower_bound_ == pytest.approx(expected.lower_bound_, rel=1e-3)
+        if kind is GaussianMixture:
+            assert ours.bic(rows, **weighted) == pytest.approx(expected.bic(same), rel=1e-5)
+
+
+@BOTH
 def test_masked_cells_are_missing(rng, rows, kind):
     mask = rng.random(rows.shape) < 0.1
     masked = np.ma.array(np.where(mask, -999, rows * 100).astype(int), mask=mask)
