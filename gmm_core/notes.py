@@ -9,6 +9,7 @@ import numpy as np
 
 class NoteKind(StrEnum):
     FILE = auto()  # its encoding, separator, sheet or direction
+    TRANSPOSE = auto()  # advice to do so
     HEADER = auto()  # names and units
     LEFT_OUT = auto()  # rows that are not data
     NUMBER_FORMAT = auto()

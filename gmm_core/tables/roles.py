@@ -1,6 +1,6 @@
 """What each column is for, judged from its name and its values."""
 
-import re
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -9,40 +9,22 @@ import pandas as pd
 
 from gmm_core.arrays import Floats
 from gmm_core.notes import Note, NoteKind
+from gmm_core.tables import name_hints as hints
+from gmm_core.tables.name_hints import words_of
 from gmm_core.tables.table import Role
 from gmm_core.wording import quoted
 
 # Below this many values a pattern such as 1, 2, 3 may be chance, so only a name can tell.
 _ENOUGH_VALUES = 10
 _MOST_CATEGORIES = 50
-
-_ROW_NUMBER_NAME = re.compile(r"unnamed \d+|level \d+|row ?names?|rows?|index|idx|obs|no|nr|#")
-_ID_NAME = re.compile(
-    r"(.* )?(id|uid|uuid|zip|zip ?code|post ?code|postal code|phone|barcode|isbn|ean|sku)( \d+)?"
-    r"|id .*|.*(sample|serial|case|row|record|patient|subject|order|invoice|account|customer"
-    r"|student|ticket|phone|tag|ring|line|item|specimen) ?(number|num|no|nr)"
-)
-_UNIT_OF_STUDY_NAME = re.compile(r"subject|patient|participant|respondent|sample|specimen|case")
-_LABEL_NAME = re.compile(
-    r"(.* )?(labels?|class|classes|clusters?|group|category|species|type|code|sex|gender|component"
-    r"|cultivar|variety|batch|cohort|digit|flag)( \d+)?"
-)
-_POSSIBLE_LABEL_NAME = re.compile(
-    r"target|outcome|status|treatment|condition|site|region|block|plot|replicate|rep|stage|truth"
-)
-_DATE_NAME = re.compile(r"(.* )?(date|datum|fecha|timestamp|datetime|epoch)( .*)?")
-_YEAR_NAME = re.compile(r"(.* )?(year|yr|jahr|année|annee|año|ano|anno|jaar)( of .*)?")
-_CALENDAR_PARTS = (
-    (re.compile(r"month|monat|mois|mes"), 12),
-    (re.compile(r"day|day of month|tag|jour|día|dia"), 31),
-    (re.compile(r"weekday|day of week"), 7),
-    (re.compile(r"week"), 53),
-    (re.compile(r"quarter"), 4),
-)
+_LEAST_TOOL_COLUMNS = 3  # one or two such names, as `duration`, may be anyone's
+_LEAST_ITEMS = 3  # columns on one small scale are a questionnaire's, and no codes for groups
+_TIES_EXPECTED = 7  # measured values would then all differ once in a thousand tables
+_SERIAL = 10_000  # the least of an unnamed serial number
+_LONG_SERIAL = 100_000  # and of one whose name may be that of a quantity
+_ROWS_JUDGED = 10_000
+_UNEVEN = 1.6  # Kolmogorov's distance times the root of the count: 1% of even samples exceed it
 _DATE_TEXT = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
-_QUANTITY_NAME = re.compile(r"\b(counts?|number|num|n|score|rating|total|age)\b")
-_FREE_TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
-_TIME_NAME = re.compile(r"(.* )?(t|time|zeit|temps|tiempo|period|step|trial|run|frame)( .*)?|hour")
 
 
 class _Verdict(NamedTuple):
@@ -63,6 +45,10 @@ def assign_roles(
         name: fitted if name in measured else _judge(frame[name], name, at == 0)
         for at, name in enumerate(frame.columns)
     }
+    numbers = frame.select_dtypes("number", exclude="timedelta")
+    verdicts |= _items_of_a_scale(numbers, verdicts) | _of_a_survey_tool(frame, verdicts)
+    if verdicts[frame.columns[0]] == fitted and frame.columns[0] not in measured:
+        verdicts |= _serial_numbers(numbers)
     if fitted not in verdicts.values():
         # With nothing else to fit, numbers that only look like codes are what the user came for.
         verdicts = {name: fitted if v.is_guess else v for name, v in verdicts.items()}
@@ -74,22 +60,48 @@ def assign_roles(
     return {name: verdict.role for name, verdict in verdicts.items()}, notes
 
 
-def names_an_index(name: str) -> bool:
-    """Whether a name says that its column tells rows apart, by identity or by time."""
-    names = [_ID_NAME, _ROW_NUMBER_NAME, _UNIT_OF_STUDY_NAME, _POSSIBLE_LABEL_NAME, _TIME_NAME]
-    names += [_DATE_NAME, _YEAR_NAME, *(part for part, _ in _CALENDAR_PARTS)]
-    return any(pattern.fullmatch(words_of(name)) for pattern in names)
+def _items_of_a_scale(numbers: pd.DataFrame, verdicts: dict[str, _Verdict]) -> dict[str, _Verdict]:
+    doubted = [n for n in numbers if verdicts[n].is_guess and verdicts[n].role is Role.LABEL]
+    doubted = [name for name in doubted if numbers[name].nunique() > 2]
+    spans = {name: (values.min(), values.max()) for name, values in numbers.items() if doubted}
+    sharing = Counter(spans.values())
+    return {n: _Verdict(Role.MEASUREMENT) for n in doubted if sharing[spans[n]] >= _LEAST_ITEMS}
 
 
-def names_codes(name: str) -> bool:
-    """Whether a name says that its column holds identifiers or categories."""
-    return bool(_ID_NAME.fullmatch(words_of(name)) or _LABEL_NAME.fullmatch(words_of(name)))
+def _of_a_survey_tool(frame: pd.DataFrame, verdicts: dict[str, _Verdict]) -> dict[str, _Verdict]:
+    tools = [name for name in frame if hints.SURVEY_TOOL_NAME.fullmatch(words_of(name))]
+    is_survey = any(hints.SURVEY_SIGN.fullmatch(words_of(name)) for name in tools)
+    if not is_survey or len(tools) < _LEAST_TOOL_COLUMNS:
+        return {}
+    own = (name for name in tools if verdicts[name].role in (Role.MEASUREMENT, Role.LABEL))
+    return dict.fromkeys(own, _Verdict(Role.IGNORED, "is the survey tool's own record"))
 
 
-def words_of(name: str) -> str:
-    """`SampleID`, `sample_id` and `Sample.Id` all become `sample id`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
+def _serial_numbers(numbers: pd.DataFrame) -> dict[str, _Verdict]:
+    """In the first column. Coordinates and amounts of that size come with others like them."""
+    first, top = numbers.columns[0], numbers.head(_ROWS_JUDGED)
+    if not _is_serial(top[first], first) or (top.max().iloc[1:] >= top[first].median() / 10).any():
+        return {}
+    return {first: _Verdict(Role.IDENTIFIER, "looks like serial numbers", is_guess=True)}
+
+
+def _is_serial(column: pd.Series, name: str) -> bool:
+    """Large whole numbers that hardly repeat: unnamed, or rising, or spread evenly."""
+    values = column.dropna().to_numpy(float)
+    if len(values) < 2 * _ENOUGH_VALUES or (values % 1).any() or values.min() <= 0:
+        return False
+    distinct = np.unique(values)
+    if (
+        hints.is_unnamed(words_of(name))
+        and len(distinct) >= 0.9 * len(values)
+        and np.median(values) >= _SERIAL
+    ):
+        return True
+    if len(distinct) < len(values) or np.gcd.reduce(np.diff(distinct).astype(np.int64)) > 1:
+        return False
+    shares = (distinct - distinct[0]) / np.ptp(distinct)
+    is_even = np.abs(shares - np.linspace(0, 1, len(values))).max() * np.sqrt(len(values)) < _UNEVEN
+    return bool(is_even and (distinct[0] >= _LONG_SERIAL or (values == distinct).all()))
 
 
 def _judge(column: pd.Series, name: str, is_first: bool) -> _Verdict:
@@ -115,25 +127,25 @@ def _judge_text(present: pd.Series, words: str) -> Role:
     distinct = present.nunique()
     if distinct == 1 and len(present) > 1:
         return Role.IGNORED
-    if _ID_NAME.fullmatch(words) and not _names_a_group(words):
+    if hints.ID_NAME.fullmatch(words) and not _names_a_group(words):
         return Role.IDENTIFIER
     dates = present.head(200).astype("str").str.fullmatch(_DATE_TEXT)
-    if dates.mean() > 0.8 or _FREE_TEXT_NAME.fullmatch(words):
+    if dates.mean() > 0.8 or hints.FREE_TEXT_NAME.fullmatch(words):
         return Role.IDENTIFIER
-    if distinct == len(present) and not _LABEL_NAME.fullmatch(words):
+    if distinct == len(present) and not hints.LABEL_NAME.fullmatch(words):
         return Role.IDENTIFIER
     few = distinct <= _MOST_CATEGORIES and distinct <= max(_ENOUGH_VALUES, len(present) / 2)
     return Role.LABEL if few or distinct <= len(present) / 10 else Role.IDENTIFIER
 
 
 def _names_a_group(words: str) -> bool:
-    return bool(_LABEL_NAME.fullmatch(words.removesuffix(" id")))
+    return bool(hints.LABEL_NAME.fullmatch(words.removesuffix(" id")))
 
 
 def _judge_numbers(values: Floats, words: str, is_first: bool) -> _Verdict:
     if values.min() == values.max() and len(values) > 2:
         return _Verdict(Role.IGNORED, "has the same value in every row")
-    if _DATE_NAME.fullmatch(words) and values.min() > 10_000:
+    if hints.DATE_NAME.fullmatch(words) and values.min() > 10_000:
         return _Verdict(Role.IDENTIFIER, "holds dates")
     if (values == np.rint(values)).all():
         distinct = len(pd.unique(values))
@@ -150,20 +162,30 @@ def _by_name(values: Floats, distinct: int, words: str) -> _Verdict | None:
     low, high = values.min(), values.max()
     if _names_a_group(words) and distinct <= max(_MOST_CATEGORIES, len(values) / 5):
         return _Verdict(Role.LABEL, "holds codes for categories")
-    if _POSSIBLE_LABEL_NAME.fullmatch(words) and distinct <= min(20, len(values) / 2):
+    if hints.POSSIBLE_LABEL_NAME.fullmatch(words) and distinct <= min(20, len(values) / 2):
         return _Verdict(Role.LABEL, "holds codes for categories")
     is_dense = high - low < 2 * distinct
-    if _UNIT_OF_STUDY_NAME.fullmatch(words) and is_dense:
+    if hints.UNIT_OF_STUDY_NAME.fullmatch(words) and is_dense:
         return _Verdict(Role.IDENTIFIER, "holds identifiers")
-    if _ID_NAME.fullmatch(words) or words.split()[-1:] == ["code"]:
+    if hints.ID_NAME.fullmatch(words) or words.split()[-1:] == ["code"]:
         return _Verdict(Role.IDENTIFIER, "holds identifiers")
-    if _ROW_NUMBER_NAME.fullmatch(words) and distinct == len(values):
+    is_one_each = distinct == len(values) >= _ENOUGH_VALUES and low > 0
+    # A number of cells, unlike an employee's, varies in length and comes in no order.
+    if (
+        is_one_each
+        and hints.NUMBER_NAME.fullmatch(words)
+        and (is_dense or len(str(int(low))) == len(str(int(high))) or (np.diff(values) > 0).all())
+    ):
+        return _Verdict(Role.IDENTIFIER, "holds identifiers")
+    if hints.ROW_NUMBER_NAME.fullmatch(words) and distinct == len(values):
         return _Verdict(Role.IDENTIFIER, "numbers the rows")
-    if _YEAR_NAME.fullmatch(words) and low >= 1500 and high <= 2200:
+    if hints.YEAR_NAME.fullmatch(words) and low >= 1500 and high <= 2200:
         return _Verdict(
             (Role.LABEL if distinct <= _MOST_CATEGORIES else Role.IDENTIFIER), "holds years"
         )
-    if low >= 0 and any(name.fullmatch(words) and high <= top for name, top in _CALENDAR_PARTS):
+    if low >= 0 and any(
+        name.fullmatch(words) and high <= top for name, top in hints.CALENDAR_PARTS
+    ):
         return _Verdict((Role.LABEL if distinct <= 12 else Role.IDENTIFIER), "holds part of a date")
     return None
 
@@ -179,24 +201,36 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
         return _Verdict(Role.IDENTIFIER, "looks like a row number", is_guess=True)
     if is_first and distinct == len(values) and (steps > 0).all() and (steps == 1).mean() > 0.7:
         return _Verdict(Role.IDENTIFIER, "looks like a row number", is_guess=True)
+    avoids_ties = distinct == len(values) and distinct**2 / 2 > _TIES_EXPECTED * (high - low)
+    if avoids_ties and np.gcd.reduce(steps.astype(np.int64)) == 1:
+        return _Verdict(Role.IDENTIFIER, "looks like serial numbers", is_guess=True)
     if low >= 19000101 and high <= 21001231 and _are_dates(values):
         return _Verdict(
             Role.IDENTIFIER, "looks like dates written as year, month and day", is_guess=True
         )
     if distinct == 2:
         return _Verdict(Role.LABEL, "looks like a flag, with only two values", is_guess=True)
-    if _QUANTITY_NAME.search(words):
+    if hints.QUANTITY_NAME.search(words):
         return None
     if low >= 1950 and high <= 2050 and high - low < 12 and distinct <= len(values) / 4:
         return _Verdict(Role.LABEL, "looks like years", is_guess=True)
-    if fills_its_range and low in (0, 1) and distinct <= len(values) / 5:
-        in_blocks = np.count_nonzero(steps) == distinct - 1 and _evenly_filled(values, 3)
-        if (distinct <= 3 and low == 1) or (in_blocks and not is_first):
-            return _Verdict(Role.LABEL, "looks like codes for categories", is_guess=True)
-        are_digits = (low, high) == (0, 9)
-        if distinct <= 10 and _evenly_filled(values, 2 if are_digits else 1.25):
-            return _Verdict(Role.LABEL, "looks like codes for categories", is_guess=True)
+    if distinct <= len(values) / 5 and _are_classes(values, distinct, hints.is_unnamed(words)):
+        return _Verdict(Role.LABEL, "looks like codes for categories", is_guess=True)
     return None
+
+
+def _are_classes(values: Floats, distinct: int, is_unnamed: bool) -> bool:
+    """Files without a header mostly carry their classes in a column, so it takes less there."""
+    low, high = values.min(), values.max()
+    in_blocks = np.count_nonzero(np.diff(values)) == distinct - 1
+    if is_unnamed and in_blocks and distinct <= _MOST_CATEGORIES:
+        return True
+    if low not in (0, 1) or distinct != high - low + 1:
+        return False
+    if (distinct <= 3 and low == 1) or (in_blocks and _evenly_filled(values, 3)):
+        return True
+    ratio = 4 if is_unnamed else 2 if (low, high) == (0, 9) else 1.25
+    return distinct <= _ENOUGH_VALUES and _evenly_filled(values, ratio)
 
 
 def _evenly_filled(values: Floats, ratio: float) -> bool:

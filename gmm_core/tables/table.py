@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import pandas as pd
 
@@ -23,13 +24,14 @@ class Role(StrEnum):
 class Layout:
     """How a file was understood. A field is None where it does not apply to the kind of file."""
 
-    kind: str  # "text", "workbook", "parquet" or "npy"
+    kind: str  # "text", "workbook", "parquet", "npy", "JSON", "ARFF", "SPSS", "Stata" or "SAS"
     encoding: str | None = None
     separator: str | None = None  # " " is any run of blanks; "" is none, for a single column
     decimal: str | None = None
     header_row: int | None = None  # counted from 1, as an editor shows it; 0 for no header
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    transposed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,7 @@ class Table:
     then by position. `intervals` has shape (rows, 2) for each column with limits or bins: the two
     ends, infinite where open, and NaN for any other cell. In `frame` a bin is its midpoint and an
     open range is NaN. In a tally, `counts` names the column that says how often each row occurs.
+    `codes` are the numbers that mean missing, and `levels` the scores of worded answers, by column.
     """
 
     frame: pd.DataFrame
@@ -51,6 +54,21 @@ class Table:
     lines: Ints | None = None  # each row's number in its file, where a file has such numbers
     intervals: Mapping[str, Floats] = field(default_factory=dict)
     counts: str | None = None
+    codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    levels: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    @property
+    def conventions(self) -> dict[str, Any]:
+        """Plain values with which `read_table(like=...)` reads a new file as this one was read."""
+        columns: dict[str, Any] = {}
+        for name, values in self.frame.select_dtypes("number", exclude="timedelta").items():
+            columns[name] = {
+                "span": [float(values.min()), float(values.max())] if values.count() else [],
+                "missing": list(self.codes.get(name, ())),
+                "levels": dict(self.levels.get(name, {})),
+            }
+        layout = self.layout or Layout("frame")
+        return {"decimal": layout.decimal or ".", "encoding": layout.encoding, "columns": columns}
 
     def row_numbers(self, positions: Ints) -> Ints:
         """What the user calls these rows: as their editor or spreadsheet numbers them."""

@@ -12,7 +12,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats
 from gmm_core.notes import Note, NoteKind
-from gmm_core.tables.roles import names_an_index, words_of
+from gmm_core.tables.name_hints import names_an_index, words_of
 from gmm_core.tables.table import Role, Table
 from gmm_core.wording import quoted
 
@@ -29,6 +29,7 @@ _SMOOTH = 0.6  # the correlation of neighbouring counts that unrelated rows seld
 _ROUNDING = 0.015  # how far rounded shares may miss their total
 
 
+@np.errstate(all="ignore")
 def with_tally(table: Table) -> Table:
     """The table with its column of counts marked, if it is a tally."""
     frame = table.frame

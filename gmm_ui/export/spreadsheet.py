@@ -15,7 +15,7 @@ _BLOCK_CELLS = 1_000_000
 _FORMULA = r"^[\s\p{Z}\p{C}]*[=+\-@＝＋－＠]"
 _HARMLESS = r"^([+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?|[+-])$"
 # A spreadsheet that expects another separator starts a new cell in the middle of this one.
-_INNER_FORMULA = r'([,;\t\r\n][\s"]*)(=|[+\-@][^,;\t\r\n]*[(|!])'
+_INNER_FORMULA = r'([,;\t\r\n][\s"]*)([=+@＝＋－＠]|-[^\d.,;\s]|-[^,;\t\r\n]*[(|!])'
 
 
 def csv_bytes(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:

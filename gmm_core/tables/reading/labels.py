@@ -6,8 +6,8 @@ import pandas as pd
 
 from gmm_core.errors import DataError
 from gmm_core.notes import Note, NoteKind
+from gmm_core.tables.name_hints import names_codes
 from gmm_core.tables.names import unique_names
-from gmm_core.tables.roles import names_codes
 from gmm_core.tables.table import Role, Table
 from gmm_core.wording import listed, quoted
 

@@ -197,7 +197,7 @@ def test_small_tables_read_as_meant(text, expected):
         ('n,x\na,1\n"b,2\nc,3\nd,4\n', "Row 3 has a quotation mark"),
         ('n,x\na,1\n",2\n",3\nd,4\n', "Row 3 has a quotation mark"),
         ("a b c\n1 2 3\n40 50\n600 7 8\n", "Row 3"),
-        ('{"a": [1, 2]}', "JSON"),
+        ('{"a": [1, 2}', "JSON"),
         ("<html><table><tr><td>1</td></tr></table>", "web page"),
     ],
 )

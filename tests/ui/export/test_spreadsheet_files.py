@@ -27,9 +27,10 @@ def test_formulas_become_text_in_cells_and_headers(text, kind):
     assert cells(csv_bytes(frame)) == [[f"'{text}", "n"], [f"'{text}", "-1.5"]]
 
 
-def test_another_separator_uncovers_no_formula():
-    content = csv_bytes(pd.DataFrame({"n": [1, 2], "note": ["a;=1+1", "b;-SUM(A1)"]}))
-    assert not [cell for row in cells(content, ";") for cell in row if cell[0] in "=-"]
+@pytest.mark.parametrize("formula", ["=1+1", "-SUM(A1)", "＝1", "+A1", "+1+1", "-A1", "@A1"])
+def test_another_separator_uncovers_no_formula(formula):
+    content = csv_bytes(pd.DataFrame({"n": [1], "note": [f"a;{formula}"]}))
+    assert cells(content, ";")[1][1].startswith(f"'{formula}")
 
 
 def test_ordinary_text_is_unchanged():

@@ -1,9 +1,11 @@
 """Columns of text become columns of numbers or of words, with a note for each decision."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ import pyarrow.compute as pc
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.notes import Note, NoteKind
+from gmm_core.tables.name_hints import names_codes, names_identifiers
 from gmm_core.tables.reading.cells.grid import as_mask, filled, matching
 from gmm_core.tables.reading.cells.intervals import (
     Ranges,
@@ -22,11 +25,11 @@ from gmm_core.tables.reading.cells.intervals import (
 )
 from gmm_core.tables.reading.cells.numerals import Scan, scan_numbers
 from gmm_core.tables.reading.cells.spellings import MISSING_TEXT, is_unit
-from gmm_core.tables.roles import names_codes
+from gmm_core.tables.reading.choices import Precedent, Scores
 from gmm_core.wording import listed, quoted, rows_named
 
 _LARGEST_EXACT = 2**53
-_CODES_FOR_MISSING = (-99999, -9999, -999.99, -999.9, -999.25, -999, -99.99, -99.9, -99)
+_ROWS_JUDGED = 300  # in which numbering such as 1.9, 1.10 shows itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,45 +40,66 @@ class Column:
     unreadable: dict[int, str] = field(default_factory=dict)
     decimal: str | None = None  # the mark that its typed numbers were read with
     intervals: Floats | None = None
+    cells: pa.Array | None = None  # as typed, if they were
+    codes: tuple[float, ...] = ()
+    levels: Scores = field(default_factory=dict)
 
 
 def read_columns(
     names: Sequence[str],
     columns: Sequence[pa.Array],
     lines: Ints,
-    stored: Sequence[Mask] | None = None,
-    decimal: str | None = None,
-    separator: str | None = None,
+    stored: Sequence[Mask] | None,
+    decimal: str | None,
+    separator: str | None,
+    like: Mapping[str, Precedent],
 ) -> list[Column]:
     """`decimal` is the user's choice of mark; without it, the columns settle it between them."""
+
+    def scanned(name: str, cells: pa.Array, stored: Mask | None) -> _Scanned:
+        return _scan(name, cells, stored, lines, name in like)
+
+    def read(name: str, cells: pa.Array, found: _Scanned) -> Column:
+        if found.why_words is not None:
+            return replace(_words(name, cells, found.why_words), cells=cells)
+        mark, doubt = _choose_mark(
+            name, cells, found.scan, marks, decimal, separator, like.get(name)
+        )
+        notes = [Note(NoteKind.NUMBER_FORMAT, doubt, name)] if doubt else []
+        column = _numbers(name, cells, found.scan, found.ranges, lines, mark, notes)
+        return replace(column, cells=cells)
+
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-        found = list(pool.map(_scan, names, columns, stored or [None] * len(columns)))
-    marks = frozenset().union(*(scan.marks for scan, _ in found if _share_of_numbers(scan) > 0.5))
-    read = []
-    for name, cells, (scan, ranges) in zip(names, columns, found, strict=True):
-        share = _share_of_numbers(scan)
-        is_code = names_codes(name) and ranges is None
-        if share <= 0.5 or (is_code and (share < 1 or scan.units is not None)):
-            is_mixed = share >= 0.25 and not is_code
-            read.append(_words(name, cells, _mixed(cells, scan, lines) if is_mixed else ""))
-        elif reason := _reason_to_keep_digits(cells, scan):
-            read.append(_words(name, cells, reason))
-        else:
-            mark, doubt = _choose_mark(name, cells, scan, marks, decimal, separator)
-            notes = [Note(NoteKind.NUMBER_FORMAT, doubt, name)] if doubt else []
-            read.append(_numbers(name, cells, scan, ranges, lines, mark, notes))
-    return read
+        scans = list(pool.map(scanned, names, columns, stored or [None] * len(columns)))
+        marks = frozenset().union(*(found.scan.marks for found in scans if found.why_words is None))
+        return list(pool.map(read, names, columns, scans))
 
 
-def _scan(name: str, cells: pa.Array, stored: Mask | None) -> tuple[Scan, Ranges | None]:
+class _Scanned(NamedTuple):
+    scan: Scan
+    ranges: Ranges | None
+    why_words: str | None  # None for numbers, and "" where words need no excuse
+
+
+def _scan(
+    name: str, cells: pa.Array, stored: Mask | None, lines: Ints, was_numeric: bool
+) -> _Scanned:
     scan = scan_numbers(cells, stored)
     ranges = find_ranges(cells, scan)
-    # An age group names a category, unless each is listed once, as in a tally.
-    if ranges is None or (names_codes(name) and len(cells.unique()) < len(cells)):
-        return scan, None
-    if not scan.is_number.any() and not (filled(ranges.low) & filled(ranges.high)).any():
-        return scan, None
-    return scan_numbers(ranges.as_numbers(cells), stored), ranges
+    if ranges and not was_numeric:
+        # An age group names a category, unless each is listed once, as in a tally.
+        is_category = names_codes(name) and len(cells.unique()) < len(cells)
+        has_values = scan.is_number.any() or (filled(ranges.low) & filled(ranges.high)).any()
+        ranges = ranges if has_values and not is_category else None
+    if ranges:
+        scan = scan_numbers(ranges.as_numbers(cells), stored)
+    share, is_code = _share_of_numbers(scan), names_codes(name) and not ranges
+    if was_numeric and share and not is_code:
+        return _Scanned(scan, ranges, None)
+    if share <= 0.5 or (is_code and (share < 1 or scan.units is not None)):
+        is_mixed = share >= 0.25 and not is_code
+        return _Scanned(scan, ranges, _mixed(cells, scan, lines) if is_mixed else "")
+    return _Scanned(scan, ranges, _reason_to_keep_digits(name, cells, scan) or None)
 
 
 def _share_of_numbers(scan: Scan) -> float:
@@ -127,7 +151,10 @@ def _near_duplicates(name: str, cells: pa.Array) -> list[Note]:
     return []
 
 
-def _reason_to_keep_digits(cells: pa.Array, scan: Scan) -> str:
+def _reason_to_keep_digits(name: str, cells: pa.Array, scan: Scan) -> str:
+    is_id = names_identifiers(name) and not matching(cells.filter(scan.is_number), "-?[0-9]+").all()
+    if is_id or _is_outline(cells[:_ROWS_JUDGED]):
+        return "it holds identifiers"
     values = scan.with_point
     suspects = as_mask(pc.starts_with(cells, "0")) & (values >= 1)
     padded = suspects.any() and matching(cells.filter(suspects), "0[0-9]+").any()
@@ -139,6 +166,14 @@ def _reason_to_keep_digits(cells: pa.Array, scan: Scan) -> str:
     )
 
 
+def _is_outline(cells: pa.Array) -> bool:
+    """Numbering in which 1.8 and 1.9 are followed by 1.10, which as a number would be 1.1."""
+    if not matching(cells, r"[0-9]+\.[0-9]+").all():
+        return False
+    typed = " ".join(dict.fromkeys(cells.to_pylist()))
+    return bool(re.search(r"(?<!\S)(\d+)\.8 \1\.9 \1\.10(?!\S)", typed))
+
+
 def _choose_mark(
     name: str,
     cells: pa.Array,
@@ -146,6 +181,7 @@ def _choose_mark(
     in_file: frozenset[str],
     chosen: str | None,
     separator: str | None,
+    precedent: Precedent | None,
 ) -> tuple[str | None, str]:
     """The decimal mark of one column, which matters only to cells such as 1,234, and any doubt."""
     if len(scan.marks) == 2:
@@ -159,6 +195,8 @@ def _choose_mark(
         return chosen, ""
     example = cells[int(ambiguous.argmax())].as_py()
     written, other = (".", ",") if "." in example else (",", ".")
+    if precedent and len(in_file) != 1:
+        return _mark_as_before(scan, precedent), ""
     if separator == "," and written == "." and "," not in in_file:
         return ".", ""
     if len(in_file) == 1:
@@ -178,6 +216,18 @@ def _choose_mark(
         f"{quoted(name)} is ambiguous: {quoted(example)} was read as {value:g}, but could be "
         f"{alternative:g}. If that is wrong, set the decimal mark."
     )
+
+
+def _mark_as_before(scan: Scan, precedent: Precedent) -> str:
+    """The earlier file's mark, unless only the other gives numbers of the size that it had."""
+    low, high = precedent.span or (-np.inf, np.inf)
+
+    def misfit(mark: str) -> float:
+        typical = np.median(scan.values(mark)[scan.ambiguous])
+        nearest = np.clip(typical, low, high)
+        return abs(np.log(abs(typical / nearest))) if typical * nearest else np.inf
+
+    return min((precedent.decimal, ".,".replace(precedent.decimal, "")), key=misfit)
 
 
 def _numbers(
@@ -211,17 +261,10 @@ def _numbers(
         values[ranges.rows] = midpoints(intervals[ranges.rows])
         retyped |= ranges.rows
         notes = notes + range_notes(name, cells, intervals, lines)
-    if (code := _code_for_missing(values)) is not None:
-        coded = values == code
-        rows = rows_named(lines[coded])
-        text = f"In {quoted(name)}, {code:g} was read as a code for a missing value, in {rows}."
-        notes = [*notes, Note(NoteKind.MISSING_CODE, text, name, lines[coded])]
-        values[coded] = np.nan
-        retyped |= coded
     unreadable = dict(
         zip(np.flatnonzero(retyped).tolist(), cells.filter(retyped).to_pylist(), strict=True)
     )
-    notes = notes + unreadable_note(name, cells.filter(bad)[:5].to_pylist(), lines[bad])
+    notes = notes + unreadable_note(name, cells.filter(bad), lines[bad])
     spelled = scan.missing & filled(cells)
     if spelled.any():
         spellings = listed([quoted(word) for word in cells.filter(spelled).unique().to_pylist()])
@@ -233,12 +276,11 @@ def _numbers(
     return Column(series, notes, unit, unreadable, mark, intervals)
 
 
-def unreadable_note(name: str, first_cells: list[str], lines: Ints) -> list[Note]:
-    if not first_cells:
+def unreadable_note(name: str, unread: pa.Array, lines: Ints) -> list[Note]:
+    if not len(unread):
         return []
-    cells = [
-        f"{quoted(cell)} in row {line}" for cell, line in zip(first_cells, lines, strict=False)
-    ]
+    first = zip(unread[:5].to_pylist(), lines, strict=False)
+    cells = [f"{quoted(cell)} in row {line}" for cell, line in first]
     found = listed(cells, len(lines))
     text = f"In {quoted(name)}, what could not be read counts as missing: {found}."
     return [Note(NoteKind.UNREADABLE, text, name, lines)]
@@ -258,13 +300,3 @@ def _common_unit(units: pa.Array, values: Floats) -> tuple[str, Mask]:
         if bare.min() / 2 <= typed <= bare.max() * 2:
             return unit, is_number
     return found[0], as_mask(pc.equal(units, found[0]))
-
-
-def _code_for_missing(values: Floats) -> float | None:
-    """Instruments write -999 or the like for a gap. It counts only far below all the rest."""
-    lowest = np.fmin.reduce(values)
-    if lowest not in _CODES_FOR_MISSING:
-        return None
-    others = values[values > lowest]
-    is_apart = len(others) > 2 and others.min() > lowest / 3
-    return float(lowest) if is_apart and (lowest < -900 or others.min() >= 0) else None

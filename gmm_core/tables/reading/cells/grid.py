@@ -7,9 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.arrays import Ints, Mask
-from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.sizes import check_shape
-from gmm_core.wording import rows_named
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +53,6 @@ def grid_of_lists(rows: pa.ListArray, lines: Ints) -> Grid:
     cells = pa.concat_arrays([trimmed(rows.values), pa.array([""])])
     columns = (np.where(at < widths, offsets[:-1] + at, len(cells) - 1) for at in range(width))
     return Grid(tuple(cells.take(places) for places in columns), lines, widths)
-
-
-def left_out(lines: Ints, reason: str) -> list[Note]:
-    """A note on rows that are no part of the table, if there are any."""
-    text = f"Left out {rows_named(lines)}{reason}."
-    return [Note(NoteKind.LEFT_OUT, text, rows=lines)] if len(lines) else []
 
 
 def trimmed(cells: pa.Array) -> pa.Array:

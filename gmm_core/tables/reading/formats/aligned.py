@@ -26,6 +26,12 @@ def split_aligned(lines: pa.Array) -> Grid:
     if not data:
         return _split_at(lines, r"\s+")
     header = next((at for at in reversed(range(data[0])) if re.search(r"\w", sample[at])), None)
+    if header is not None and "\t" in sample[header] and "\t" not in sample[data[0]]:
+        # Tabs in the header alone set apart names that may have blanks in them.
+        names = [name.strip(' "') for name in sample[header].split("\t") if name.strip()]
+        if len(names) == len(split_lines([sample[data[0]]], BLANKS)[0]):
+            line = pa.array([" ".join(f'"{name}"' for name in names)])
+            lines = pa.concat_arrays([lines[:header], line, lines[header + 1 :]])
     if header and len(sample[header].split()) == 1 and sample[header - 1].startswith("  "):
         # pandas prints the name of its index on a line of its own, under the other names.
         rows = [sample[at] for at in data]

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from charset_normalizer import from_bytes
 
 from gmm_core.arrays import Ints
 from gmm_core.errors import DataError
@@ -17,6 +16,7 @@ from gmm_core.notes import Note
 from gmm_core.tables.reading.cells.grid import Grid, grid_of_lists, trimmed
 from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.tables.reading.formats.aligned import split_aligned
+from gmm_core.tables.reading.formats.decoding import NOT_A_TABLE
 from gmm_core.tables.reading.formats.separators import (
     BLANKS,
     NONE,
@@ -27,45 +27,8 @@ from gmm_core.tables.reading.formats.separators import (
 )
 from gmm_core.tables.sizes import check_shape
 
-# In order of preference. Offered more code pages, the library takes "año" for Chinese.
-_ENCODINGS = {
-    "utf_32": "UTF-32",
-    "utf_16": "UTF-16",
-    "utf_8": "UTF-8",
-    "cp1252": "Windows-1252",
-    "latin_1": "Latin-1",
-}
 # Titles, remarks and the header do not count towards the limit on rows.
 _SPARE_LINES = 1_000
-_NOT_A_TABLE = "Save the table as CSV, Excel, OpenDocument, Parquet or .npy."
-
-
-def decode(content: bytes) -> tuple[bytes, str]:
-    """The text as UTF-8 with plain line ends, and the name of the encoding it came in."""
-    # A table is mostly digits and punctuation, which the default threshold takes for noise.
-    matches = from_bytes(
-        content, cp_isolation=list(_ENCODINGS), threshold=np.inf, preemptive_behaviour=False
-    )
-    code, match = next(
-        (code, match)
-        for code in _ENCODINGS
-        for match in matches
-        if code in match.could_be_from_charset
-    )
-    text = str(match).lstrip("\ufeff").encode().replace(b"\0", b"").rstrip(b"\x1a")
-    if b"\r" in text:
-        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    _refuse_other_formats(text[:4096])
-    return text, _ENCODINGS[code]
-
-
-def _refuse_other_formats(head: bytes) -> None:
-    if len(re.findall(rb"[\x01-\x08\x0e-\x1a\x1c-\x1e]", head)) > len(head) / 100:
-        raise DataError(
-            f"The file is not text, nor any kind of table that can be read. {_NOT_A_TABLE}"
-        )
-    if re.match(rb"\s*(<(\?xml|!doctype|html|table|meta)|\{\s*\"|\[\s*[\[{]|\{\\rtf)", head, re.I):
-        raise DataError(f"The file is a web page, XML, JSON or rich text. {_NOT_A_TABLE}")
 
 
 def split_text(
@@ -180,7 +143,7 @@ def _interleave(
         cells = [next(csv.reader([row], delimiter=separator)) for row in odd_rows.values()]
     except csv.Error:
         raise DataError(
-            f"The file has a line that is too long to be a row. {_NOT_A_TABLE}"
+            f"The file has a line that is too long to be a row. {NOT_A_TABLE}"
         ) from None
     is_odd = np.zeros(len(lines), bool)
     is_odd[list(odd_rows)] = True

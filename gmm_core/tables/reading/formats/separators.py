@@ -105,7 +105,8 @@ def _score(lines: list[str], separator: str) -> float:
         return score * _fit_of_one_column(header, [lines[at].strip() for at in data])
     named = not header or len(split_lines([header], separator)[0]) > 1
     if separator == BLANKS:
-        hard_mark = re.search(r"[;\t|]|,\S", header)
+        # A tab in the header alone is one more blank.
+        hard_mark = re.search(r"[;\t|]|,\S" if "\t" in lines[first] else r"[;|]|,\S", header)
         return score * (0.7 if named and not hard_mark else 0.7 * aligned * (not hard_mark))
     if separator == "," and width == 2 and ", " in header and ", " not in lines[first]:
         named = False

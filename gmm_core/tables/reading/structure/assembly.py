@@ -8,43 +8,68 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gmm_core.arrays import Ints
 from gmm_core.errors import DataError
 from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.names import unique_names
+from gmm_core.tables.reading.cells.codes import with_codes_missing
 from gmm_core.tables.reading.cells.columns import Column, read_columns
-from gmm_core.tables.reading.cells.grid import Grid, filled, left_out
+from gmm_core.tables.reading.cells.grid import Grid, filled
+from gmm_core.tables.reading.cells.levels import with_scores
 from gmm_core.tables.reading.cells.spellings import Kind, kind_of
+from gmm_core.tables.reading.choices import Choices
 from gmm_core.tables.reading.formats.separators import BLANKS
 from gmm_core.tables.reading.structure.body import blank_rows, data_rows
 from gmm_core.tables.reading.structure.header import Header, find_header
+from gmm_core.tables.reading.structure.omissions import Omission, check_rows, omission_notes
 from gmm_core.tables.reading.structure.summaries import summary_rows
+from gmm_core.tables.reading.structure.transposing import advice_to_transpose
 from gmm_core.tables.roles import assign_roles
 from gmm_core.tables.sizes import check_shape
 from gmm_core.tables.table import Layout, Table
 from gmm_core.tables.tallies import with_tally
 from gmm_core.wording import quoted, rows_named
 
+_FEW_LINES = 100  # a longer file is more than one row and some empty lines
 
-def table_from_grid(grid: Grid, layout: Layout, notes: list[Note]) -> Table:
+
+def table_from_grid(grid: Grid, layout: Layout, notes: list[Note], choices: Choices) -> Table:
     """`layout` comes with the user's decimal mark and header row, or None for each."""
-    header, body, found = _find_table(grid, layout)
-    notes = notes + found
+    grid, found = _upright(grid)
+    check_rows(grid.lines, choices)
+    header, body, omitted = _find_table(grid, layout.header_row, choices)
+    notes = notes + found + header.notes
+
+    def chosen(rows: Grid) -> Grid:
+        if choices.leave_out or choices.put_back:
+            wanted = np.isin(grid.lines, np.r_[rows.lines, choices.put_back])
+            rows = grid.keep(wanted & ~np.isin(grid.lines, choices.leave_out))
+        if not len(rows):
+            raise DataError("The file has no rows of data under its header.")
+        return rows
+
+    kept = chosen(body)
+    if kept.stored_numbers is None:
+        header, width_notes = _check_widths(grid, kept, header, layout.separator)
+        notes += width_notes
     places = [
-        at for at, cells in enumerate(body.columns) if header.names[at] or filled(cells).any()
+        at for at, cells in enumerate(kept.columns) if header.names[at] or filled(cells).any()
     ]
-    check_shape(len(body), len(places))
+    check_shape(len(kept), len(places))
     names, name_notes = unique_names([header.names[at] for at in places])
 
-    columns = _read(body, places, names, layout)
+    # A total covers the rows that the user leaves out too, so it is sought with them.
+    body = body if len(body) else kept
+    columns = _read(body, places, names, layout, choices)
     numbers = {
         at: column.values.to_numpy(float)
         for at, column in zip(places, columns, strict=True)
         if column.values.dtype.kind in "if"
     }
-    if (summaries := summary_rows(body, numbers)).any():
-        notes += left_out(body.lines[summaries], " as totals or other summaries")
-        body = body.keep(~summaries)
-        columns = _read(body, places, names, layout)
+    summaries = summary_rows(body, numbers)
+    omitted.append(Omission(body.lines[summaries], " as totals or other summaries"))
+    if (kept := chosen(body.keep(~summaries))) is not body:
+        columns = _read(kept, places, names, layout, choices)
 
     columns = [
         column if column.unit else replace(column, unit=header.units[at])
@@ -53,16 +78,26 @@ def table_from_grid(grid: Grid, layout: Layout, notes: list[Note]) -> Table:
     marks = Counter(column.decimal for column in columns if column.decimal)
     decimal = layout.decimal or max(marks, key=marks.__getitem__, default=".")
     layout = replace(layout, decimal=decimal, header_row=header.line)
-    table = table_from_columns(dict(zip(names, columns, strict=True)), notes + name_notes, layout)
-    return replace(table, lines=body.lines)
+    notes += omission_notes(omitted, choices) + name_notes
+    named = dict(zip(names, columns, strict=True))
+    return table_from_columns(named, kept.lines, notes, layout, choices)
 
 
 def table_from_columns(
-    columns: dict[str, Column], notes: list[Note], layout: Layout | None
+    columns: dict[str, Column],
+    lines: Ints,
+    notes: list[Note],
+    layout: Layout | None,
+    choices: Choices,
 ) -> Table:
+    """Without a layout the columns are a program's own, whose numbers are taken as they are."""
+    choices.check_names(columns)
+    columns = with_scores(columns, lines, choices)
+    columns = with_codes_missing(columns, lines, choices, guess=layout is not None)
     frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
     intervals = {name: c.intervals for name, c in columns.items() if c.intervals is not None}
-    roles, role_notes = assign_roles(frame, intervals)
+    levels = {name: column.levels for name, column in columns.items() if column.levels}
+    roles, role_notes = assign_roles(frame, {*intervals, *levels})
     table = Table(
         frame,
         roles,
@@ -70,41 +105,52 @@ def table_from_columns(
         layout,
         {name: column.unit for name, column in columns.items() if column.unit},
         {name: column.unreadable for name, column in columns.items() if column.unreadable},
-        intervals=intervals,
+        lines,
+        intervals,
+        codes={name: column.codes for name, column in columns.items() if column.codes},
+        levels=levels,
     )
+    if layout and not layout.transposed:
+        table = replace(table, notes=(*advice_to_transpose(table), *table.notes))
     return with_tally(table)
 
 
-def _find_table(grid: Grid, layout: Layout) -> tuple[Header, Grid, list[Note]]:
+def _upright(grid: Grid) -> tuple[Grid, list[Note]]:
+    """A lone row of numbers is a column that was typed across."""
+    rows = grid.keep(~blank_rows(grid)) if len(grid) < _FEW_LINES else grid
+    cells = list(filter(None, rows.row(0))) if len(rows) == 1 else []
+    if len(cells) < 3 or any(kind_of(cell) is not Kind.NUMBER for cell in cells):
+        return grid, []
+    column = Grid((pa.array(cells),), np.arange(1, len(cells) + 1), np.ones(len(cells), np.int64))
+    return column, [Note(NoteKind.FILE, "The single row of numbers was read as one column.")]
+
+
+def _find_table(
+    grid: Grid, header_row: int | None, choices: Choices
+) -> tuple[Header, Grid, list[Omission]]:
     blank = blank_rows(grid)
     blank_lines, grid = grid.lines[blank], grid.keep(~blank)
-    notes = []
     if not len(grid):
         raise DataError("The file is empty.")
-    if (
-        len(grid) == 1
-        and len(cells := list(filter(None, grid.row(0)))) > 2
-        and all(kind_of(cell) is Kind.NUMBER for cell in cells)
-    ):
-        grid = Grid((pa.array(cells),), np.arange(1, len(cells) + 1), np.ones(len(cells), np.int64))
-        notes = [Note(NoteKind.FILE, "The single row of numbers was read as one column.")]
-    header = find_header(grid, layout.header_row)
-    body, body_notes = data_rows(grid, header)
-    if not len(body):
-        raise DataError("The file has no rows of data under its header.")
-    notes = notes + header.notes + body_notes
-    gaps = blank_lines[(blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])]
-    notes += left_out(gaps, " as empty")
-    if body.stored_numbers is None:
-        header, width_notes = _check_widths(grid, body, header, layout.separator)
-        notes += width_notes
-    return header, body, notes
+    header = find_header(grid, header_row, choices.put_back)
+    if header.line in choices.leave_out and len(grid) > 1:
+        grid = grid.keep(grid.lines != header.line)
+        header = find_header(grid, header_row, choices.put_back)
+    body, omitted = data_rows(grid, header)
+    if len(body):
+        inside = (blank_lines > body.lines[0]) & (blank_lines < body.lines[-1])
+        omitted.append(Omission(blank_lines[inside], " as empty"))
+    return header, body, [*header.omitted, *omitted]
 
 
-def _read(body: Grid, places: list[int], names: list[str], layout: Layout) -> list[Column]:
+def _read(
+    body: Grid, places: list[int], names: list[str], layout: Layout, choices: Choices
+) -> list[Column]:
     stored = [body.stored_numbers[at] for at in places] if body.stored_numbers else None
     cells = [body.columns[at] for at in places]
-    return read_columns(names, cells, body.lines, stored, layout.decimal, layout.separator)
+    return read_columns(
+        names, cells, body.lines, stored, layout.decimal, layout.separator, choices.like
+    )
 
 
 def _check_widths(

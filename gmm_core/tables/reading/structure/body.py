@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmm_core.arrays import Mask
-from gmm_core.notes import Note, NoteKind
-from gmm_core.tables.reading.cells.grid import Grid, as_mask, filled, left_out, matching
+from gmm_core.tables.reading.cells.grid import Grid, as_mask, filled, matching
 from gmm_core.tables.reading.cells.spellings import ERROR, Kind, kind_of, shape_of
 from gmm_core.tables.reading.structure.header import Header
+from gmm_core.tables.reading.structure.omissions import Omission, breaks_pattern
 from gmm_core.tables.reading.structure.summaries import SUMMARY_TITLE
 from gmm_core.wording import quoted
 
@@ -38,25 +38,27 @@ def blank_rows(grid: Grid) -> Mask:
     return blank
 
 
-def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[Note]]:
+def data_rows(grid: Grid, header: Header) -> tuple[Grid, list[Omission]]:
     """The rows under the header, less comments, repeats of the header and whatever follows."""
     body = grid.between(header.start)
     comments, repeats = _comments(body, header), _repeated_headers(body, grid, header)
-    notes = left_out(body.lines[comments], " as a comment")
-    notes += left_out(body.lines[repeats], " as a repeat of the header")
+    omitted = [
+        Omission(body.lines[comments], " as a comment"),
+        Omission(body.lines[repeats], " as a repeat of the header"),
+    ]
     body = body.keep(~comments & ~repeats)
     if (second := _second_table(body, header)) is not None:
-        text = (
-            f"Another table seems to start at row {body.lines[second]}; it and all below it were "
-            "left out. Make that row the header to read it instead."
+        reason = (
+            f", as another table seems to start at row {body.lines[second]}. "
+            "Make that row the header to read it instead"
         )
-        notes.append(Note(NoteKind.LEFT_OUT, text, rows=body.lines[second:]))
+        omitted.append(Omission(body.lines[second:], reason))
         body = body.between(0, second)
     if (end := _footer_start(body, header)) < len(body):
         first = quoted(" ".join(body.row(end)))
-        notes += left_out(body.lines[end:], f", below the table, starting with {first}")
+        omitted.append(Omission(body.lines[end:], f", below the table, starting with {first}"))
         body = body.between(0, end)
-    return body, notes
+    return body, omitted
 
 
 def _comments(body: Grid, header: Header) -> Mask:
@@ -129,7 +131,7 @@ def _footer_start(body: Grid, header: Header) -> int:
     end = len(body)
     for at in range(len(body) - 1, max(0, len(body) - _MOST_FOOTER_ROWS), -1):
         cells = [cell for cell in body.row(at) if cell]
-        if len(cells) == 1 and re.fullmatch(_ROW_COUNT, cells[0]) and end == at + 1:
+        if len(cells) == 1 and end == at + 1 and _is_marker(body, at, cells[0], header):
             end = at
             continue
         if not header.numeric or kind_of(cells[0]) is not Kind.TEXT or _recurs(body, at, header):
@@ -142,6 +144,23 @@ def _footer_start(body: Grid, header: Header) -> int:
         elif after_gap:
             end = at
     return end
+
+
+def _is_marker(body: Grid, at: int, cell: str, header: Header) -> bool:
+    """Whether a row's only cell is a count of rows, an end marker or a piece of a footnote."""
+    if re.fullmatch(_ROW_COUNT, cell):
+        return True
+    if not header.numeric or re.fullmatch(SUMMARY_TITLE, cell):
+        return False
+    if len(body.columns) == 1:
+        return kind_of(cell) is Kind.TEXT and pc.index(body.columns[0], cell).as_py() == at
+    if re.fullmatch(r"[^\w\s]{2,}", cell):
+        return True
+    if kind_of(cell) is not Kind.TEXT or _recurs(body, at, header):
+        return False
+    column = body.row(at).index(cell)
+    alone = Grid(body.columns[column : column + 1], body.lines, body.widths)
+    return body.widths[at] < body.widths[0] or column > 0 or breaks_pattern(alone, at, at)
 
 
 def _is_remark(row: list[str], header: Header) -> bool:

@@ -4,6 +4,7 @@ The columns that hold numbers further down are the guide. A header has words in 
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,10 +12,14 @@ import numpy as np
 
 from gmm_core.errors import DataError
 from gmm_core.notes import Note, NoteKind
-from gmm_core.tables.reading.cells.grid import Grid, left_out
+from gmm_core.tables.reading.cells.grid import Grid
 from gmm_core.tables.reading.cells.spellings import Kind, is_unit, kind_of
+from gmm_core.tables.reading.structure.omissions import Omission
 from gmm_core.tables.reading.structure.top_rows import (
     TopRows,
+    completes_names,
+    describes_names,
+    is_axis,
     is_data,
     is_detail,
     is_wide,
@@ -36,38 +41,50 @@ class Header:
     units: list[str]
     numeric: list[int]
     notes: list[Note]
+    omitted: list[Omission]
 
 
-def find_header(grid: Grid, header_row: int | None) -> Header:
-    """The grid has no empty rows. `header_row` is the user's choice, if they made one."""
+def find_header(grid: Grid, header_row: int | None, data: Collection[int] = ()) -> Header:
+    """The grid has no empty rows. The user may have chosen the header's row, and rows of `data`."""
     skipped = max(0, int(np.searchsorted(grid.lines, header_row or 0)) - 1)
     sample = take_sample(grid, skipped)
     if header_row and header_row not in sample.lines:
         raise DataError(f"Row {header_row} is empty or past the end, so it cannot be the header.")
     at = sample.lines.index(header_row) if header_row else _names_row(sample)
+    if at is not None and sample.lines[at] in data:
+        header_row = 0
     blank = [""] * len(grid.columns)
     if at is None or header_row == 0:
         start = _first_data_row(sample) if at is None else _block_start(sample, at)
         notes = [Note(NoteKind.HEADER, "No header was found, so the columns are numbered.")]
         notes *= header_row is None
-        return Header(0, start, blank, blank, sample.numeric, _above(grid, start) + notes)
+        return Header(0, start, blank, blank, sample.numeric, notes, _above(grid, start))
+    at += completes_names(sample, at + 1)
     names, top, notes = _names(sample, at)
     units, start = blank, at + 1
     if not names[0] and _names_the_index(sample, start):
         names[0] = sample.rows[start][0]
         start += 1
-    elif _is_units_row(sample, start):
+    elif _is_units_row(sample, start) and sample.lines[start] not in data:
         units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in sample.rows[start]]
         text = f"Row {sample.lines[start]} was read as the columns' units."
         notes.append(Note(NoteKind.HEADER, text, rows=[sample.lines[start]]))
         start += 1
-    notes = _above(grid, skipped + top) + notes
-    return Header(sample.lines[at], skipped + start, names, units, sample.numeric, notes)
+    described = start
+    while describes_names(sample, start, at):
+        start += 1
+    if start > described:
+        # Some exports number their own columns, and name them only in the second row.
+        pairs = zip(names, sample.rows[described], strict=True)
+        names = [b if re.fullmatch(r"V\d+", a) and 0 < len(b.split()) < 3 else a for a, b in pairs]
+    lines = np.array(sample.lines[described:start], np.int64)
+    omitted = [*_above(grid, skipped + top), Omission(lines, " as descriptions of the columns")]
+    return Header(sample.lines[at], skipped + start, names, units, sample.numeric, notes, omitted)
 
 
-def _above(grid: Grid, count: int) -> list[Note]:
+def _above(grid: Grid, count: int) -> list[Omission]:
     first = quoted(" ".join(grid.row(0)))
-    return left_out(grid.lines[:count], f", above the table, starting with {first}")
+    return [Omission(grid.lines[:count], f", above the table, starting with {first}")]
 
 
 def _names_row(sample: TopRows) -> int | None:
@@ -96,7 +113,7 @@ def _row_of_words(sample: TopRows) -> int | None:
             if not is_detail(sample, at) or details > _MOST_DETAIL_ROWS:
                 break
             details += 1
-        elif is_words(sample, at) and is_wide(sample, at):
+        elif is_words(sample, at) and (is_wide(sample, at) or completes_names(sample, at + 1)):
             if details:
                 is_better = _ends_details(sample, at, found)
             else:
@@ -130,13 +147,22 @@ def _belongs_to(sample: TopRows, at: int, header: int) -> bool:
         return True
     if sample.rows[at][0].startswith("#") and not sample.rows[header][0].startswith("#"):
         return True
+    if all(describes_names(sample, row, header) for row in range(header + 1, at + 1)):
+        return True
     is_complete = sample.fill(header) >= len(sample.used) - (not sample.rows[header][0])
     if at != header + 1 or not is_complete:
         return False
     # With one column of numbers, a slip in its first cell makes the whole row words.
     is_slip = len(sample.numeric) == 1 < len(sample.used) and sample.follows(at)
     is_plain = not sample.follows(header) and not re.match("#|.*:$", sample.rows[header][0])
-    return _is_units_row(sample, at) or (is_slip and is_plain)
+    # Names differ from each other, and words for a missing value do not.
+    is_gaps = sample.repeats(at) and not sample.repeats(header) and _is_one_word(sample, at)
+    return _is_units_row(sample, at) or is_gaps or (is_slip and is_plain)
+
+
+def _is_one_word(sample: TopRows, at: int) -> bool:
+    cells = (sample.rows[at][column] for column in sample.numeric)
+    return len({cell for cell in cells if kind_of(cell) is Kind.TEXT}) == 1
 
 
 def _names_the_index(sample: TopRows, at: int) -> bool:
@@ -155,6 +181,11 @@ def _is_units_row(sample: TopRows, at: int) -> bool:
         return False
     if sum(map(is_unit, cells)) >= len(cells) * 0.6:
         return True
+    is_found_below = any(
+        row[c] == sample.rows[at][c] != "" for row in sample.rows[at + 1 :] for c in sample.numeric
+    )
+    if is_found_below or (_is_one_word(sample, at) and sample.fill(at) >= len(sample.used)):
+        return False
     # Units of an unusual kind still show themselves by repeating or leaving gaps, as names do not.
     names = [name for name in sample.rows[at - 1] if name]
     distinct = len(set(filter(None, sample.rows[at])))
@@ -191,6 +222,8 @@ def _has_numbers_for_names(sample: TopRows, at: int) -> bool:
     row, below = sample.rows[at], sample.rows[at + 1 :]
     if not below or sample.recurs(at):
         return False
+    if is_axis(sample, at):
+        return True
     whole = [column for column in sample.numeric if re.fullmatch(r"[0-9]{1,6}", row[column])]
     names = [int(row[column]) for column in whole]
     steps = {later - earlier for earlier, later in pairwise(names)}

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from gmm_core.arrays import Floats, Mask
 from gmm_core.tables.reading.cells.grid import Grid, matching
 from gmm_core.tables.reading.cells.spellings import Kind, kind_of
+from gmm_core.tables.reading.structure.statistics import statistics_start
 
 _TOTAL = (
     r"(?i:(?:grand |sub-? ?)?totals?(?:[ :(].*)?|.* total|sums?:?|summe:?|gesamt\w*:?|insgesamt"
@@ -61,6 +62,7 @@ def summary_rows(body: Grid, numbers: Mapping[int, Floats]) -> Mask:
         found[-2:] = _agrees(numbers, len(body) - 1, slice(-2), np.nansum)
     if not found.any():
         found[-1] = _is_bare_total(numbers)
+    found[statistics_start(body, numbers) :] = True
     return found
 
 

@@ -10,6 +10,8 @@ from gmm_core.tables.reading.cells.spellings import Kind, kind_of, shape_of
 
 _SAMPLE_CELLS = 30_000
 _ROWS_COMPARED = 200
+_LEAST_AXIS = 4  # fewer numbers are often in order by chance
+_SENTENCE = 4  # words, which a name seldom has
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class TopRows:
     def follows(self, at: int) -> bool:
         """Whether a row stands directly under another."""
         return at > 0 and self.lines[at] == self.lines[at - 1] + 1
+
+    def repeats(self, at: int) -> bool:
+        """Whether a row has the same cell twice."""
+        return len(set(filter(None, self.rows[at]))) < self.fill(at)
 
     def recurs(self, at: int) -> bool:
         """Whether a word of this row is found again beneath it, as a category or `P01` is."""
@@ -82,6 +88,59 @@ def is_words(sample: TopRows, at: int) -> bool:
 def is_data(sample: TopRows, at: int) -> bool:
     is_comment = re.match(r"#(?![A-Z/0]+[!?]?$|\w+$)|//|% ", sample.rows[at][0])
     return sample.count(at, Kind.NUMBER) > 0 and not is_words(sample, at) and not is_comment
+
+
+def completes_names(sample: TopRows, at: int) -> bool:
+    """Whether a row names the parts of questions, under a row that leaves gaps for them."""
+    if at >= len(sample.rows) - 1 or not sample.follows(at) or sample.recurs(at):
+        return False
+    upper, kinds = sample.rows[at - 1], sample.kinds[at]
+    gaps = [column for column in sample.used if not upper[column]]
+    is_under_gaps = bool(gaps) and all(kinds[column] is Kind.TEXT for column in gaps)
+    return is_under_gaps and bool(upper[0]) and kinds[0] is Kind.EMPTY and Kind.NUMBER not in kinds
+
+
+def describes_names(sample: TopRows, at: int, header: int) -> bool:
+    """Whether a row under full names spells them out, as a survey's questions or import keys do."""
+    if at >= len(sample.rows) - 1 or not sample.follows(at) or sample.count(at, Kind.NUMBER):
+        return False
+    pairs = [(sample.rows[header][column], sample.rows[at][column]) for column in sample.used]
+    if len(pairs) < 2 or not all(map(all, pairs)) or sample.repeats(header) or sample.recurs(at):
+        return False
+    if sample.rows[header][0].startswith("#") or (sample.numeric and not is_words(sample, at)):
+        return False
+    asked = sum(
+        cell.startswith("{")
+        or cell.endswith("?")
+        or len(cell.split()) >= _SENTENCE > len(name.split())
+        for name, cell in pairs
+    )
+    echoed = sum(_letters(name) == _letters(cell) and name != cell for name, cell in pairs)
+    is_enough = asked >= len(pairs) / 3 or (asked > 0 and echoed > 0)
+    return is_enough and (bool(sample.numeric) or asked > len(pairs) / 2)
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).lower()
+
+
+def is_axis(sample: TopRows, at: int) -> bool:
+    """Whether a row's numbers are wavelengths or times: in order, and unlike those beneath."""
+    columns = [column for column in sample.numeric if sample.kinds[at][column] is Kind.NUMBER]
+    steps = np.diff([_rough(sample.rows[at][column]) for column in columns])
+    if len(columns) < _LEAST_AXIS or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    values = np.array([[_rough(row[column]) for column in columns] for row in sample.rows[at:]])
+    low, high = np.fmin.reduce(values[1:]), np.fmax.reduce(values[1:])
+    outside = np.fmax(low - values[0], values[0] - high) > high - low
+    is_even = np.allclose(steps, steps[0], rtol=0.05)
+    is_named = sample.count(at, Kind.TEXT) > 0
+    return bool((len(values) > _LEAST_AXIS and outside.mean() > 0.8) or (is_even and is_named))
+
+
+def _rough(cell: str) -> float:
+    found = re.match(r"-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]{1,2})?", cell[:30])
+    return float(found[0].replace(",", ".")) if found else np.nan
 
 
 def is_detail(sample: TopRows, at: int) -> bool:

@@ -1,0 +1,66 @@
+"""What a column's name suggests. The patterns match `words_of(name)`."""
+
+import re
+
+ROW_NUMBER_NAME = re.compile(r"unnamed \d+|level \d+|row ?names?|rows?|index|idx|obs|no|nr|#")
+ID_NAME = re.compile(
+    r"(.* )?(id|uid|uuid|zip|zip ?code|post ?code|postal code|phone|barcode|isbn|ean|sku)( \d+)?"
+    r"|id .*|.*(sample|serial|case|row|record|patient|subject|order|invoice|account|customer"
+    r"|student|ticket|phone|tag|ring|line|item|specimen) ?(number|num|no|nr)"
+    r"|.+ (nr|nro)|\w*nummer|\w*(编号|序号|番号|номер)"
+)
+NUMBER_NAME = re.compile(r".+ (number|num|no|#)|(no|n|nº|num|numero|número|numéro) .+")
+SURVEY_TOOL_NAME = re.compile(
+    r"(response|respondent|collector|recipient) ?id|(start|end|recorded|submit) ?date|ip ?address"
+    r"|status|progress|finished|duration( in seconds)?|location ?(latitude|longitude|accuracy)"
+    r"|last ?page|seed|interview ?time"
+    r"|.*(recaptcha score|(first|last) click|page submit|click count)"
+)
+SURVEY_SIGN = re.compile(r"(response|respondent) ?id|location ?latitude|last ?page|progress")
+UNIT_OF_STUDY_NAME = re.compile(r"subject|patient|participant|respondent|sample|specimen|case")
+LABEL_NAME = re.compile(
+    r"(.* )?(labels?|class|classes|clusters?|group|category|species|type|code|sex|gender|component"
+    r"|cultivar|variety|batch|cohort|digit|flag)( \d+)?"
+)
+POSSIBLE_LABEL_NAME = re.compile(
+    r"target|outcome|status|treatment|condition|site|region|block|plot|replicate|rep|stage|truth"
+)
+DATE_NAME = re.compile(r"(.* )?(date|datum|fecha|timestamp|datetime|epoch)( .*)?")
+YEAR_NAME = re.compile(r"(.* )?(year|yr|jahr|année|annee|año|ano|anno|jaar)( of .*)?")
+CALENDAR_PARTS = (
+    (re.compile(r"month|monat|mois|mes"), 12),
+    (re.compile(r"day|day of month|tag|jour|día|dia"), 31),
+    (re.compile(r"weekday|day of week"), 7),
+    (re.compile(r"week"), 53),
+    (re.compile(r"quarter"), 4),
+)
+QUANTITY_NAME = re.compile(r"\b(counts?|number|num|n|score|rating|total|age)\b")
+FREE_TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
+TIME_NAME = re.compile(r"(.* )?(t|time|zeit|temps|tiempo|period|step|trial|run|frame)( .*)?|hour")
+
+
+def is_unnamed(words: str) -> bool:
+    return bool(re.fullmatch(r"column \d+|index", words))
+
+
+def names_identifiers(name: str) -> bool:
+    """With a unit in brackets it is a quantity, as an inner diameter is."""
+    return "(" not in name and bool(ID_NAME.fullmatch(words_of(name)))
+
+
+def names_an_index(name: str) -> bool:
+    """Whether a name says that its column tells rows apart, by identity or by time."""
+    names = [ID_NAME, ROW_NUMBER_NAME, UNIT_OF_STUDY_NAME, POSSIBLE_LABEL_NAME, TIME_NAME]
+    names += [DATE_NAME, YEAR_NAME, *(part for part, _ in CALENDAR_PARTS)]
+    return any(pattern.fullmatch(words_of(name)) for pattern in names)
+
+
+def names_codes(name: str) -> bool:
+    """Whether a name says that its column holds identifiers or categories."""
+    return bool(ID_NAME.fullmatch(words_of(name)) or LABEL_NAME.fullmatch(words_of(name)))
+
+
+def words_of(name: str) -> str:
+    """`SampleID`, `sample_id` and `Sample.Id` all become `sample id`."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
