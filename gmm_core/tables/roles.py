@@ -104,6 +104,11 @@ def _is_serial(column: pd.Series, name: str) -> bool:
     return bool(is_even and (distinct[0] >= _LONG_SERIAL or (values == distinct).all()))
 
 
+def are_whole(values: Floats) -> bool:
+    """The first few mostly settle it, and spare a pass over a long column."""
+    return all((part == np.rint(part)).all() for part in (values[:_ENOUGH_VALUES], values))
+
+
 def _judge(column: pd.Series, name: str, is_first: bool) -> _Verdict:
     present = column.dropna()
     if present.empty:
@@ -147,7 +152,7 @@ def _judge_numbers(values: Floats, words: str, is_first: bool) -> _Verdict:
         return _Verdict(Role.IGNORED, "has the same value in every row")
     if hints.DATE_NAME.fullmatch(words) and values.min() > 10_000:
         return _Verdict(Role.IDENTIFIER, "holds dates")
-    if (values == np.rint(values)).all():
+    if are_whole(values):
         distinct = len(pd.unique(values))
         verdict = _by_name(values, distinct, words) or _by_pattern(
             values, distinct, words, is_first

@@ -124,3 +124,20 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--decimal", type=lambda word: _DECIMALS.get(word, word), help="point or comma")
     add("--header-row", type=int, metavar="N", help="counted from 1; 0 for no header")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--encoding", metavar="NAME", help="of the text, such as cp1251 or gbk")
+    add("--transpose", action="store_true", help="the samples are the file's columns")
+    add(
+        "--missing",
+        action="append",
+        metavar="[COLUMN=]CODES",
+        help="numbers that mean missing: --missing=-1,99 adds to every column; "
+        "age=99 sets one column's, and age= takes them back",
+    )
+    add(
+        "--levels",
+        action="append",
+        metavar="COLUMN=WORDS",
+        help="worded answers, lowest first, as in q1=never,sometimes,often; q1= keeps the words",
+    )
+    add("--leave-out", metavar="ROWS", help="rows of the file, as in 3,10-12")
+    add("--put-back", metavar="ROWS", help="rows that the reader left out")

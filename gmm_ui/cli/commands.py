@@ -29,6 +29,7 @@ from gmm_core.tables.table import Table
 from gmm_core.wording import listed, quoted
 from gmm_ui.cli.arguments import CommandError
 from gmm_ui.cli.outputs import check_outputs, write_all
+from gmm_ui.cli.reading import reading_options
 from gmm_ui.cli.summary import fit_summary
 from gmm_ui.cli.terminal import one_line
 from gmm_ui.export.prose import printable, scoring_notes, scoring_outcome
@@ -81,8 +82,7 @@ def _check_table_suffix(path: Path | None) -> None:
 
 
 def _read(options: Namespace) -> Table:
-    names = ("separator", "decimal", "header_row", "sheet")
-    return read_table(options.file, **{name: getattr(options, name) for name in names})
+    return read_table(options.file, **reading_options(options))
 
 
 def _check_imputing(options: Namespace) -> None:

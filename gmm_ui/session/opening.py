@@ -14,6 +14,25 @@ from gmm_core.tables.source import Source
 FILE_VARIABLE = "GMM_EXPLORER_FILE"
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
 DECIMALS = {".": "point", ",": "comma"}
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "mac_roman": "Old Macintosh",
+    "cp850": "DOS",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,11 @@ from gmm_core.tables.table import Layout
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.session import state
-from gmm_ui.session.opening import DECIMALS, SEPARATORS, File, opened_file
+from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS, File, opened_file
+from gmm_ui.views.data.corrections import corrections
 
 _AUTOMATIC = "automatic"
+_OF_CELLS = ("missing", "levels", "leave_out", "put_back")
 _KINDS = {"text": "text", "workbook": "a workbook", "parquet": "Parquet", "npy": "a NumPy array"}
 
 
@@ -22,7 +24,7 @@ def uploader() -> None:
             _offer(File(upload.name, upload.getvalue()))
 
     st.file_uploader(
-        "Or upload your own: CSV, text, Excel, OpenDocument, Parquet or .npy",
+        "Or upload your own: CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more",
         key="uploader",
         on_change=take_upload,
     )
@@ -79,6 +81,7 @@ def how_it_was_read() -> None:
     with st.expander(markdown_text(_understood(layout)), icon=":material/tune:"):
         with controls.toolbar():
             _options(file, layout, "current")
+        corrections(file.source.table, file.options, lambda new: _change(file, new))
 
         def take_labels() -> None:
             if upload := st.session_state["label uploader"]:
@@ -96,8 +99,13 @@ def _offer(file: File) -> None:
     st.session_state.pop("refusal", None)
 
 
+def _change(file: File, new: dict[str, Any]) -> None:
+    options = {**file.options, **new}
+    _offer(replace(file, options={k: v for k, v in options.items() if v is not None}))
+
+
 def _understood(layout: Layout) -> str:
-    parts = [f"Read as {_KINDS[layout.kind]}"]
+    parts = [f"Read as {_KINDS.get(layout.kind, layout.kind)}"] + ["transposed"] * layout.transposed
     if layout.sheet is not None:
         parts.append(f"sheet “{layout.sheet}”")
     if layout.encoding:
@@ -114,10 +122,10 @@ def _understood(layout: Layout) -> str:
 def _options(file: File, layout: Layout, which: str) -> None:
     def wiring(option: str, value: object) -> dict[str, Any]:
         def change(new: object) -> None:
-            # Another sheet has its own header row.
-            options = {} if option == "sheet" else dict(file.options)
-            options[option] = None if new == _AUTOMATIC and option != "sheet" else new
-            _offer(replace(file, options={k: v for k, v in options.items() if v is not None}))
+            # Another sheet has its own header row, and another layout its own names and rows.
+            stale = file.options if option == "sheet" else () if option == "decimal" else _OF_CELLS
+            is_unset = new is False or (new == _AUTOMATIC and option != "sheet")
+            _change(file, dict.fromkeys(stale) | {option: None if is_unset else new})
 
         return controls.wired(f"{which} {option}", value, change) | {"width": 170}
 
@@ -130,9 +138,12 @@ def _options(file: File, layout: Layout, which: str) -> None:
         st.selectbox("Sheet", layout.sheets, **wiring("sheet", layout.sheet))
     if layout.kind == "text":
         select("Separator", "separator", SEPARATORS)
+    if layout.kind not in {"workbook", "parquet", "npy"}:
+        select("Encoding", "encoding", ENCODINGS)
     select("Decimal mark", "decimal", DECIMALS)
     if layout.kind in {"text", "workbook"}:
         header = wiring("header_row", file.options.get("header_row"))
         st.number_input(
             "Header row (0 for none)", 0, 10_000, value=None, placeholder=_AUTOMATIC, **header
         )
+    st.toggle("Samples are columns", **wiring("transpose", "transpose" in file.options))

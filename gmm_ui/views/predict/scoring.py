@@ -19,7 +19,8 @@ from gmm_ui.panels import controls
 from gmm_ui.panels.downloads import download, file_stem
 from gmm_ui.session import models
 from gmm_ui.session.cache import Value
-from gmm_ui.session.opening import DECIMALS, SEPARATORS
+from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS
+from gmm_ui.typed_lists import numbers, row_numbers
 
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 40
@@ -99,12 +100,20 @@ def _read_options(file_id: str) -> dict[str, Any]:
     def select(label: str, names: dict[str, str]) -> str | None:
         return st.selectbox(label, list(names), None, names.__getitem__, **unset(label))
 
+    def typed(label: str) -> str:
+        return st.text_input(label, key=f"score {label} {file_id}")
+
     return {
         "separator": select("Separator", SEPARATORS),
         "decimal": select("Decimal mark", DECIMALS),
         "header_row": st.number_input(
             "Header row (0 for none)", 0, 10_000, None, **unset("header")
         ),
+        "encoding": select("Encoding", ENCODINGS),
+        "transpose": st.toggle("Samples are columns", key=f"score transpose {file_id}"),
+        "missing": numbers(typed("More numbers that mean missing")),
+        "leave_out": row_numbers(typed("Leave out rows")),
+        "put_back": row_numbers(typed("Put back rows")),
     }
 
 

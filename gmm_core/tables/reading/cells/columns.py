@@ -26,6 +26,7 @@ from gmm_core.tables.reading.cells.intervals import (
 from gmm_core.tables.reading.cells.numerals import Scan, scan_numbers
 from gmm_core.tables.reading.cells.spellings import MISSING_TEXT, is_unit
 from gmm_core.tables.reading.choices import Precedent, Scores
+from gmm_core.tables.roles import are_whole
 from gmm_core.wording import listed, quoted, rows_named
 
 _LARGEST_EXACT = 2**53
@@ -271,7 +272,7 @@ def _numbers(
         rows = rows_named(lines[spelled])
         text = f"In {quoted(name)}, {spellings} counted as missing, in {rows}."
         notes.append(Note(NoteKind.MISSING, text, name, lines[spelled]))
-    is_whole = (values == np.rint(values)).all() and np.abs(values).max() < _LARGEST_EXACT
+    is_whole = are_whole(values) and np.abs(values).max() < _LARGEST_EXACT
     series = pd.Series(values.astype(np.int64) if is_whole else values)
     return Column(series, notes, unit, unreadable, mark, intervals)
 

@@ -62,7 +62,8 @@ def summary_rows(body: Grid, numbers: Mapping[int, Floats]) -> Mask:
         found[-2:] = _agrees(numbers, len(body) - 1, slice(-2), np.nansum)
     if not found.any():
         found[-1] = _is_bare_total(numbers)
-    found[statistics_start(body, numbers) :] = True
+    above = {at: values[:first] for at, values in numbers.items()}
+    found[statistics_start(body.between(0, first), above) :] = True
     return found
 
 
