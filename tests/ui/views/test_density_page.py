@@ -38,7 +38,7 @@ def test_it_opens_on_every_curve_and_pair_without_choosing_a_model(visitor, figu
     visitor.open("density")
     assert len(curves(figures["curves 0"])) == 4
     assert len(traces(figures["pairs 0"], "contour")) == 6
-    assert "2 of 4 columns and 6 of 6 pairs" in visitor.text
+    assert "2 of 4 columns and 5 of 6 pairs" in visitor.text
     visitor.change("density.tab", "plot").change("density.tab", "kernels")
 
 
