@@ -36,7 +36,9 @@ CALENDAR_PARTS = (
 )
 QUANTITY_NAME = re.compile(r"\b(counts?|number|num|n|score|rating|total|age)\b")
 FREE_TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
-TIME_NAME = re.compile(r"(.* )?(t|time|zeit|temps|tiempo|period|step|trial|run|frame)( .*)?|hour")
+TIME_NAME = re.compile(
+    r"(.* )?(t|time|zeit|temps|tiempo|period|step|trial|run|frame)( .*)?|hour|minute|second"
+)
 
 
 def is_unnamed(words: str) -> bool:
@@ -44,8 +46,9 @@ def is_unnamed(words: str) -> bool:
 
 
 def names_identifiers(name: str) -> bool:
-    """With a unit in brackets it is a quantity, as an inner diameter is."""
-    return "(" not in name and bool(ID_NAME.fullmatch(words_of(name)))
+    """Even of numbers with decimals, unlike `ID (mm)`, which is an inner diameter."""
+    words = words_of(name)
+    return not words.startswith("id ") and bool(ID_NAME.fullmatch(words))
 
 
 def names_an_index(name: str) -> bool:

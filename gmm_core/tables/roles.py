@@ -20,8 +20,7 @@ _MOST_CATEGORIES = 50
 _LEAST_TOOL_COLUMNS = 3  # one or two such names, as `duration`, may be anyone's
 _LEAST_ITEMS = 3  # columns on one small scale are a questionnaire's, and no codes for groups
 _TIES_EXPECTED = 7  # measured values would then all differ once in a thousand tables
-_SERIAL = 10_000  # the least of an unnamed serial number
-_LONG_SERIAL = 100_000  # and of one whose name may be that of a quantity
+_SERIAL = 10_000  # shorter serial numbers show themselves by never tying
 _ROWS_JUDGED = 10_000
 _UNEVEN = 1.6  # Kolmogorov's distance times the root of the count: 1% of even samples exceed it
 _DATE_TEXT = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
@@ -80,28 +79,33 @@ def _of_a_survey_tool(frame: pd.DataFrame, verdicts: dict[str, _Verdict]) -> dic
 def _serial_numbers(numbers: pd.DataFrame) -> dict[str, _Verdict]:
     """In the first column. Coordinates and amounts of that size come with others like them."""
     first, top = numbers.columns[0], numbers.head(_ROWS_JUDGED)
-    if not _is_serial(top[first], first) or (top.max().iloc[1:] >= top[first].median() / 10).any():
+    others = (values.dropna() for _, values in top.iloc[:, 1:].items())
+    if not _is_serial(top[first], first) or any(
+        values.max() >= top[first].median() / 10 and are_whole(values.to_numpy(float))
+        for values in others
+    ):
         return {}
     return {first: _Verdict(Role.IDENTIFIER, "looks like serial numbers", is_guess=True)}
 
 
 def _is_serial(column: pd.Series, name: str) -> bool:
-    """Large whole numbers that hardly repeat: unnamed, or rising, or spread evenly."""
+    """Long whole numbers that hardly repeat. A name may be a quantity's, so then it takes more."""
     values = column.dropna().to_numpy(float)
-    if len(values) < 2 * _ENOUGH_VALUES or (values % 1).any() or values.min() <= 0:
+    if len(values) < 2 * _ENOUGH_VALUES or not are_whole(values) or values.min() <= 0:
         return False
     distinct = np.unique(values)
-    if (
-        hints.is_unnamed(words_of(name))
-        and len(distinct) >= 0.9 * len(values)
-        and np.median(values) >= _SERIAL
-    ):
-        return True
-    if len(distinct) < len(values) or np.gcd.reduce(np.diff(distinct).astype(np.int64)) > 1:
+    if len(distinct) < 0.9 * len(values) or np.median(values) < _SERIAL:
         return False
-    shares = (distinct - distinct[0]) / np.ptp(distinct)
-    is_even = np.abs(shares - np.linspace(0, 1, len(values))).max() * np.sqrt(len(values)) < _UNEVEN
-    return bool(is_even and (distinct[0] >= _LONG_SERIAL or (values == distinct).all()))
+    low, high = distinct[[0, -1]]
+    if high >= 2**53 or np.gcd.reduce(np.diff(distinct).astype(np.int64)) > 1:
+        return False
+    distance = np.abs((distinct - low) / (high - low) - np.linspace(0, 1, len(distinct))).max()
+    is_even = distance * np.sqrt(len(distinct)) < _UNEVEN
+    if hints.is_unnamed(words_of(name)):
+        return bool(np.median(values) >= 10 * _SERIAL or is_even)
+    digits = len(str(int(high)))
+    fills_its_digits = low < 2 * 10 ** (digits - 1) and high > 9 * 10 ** (digits - 1)
+    return bool(is_even and fills_its_digits and len(str(int(low))) == digits)
 
 
 def are_whole(values: Floats) -> bool:

@@ -99,6 +99,9 @@ def test_percentages_running_totals_and_two_way_tallies():
 def test_bins_with_an_open_end_are_a_tally():
     table = table_of(age=["0-9", "10-19", "20-29", "30+"], count=[14, 9, 22, 30])
     assert table.counts == "count"
+    both = table_of(low=[0, 5, 10], high=[5, 10, None], n=[4, 9, 2])
+    assert (both.counts, both.measurements) == ("n", ("low",))
+    assert both.intervals["low"].tolist() == [[0, 5], [5, 10], [10, INF]]
     bounds = table_of(length=[2, 4, 6, 8, "Inf"], freq=[3, 12, 20, 6, 2])
     assert bounds.counts == "freq"
     assert bounds.intervals["length"][[0, 1, -1]].tolist() == [[-INF, 2], [2, 4], [8, INF]]

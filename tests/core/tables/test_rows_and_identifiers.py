@@ -53,6 +53,12 @@ def test_ordinary_last_rows_stay():
         assert len(read(text).frame) == len(values)
 
 
+def test_a_new_category_at_the_end_stays_though_it_equals_a_statistic():
+    top = "kind,x\n" + "".join(f"owl,{value}\n" for value in VALUES["x"])
+    assert len(read(f"{top}elk,{VALUES['x'].max()}\n").frame) == 61
+    assert len(read(f"{top}elk,{VALUES['x'].mean():.2f}\nelk,3\nelk,4\n").frame) == 63
+
+
 @pytest.mark.parametrize("first", ["1", "Ann"])
 def test_a_first_row_of_unknown_words_for_missing_is_data(first):
     others = range(2, 61) if first == "1" else NAMES[1:]

@@ -23,11 +23,11 @@ from gmm_core.tables.reading.structure.body import blank_rows, data_rows
 from gmm_core.tables.reading.structure.header import Header, find_header
 from gmm_core.tables.reading.structure.omissions import Omission, check_rows, omission_notes
 from gmm_core.tables.reading.structure.summaries import summary_rows
+from gmm_core.tables.reading.structure.tallies import with_tally
 from gmm_core.tables.reading.structure.transposing import advice_to_transpose
 from gmm_core.tables.roles import assign_roles
 from gmm_core.tables.sizes import check_shape
 from gmm_core.tables.table import Layout, Table
-from gmm_core.tables.tallies import with_tally
 from gmm_core.wording import quoted, rows_named
 
 _FEW_LINES = 100  # a longer file is more than one row and some empty lines

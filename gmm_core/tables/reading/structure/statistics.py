@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.arrays import Floats
 from gmm_core.tables.reading.cells.grid import Grid
 from gmm_core.tables.reading.structure.omissions import breaks_pattern
@@ -17,7 +18,9 @@ _MOST_DIGITS = 12  # programs add up in different orders, which changes the late
 _MOST_LEEWAY = 0.01  # of the range; more would let any central row pass for a mean
 _LONG_TABLE = 20_000  # rows, past which only a row that looks different is worth the sums
 # How seldom a row of data may agree so well by chance: if it looks like the others, and if not.
-_CHANCE, _CHANCE_IF_ODD = 1e-4, 0.2
+_CHANCE, _CHANCE_IF_ODD = 1e-4, 0.05
+_CHANCE_OF_FIRST = 0.2  # so that a last row of data is not swept along with what follows it
+_MOMENTS = 6  # the statistics before the count and the quartiles
 
 
 @np.errstate(all="ignore")
@@ -34,15 +37,22 @@ def statistics_start(body: Grid, numbers: Mapping[int, Floats]) -> int:
         known = {at: column for at, column in above.items() if column}
         chances = []
         for row in range(end, size):
-            chances.append(_chance(body, row, numbers, known))
+            if row > end and _words(body, row) == _words(body, end) != []:
+                break  # a category
+            chances.append(_chance(body, row, numbers, known, is_odd))
             # One row vouches for those after it that look like no data either, such as a skewness.
             if chances[-1] == 1 and (row == end or not breaks_pattern(body, row, end)):
                 break
         else:
             limit = _CHANCE_IF_ODD if is_odd else _CHANCE
-            if chances[0] < _CHANCE_IF_ODD and np.prod(chances) < limit:
+            is_mostly_proven = chances.count(1) <= len(chances) / 2
+            if is_mostly_proven and chances[0] < _CHANCE_OF_FIRST and np.prod(chances) < limit:
                 return end
     return size
+
+
+def _words(body: Grid, at: int) -> list[str]:
+    return [cell for cell in body.row(at) if kind_of(cell) is Kind.TEXT]
 
 
 def _repeats_a_row(numbers: Mapping[int, Floats], at: int) -> bool:
@@ -72,10 +82,10 @@ class _Above(NamedTuple):
 
 
 def _chance(
-    body: Grid, row: int, numbers: Mapping[int, Floats], above: Mapping[int, _Above]
+    body: Grid, row: int, numbers: Mapping[int, Floats], above: Mapping[int, _Above], is_odd: bool
 ) -> float:
     """That a row of data would match one statistic in as many columns; 1 if this matches none."""
-    agrees, chances = [], []
+    agrees, shares, ties = [], [], []
     for at, (statistics, distinct, leeway) in above.items():
         if np.isnan(value := numbers[at][row]):
             continue
@@ -83,11 +93,16 @@ def _chance(
         agrees.append(np.abs(statistics - value) <= slack)
         low, high = distinct[0], distinct[-1]
         share = 2 * slack / max(max(high, value) - min(low, value), 2 * slack)
-        chances.append(max(share, 1 / len(distinct)) if low <= value <= high else share)
+        shares.append(share)
+        ties.append(max(share, 1 / len(distinct)) if low <= value <= high else share)
     votes = np.sum(agrees, axis=0)
     if not agrees or votes.max() <= len(agrees) / 2:
         return 1
-    return float(np.prod(chances, where=np.array(agrees)[:, votes.argmax()]))
+    matched = np.array(agrees)[:, votes.argmax()]
+    if votes.argmax() >= _MOMENTS:
+        # A row that is extreme or central in one column tends to be so in the others.
+        return float(np.sqrt(np.prod(ties, where=matched)))
+    return float(np.prod(shares if is_odd else ties, where=matched))
 
 
 def _rounding(cell: str, value: float) -> float:

@@ -13,6 +13,7 @@ import pandas as pd
 from gmm_core.arrays import Floats
 from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.name_hints import names_an_index, words_of
+from gmm_core.tables.reading.cells.intervals import midpoints, without_gaps
 from gmm_core.tables.table import Role, Table
 from gmm_core.wording import quoted
 
@@ -46,6 +47,8 @@ def with_tally(table: Table) -> Table:
         if not _is_counts(numbers[name]) or not 1 <= len(keys) <= 2:
             continue
         binned = _with_upper_bounds(table, keys[0]) if len(keys) == 1 else table
+        if len(keys) == 2 and (joined := _with_both_bounds(table, *keys)):
+            binned, keys, derived = joined, keys[:1], [*derived, keys[1]]
         if measured := _tallied(binned, keys, name):
             return _marked(binned, measured, name, derived)
     return table
@@ -78,15 +81,31 @@ def _with_upper_bounds(table: Table, key: str) -> Table:
     words = table.unreadable.get(key, {})
     if key in table.intervals or list(words) != [last] or not (np.diff(edges) > 0).all():
         return table
-    mark = (table.layout and table.layout.decimal) or "."
-    typed = {at: f"{edge:.15g}".replace(".", mark) for at, edge in enumerate(edges)}
     text = f"{quoted(key)} ends in {quoted(words[last])}, so it was read as bins' upper bounds."
+    return _binned(table, key, np.c_[np.r_[-np.inf, edges], np.r_[edges, np.inf]], text)
+
+
+def _with_both_bounds(table: Table, lower: str, upper: str) -> Table | None:
+    """Two columns that say where each bin starts and ends. The last may have no end."""
+    low, high = table.frame[[lower, upper]].to_numpy(float).T
+    bounds = np.c_[low, np.r_[high[:-1], np.fmin(high[-1], np.inf)]]
+    if len(low) < _LEAST_VALUES or not (bounds[:, 0] < bounds[:, 1]).all():
+        return None
+    bounds = without_gaps(bounds)
+    if not np.allclose(bounds[1:, 0], bounds[:-1, 1], rtol=1e-9, atol=0):
+        return None
+    return _binned(table, lower, bounds, f"{quoted(lower)} and {quoted(upper)} were read as bins.")
+
+
+def _binned(table: Table, key: str, bounds: Floats, text: str) -> Table:
+    mark = (table.layout and table.layout.decimal) or "."
+    typed = {at: f"{edge:.15g}".replace(".", mark) for at, edge in enumerate(table.frame[key])}
     notes = [n for n in table.notes if (n.kind, n.column) != (NoteKind.UNREADABLE, key)]
     return replace(
         table,
-        frame=table.frame.assign(**{key: (np.r_[np.nan, edges] + np.r_[edges, np.nan]) / 2}),
-        intervals={**table.intervals, key: np.c_[np.r_[-np.inf, edges], np.r_[edges, np.inf]]},
-        unreadable={**table.unreadable, key: {**typed, **words}},
+        frame=table.frame.assign(**{key: midpoints(bounds)}),
+        intervals={**table.intervals, key: bounds},
+        unreadable={**table.unreadable, key: {**typed, **table.unreadable.get(key, {})}},
         notes=(*notes, Note(NoteKind.INTERVALS, text, key)),
     )
 
@@ -136,15 +155,15 @@ def _is_distribution(values: Floats, counts: Floats, is_supported: bool) -> bool
     if counts.min() == counts.max():
         return False
     starts_low, ends_low = counts[[0, -1]] <= _TAIL * counts.max()
-    centred = counts - counts.mean()
-    is_smooth = centred[1:] @ centred[:-1] > _SMOOTH * (centred @ centred)
+    # Von Neumann's ratio, as a correlation.
+    is_smooth = 1 - np.mean(np.diff(counts) ** 2) / (2 * counts.var(ddof=1)) > _SMOOTH
     if not is_supported:
         return len(counts) > _SHORT_SCALE and starts_low and ends_low and is_smooth
+    if len(counts) <= _SHORT_SCALE:
+        return starts_low or ends_low or is_smooth
     closed = counts[np.isfinite(values)]
     turns = np.sign(np.diff(closed))
     has_one_peak = bool((np.diff(turns[turns != 0]) <= 0).all())
-    if len(counts) <= _SHORT_SCALE:
-        return (has_one_peak and (starts_low or ends_low)) or is_smooth
     # A small sample is ragged, but it skips the values that it lacks and ends in single ones.
     steps = np.diff(values[np.isfinite(values)])
     is_sparse = counts.min() == 1 and counts[[0, -1]].max() <= 2 and steps.max() > 1.5 * steps.min()
