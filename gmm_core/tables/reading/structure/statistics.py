@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.arrays import Floats
 from gmm_core.tables.reading.cells.grid import Grid
+from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.tables.reading.structure.omissions import breaks_pattern
 
 _MOST_ROWS = 12
@@ -17,6 +17,7 @@ _LEAST_DATA = 4
 _MOST_DIGITS = 12  # programs add up in different orders, which changes the later ones
 _MOST_LEEWAY = 0.01  # of the range; more would let any central row pass for a mean
 _LONG_TABLE = 20_000  # rows, past which only a row that looks different is worth the sums
+_TOO_LONG_TO_SORT = 200_000  # rows, for the sake of a median that is seldom there
 # How seldom a row of data may agree so well by chance: if it looks like the others, and if not.
 _CHANCE, _CHANCE_IF_ODD = 1e-4, 0.05
 _CHANCE_OF_FIRST = 0.2  # so that a last row of data is not swept along with what follows it
@@ -76,7 +77,9 @@ class _Above(NamedTuple):
         found = [values.sum(), mean, deviation, values.std(), deviation**2]
         found.append(deviation / np.sqrt(len(values)))
         if with_order:
-            found += [len(values), *np.quantile(values, [0, 0.25, 0.5, 0.75, 1])]
+            is_long = len(column) > _TOO_LONG_TO_SORT
+            quartiles = [np.nan] * 3 if is_long else np.quantile(values, [0.25, 0.5, 0.75])
+            found += [len(values), values.min(), values.max(), *quartiles]
         leeway = min(1 - len(values) / len(column), _MOST_LEEWAY) * np.ptp(values)
         return cls(np.array(found), np.unique(values[:_LONG_TABLE]), leeway)
 
