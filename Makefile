@@ -8,14 +8,14 @@ run: .venv/app-installed
 	$(BIN)/python -m streamlit run app.py $(ARGS)
 
 test: .venv/tools-installed
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 # The tests on the oldest version of each dependency that requirements.txt allows. Use Python 3.11.
 test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	sed 's/>=/==/' requirements.txt > $(LOWEST)/pins.txt
 	$(LOWEST)/bin/python -m pip install --quiet -r requirements-dev.txt -c $(LOWEST)/pins.txt
-	$(LOWEST)/bin/python -m pytest $(ARGS)
+	$(LOWEST)/bin/python -m pytest -n auto --dist worksteal $(ARGS)
 
 # The JavaScript's linter needs Node.js 20.19 or newer; npx fetches it on first use.
 lint: .venv/tools-installed

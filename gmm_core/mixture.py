@@ -10,6 +10,7 @@ from scipy.stats import chi2
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
+from gmm_core.families import Family
 from gmm_core.kernel import scoring
 from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, gaussian_terms
 from gmm_core.kernel.blocks import Blocks, lay_out, reorder_in_place, sort_by_pattern
@@ -50,6 +51,7 @@ class Mixture:
     weights: Floats  # (components,)
     means: Floats  # (components, columns)
     covariances: Floats  # (components, columns, columns)
+    family: Family | None = None  # that it was fitted in, if it was
 
     def __post_init__(self) -> None:
         parts = [np.array(p, dtype=float) for p in (self.weights, self.means, self.covariances)]
@@ -84,6 +86,13 @@ class Mixture:
         laid_out = self.lay_out(rows, intervals)
         result = scoring.log_densities(laid_out.blocks, laid_out.terms)
         result -= laid_out.log_jacobians
+        return result
+
+    def log_terms(self, rows: ArrayLike, intervals: Floats | None = None) -> Floats:
+        """log π_k N(x | μ_k, Σ_k), shape (rows, components)."""
+        laid_out = self.lay_out(rows, intervals)
+        result = scoring.log_terms(laid_out.blocks, laid_out.terms)
+        result -= np.reshape(laid_out.log_jacobians, (-1, 1))
         return result
 
     def log_responsibilities(self, rows: ArrayLike, intervals: Floats | None = None) -> Floats:

@@ -17,3 +17,9 @@ def digits(value: float, spread: float | None = None) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.095 or 0.995 < share < 1 else f"{share:.0%}"
+
+
+def span(low: float, high: float) -> str:
+    """A range, with the digits that its width and its nearer end make meaningful."""
+    width = abs(high - low)
+    return " to ".join(digits(end, min(width, abs(end)) or width) for end in (low, high))

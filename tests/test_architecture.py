@@ -13,7 +13,7 @@ DRAWING = {"streamlit", "plotly", "seaborn", "matplotlib"}
 # Each part may import only those before it.
 LAYERS = {
     "gmm_core": "arrays errors limits progress wording notes linalg families kernel mixture "
-    "preparation prediction fitting selection density analysis tables estimators project",
+    "preparation prediction fitting selection density analysis tables groups estimators project",
     "gmm_ui": "locations escaping formatting typed_lists charts canvas export session panels "
     "shell views cli",
 }

@@ -65,6 +65,9 @@ class Subsamples:
     pilot_starts: int = 4
     pilot: Schedule = (Round(6, 1),)
     pilot_on_gaps: Schedule = (Round(6, 1),)
+    first_guess: Schedule = (
+        Round(8, 1),
+    )  # of one Gaussian, which draws the cells for the pilot's starts
     pilot_full_columns: int = 20  # on more, and with no gaps to fill, the pilot is diagonal
     rarest_share: float = 0.1  # of a subsample: the least likely rows, all kept; as many again
     rare_share: float = 0.02  # are drawn from this share of the table that is next least likely
@@ -147,12 +150,42 @@ class Descent:
 
 
 @dataclass(frozen=True)
+class Groups:
+    """For the components behind the groups, which also start too many and lose one at a time."""
+
+    rows: int = 2_500
+    rows_in_a_plane: int = 5_000  # which can hold many more groups
+    more_rows: int = 20_000
+    # Components to start with; the next is tried if the best count crowds the last. Curves in a
+    # plane or a space need many, and their steps are cheap.
+    starts: tuple[int, ...] = (14, 30, 50)
+    flat_starts: tuple[int, ...] = (28, 50)
+    crowded: float = 0.75
+    models: int = 4  # starts, or ways to one component fewer
+    opening: Schedule = (Round(4, 1),)
+    opening_steps: int = 8
+    after_removing: Schedule = (Round(2, 1),)
+    on_the_way: int = 4
+    after_adding: Schedule = (Round(3, 4), Round(5, 1))
+    settling: int = 20
+    steps_between_tunings: int = 3  # tuning the prior costs about three steps
+    tolerance: float = 0.05
+    real_gain: float = 0.5
+    most_moves: int = 20
+    redraws: int = 8  # enough for cells beyond a limit to forget the pilot that first drew them
+    most_rare_groups: int = 5
+    rare_gain: float = 2.0  # for each of its rows: more than any piece of a larger group gains
+    rare_evidence: float = 10.0
+
+
+@dataclass(frozen=True)
 class Budget:
     cost: Cost = Cost()
     subsamples: Subsamples = Subsamples()
     search: Search = Search()
     scan: Scan = Scan()
     descent: Descent = Descent()
+    groups: Groups = Groups()
     playback_cost: float = 1.5e8  # of a whole recorded run: about a second
 
     def affordable(

@@ -13,6 +13,7 @@ _THIN = 100  # times less variance, in some direction, than components have on a
 _NEEDLE = 1_000
 _FINELY_MEASURED = 64  # floors of variance within components: four rounding steps of spread
 _HELD = 1.5  # floors of variance: two thirds of such a component's rows share one value
+_ENRICHED, _MOSTLY_MASS = 1.3, 0.25  # times the table's share of it; and of the component's rows
 _APART = 0.02  # of a component's own density; others with less than this at its mean are far off
 
 
@@ -49,7 +50,7 @@ def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
     One that has such a value to itself, far from the others, is a finding and no fault.
     """
     variances, floors = diagonals(batch.covariances), floor.at(batch.means)
-    held = variances < _HELD * floors
+    held = (variances < _HELD * floors) | _on_point_masses(batch, floor)
     faulty = np.zeros(batch.weights.shape, dtype=bool)
     if batch.n_components == 1 or not held.any():
         return faulty
@@ -57,14 +58,32 @@ def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
     offsets, means, precisions, _ = gaussian_terms(batch)
     own = (models, components)
     gaps = means[own][:, None] - means[models]
-    terms = offsets[models] - np.einsum("nki,nkij,nkj->nk", gaps, precisions[models], gaps) / 2
+    # Others are judged at the edge of the value's own interval, on their side of it.
+    edges = np.where(held[own], np.sqrt(np.broadcast_to(floors, held.shape)[own]), 0)[:, None]
+    reach = gaps - gaps.clip(-edges, edges)
+    terms = offsets[models] - np.einsum("nki,nkij,nkj->nk", reach, precisions[models], reach) / 2
     # Its height owes most to the floor, so it is judged as if it had the usual width.
     widening = np.maximum(diagonals(batch.pooled())[models] / variances[own], 1)
     height = offsets[own] - (held[own] * np.log(widening)).sum(axis=1) / 2
-    same_value = held[models] & (gaps**2 < np.broadcast_to(floors, held.shape)[own][:, None])
+    same_value = held[models] & (reach == 0)
     differs = (held[own][:, None] & ~same_value).any(axis=2)
     faulty[own] = (differs & (terms > height[:, None] + np.log(_APART))).any(axis=1)
     return faulty
+
+
+def _on_point_masses(batch: MixtureBatch, floor: Floor) -> Mask:
+    """For each component and column: whether it has far more than its share of a point mass."""
+    found = np.zeros(batch.means.shape, dtype=bool)
+    for j, resolution in enumerate(floor.resolutions):
+        for mass in resolution.point_masses:
+            variances = batch.covariances[..., j, j]
+            terms = -((mass.value - batch.means[..., j]) ** 2 / variances + np.log(variances)) / 2
+            densities = np.exp(terms - terms.max(axis=1, keepdims=True))
+            enrichment = densities / (
+                (batch.weights * densities).sum(axis=1, keepdims=True) + 1e-300
+            )
+            found[..., j] |= (enrichment > _ENRICHED) & (enrichment * mass.share > _MOSTLY_MASS)
+    return found
 
 
 def on_floor(batch: MixtureBatch, floor: Floats, suspects: Mask) -> Mask:

@@ -118,21 +118,6 @@ def squarem(
     )
 
 
-def plain_steps(
-    objective: Objective, start: MixtureBatch, tolerance: float, most_steps: int
-) -> Optimum:
-    """Plain steps for one model. The value is that of the model before the last step."""
-    batch, values = start, [-np.inf]
-    converged = False
-    while len(values) <= most_steps and not converged:
-        batch, value = objective.step(batch, in_family=batch is not start)
-        values.append(float(value[0]))
-        converged = remaining_gain(values[2:]) < tolerance
-    return Optimum(
-        batch, values[-1], bool(objective.degenerate(batch)[0]), len(values) - 1, converged
-    )
-
-
 def remaining_gain(values: Sequence[float]) -> float:
     """Aitken's estimate: gains that shrink by a steady ratio sum to a geometric series."""
     if len(values) < 3:

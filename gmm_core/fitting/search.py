@@ -12,13 +12,12 @@ from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import (
     Objective,
     Optimum,
-    plain_steps,
     run_roughly,
     squarem,
     successive_halving,
 )
 from gmm_core.fitting.split_merge import additions, reductions
-from gmm_core.fitting.starts import varied_starts
+from gmm_core.fitting.starts import single_gaussian, varied_starts
 from gmm_core.fitting.subsampling import Subsampler
 from gmm_core.kernel.batch import MixtureBatch, join
 from gmm_core.kernel.threads import serial_blas
@@ -44,6 +43,10 @@ class Fit:
     converged: bool
     degenerate: bool  # True if every fit found had a component on one value or on too few rows
 
+    def __post_init__(self) -> None:
+        if self.mixture.family != self.family:
+            object.__setattr__(self, "mixture", replace(self.mixture, family=self.family))
+
 
 @serial_blas()
 def search(
@@ -64,16 +67,6 @@ def search(
         objective, components, Subsampler(data, seed), np.random.default_rng(seed), starts
     )
     return finish(objective, best, tolerance, most_steps)
-
-
-@serial_blas()
-def fit_from(
-    data: TrainingData, start: Mixture, constraint: Constraint, tolerance: float, most_steps: int
-) -> Fit:
-    """Plain EM from `start`, with no search and no acceleration."""
-    objective, tolerance = Likelihood(data, constraint), scaled_tolerance(tolerance, data)
-    optimum = plain_steps(objective, data.to_batch(start), tolerance, most_steps)
-    return _as_fit(objective, optimum, optimum.degenerate)
 
 
 def explore(
@@ -175,11 +168,6 @@ def finish(
         optimum = squarem(blunted, start, tolerance, most_steps, to_beat + data.log_jacobian)
     fit = _as_fit(objective, optimum, degenerate)
     return replace(fit, mixture=in_order(fit.mixture))
-
-
-def single_gaussian(data: TrainingData) -> MixtureBatch:
-    size = data.n_columns
-    return MixtureBatch(np.ones((1, 1)), np.zeros((1, 1, size)), data.covariance[None, None])
 
 
 def scaled_tolerance(tolerance: float, data: TrainingData) -> float:

@@ -107,3 +107,8 @@ def _spread_seeds(
         best = (distances @ weights).argmin(axis=1)
         seeds[:, k], nearest = tried[starts, best], distances[starts, best]
     return seeds
+
+
+def single_gaussian(data: TrainingData) -> MixtureBatch:
+    size = data.n_columns
+    return MixtureBatch(np.ones((1, 1)), np.zeros((1, 1, size)), data.covariance[None, None])

@@ -14,7 +14,7 @@ from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import successive_halving
-from gmm_core.fitting.starts import varied_starts
+from gmm_core.fitting.starts import single_gaussian, varied_starts
 from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
 from gmm_core.kernel.scoring import log_densities
 from gmm_core.prediction.imputation import draw_missing
@@ -46,9 +46,11 @@ class Subsampler:
         if rows.is_complete or BUDGET.cost.of_step(rows) < _SIZES.cheap_gaps:
             return rows
         if (key := (rows.n_rows, True)) not in self._made:
-            columns = draw_missing(rows.columns, rows.blocks, self._pilot, self.rng(*key))
-            self._made[key] = replace(rows, columns=columns, intervals=None)
+            self._made[key] = self.completed(rows)
         return self._made[key]
+
+    def completed(self, rows: TrainingData) -> TrainingData:
+        return rows if rows.is_complete else completed(rows, self._pilot, self.rng(rows.n_rows, 1))
 
     def rng(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
@@ -69,12 +71,15 @@ class Subsampler:
             max(supported, 2),
             pilot.count_distinct(2 * _SIZES.pilot_components),
         )
-        filled = replace(pilot, columns=pilot.filled, intervals=None)
-        objective = Likelihood(filled, Constraint.of(pilot, family))
-        starts = varied_starts(filled, count, _SIZES.pilot_starts, rng, None)
-        model = successive_halving(objective, starts, _SIZES.pilot)
+        objective, filled = Likelihood(pilot, Constraint.of(pilot, family)), pilot
         if not pilot.is_complete:
-            model = successive_halving(objective.on(pilot), model, _SIZES.pilot_on_gaps)
+            # Cells put at their mean or limit would be a point mass for a component to sit on.
+            single = successive_halving(objective, single_gaussian(pilot), _SIZES.first_guess)
+            filled = completed(pilot, gaussian_terms(single), rng)
+        starts = varied_starts(filled, count, _SIZES.pilot_starts, rng, None)
+        model = successive_halving(objective.on(filled), starts, _SIZES.pilot)
+        if not pilot.is_complete:
+            model = successive_halving(objective, model, _SIZES.pilot_on_gaps)
         return gaussian_terms(model, family.diagonal)
 
     @cached_property
@@ -102,6 +107,15 @@ class Subsampler:
         rows = np.concatenate(kept)
         weights = (1 if data.weights is None else data.weights[rows]) / np.concatenate(chances)
         return data.subset(rows, weights * data.total / weights.sum(), 1 / min(common, 1))
+
+
+def completed(data: TrainingData, model: LogJointTerms, rng: np.random.Generator) -> TrainingData:
+    """With each missing cell drawn from the model, given its row and any bounds."""
+    if data.is_complete:
+        return data
+    return replace(
+        data, columns=draw_missing(data.columns, data.blocks, model, rng), intervals=None
+    )
 
 
 def design_effect(subsample: TrainingData, whole: TrainingData) -> float:

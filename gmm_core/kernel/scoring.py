@@ -50,3 +50,13 @@ def log_responsibilities(blocks: Blocks, terms: LogJointTerms) -> Floats:
 
     visit(blocks, terms, receive)
     return result
+
+
+def log_terms(blocks: Blocks, terms: LogJointTerms) -> Floats:
+    result = np.empty((sum(map(len, blocks)), terms.offsets.shape[1]))
+
+    def receive(block: Block, found: Floats) -> None:
+        result[block.destination] = found.T
+
+    visit(blocks, terms, receive)
+    return result

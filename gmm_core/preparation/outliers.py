@@ -99,6 +99,8 @@ def _strays(beyond: Tally, median: float, total: float) -> Floats:
     slips = (sizes < _SMALLEST_GROUP) | (np.abs(third - first) > _SCATTERED * middle)
     # Zero is a value like any other, where it is more than a slip.
     codes = ~slips & (values[starts] == values[starts + lengths - 1]) & (values[starts] != 0)
+    # Among many slips, a few will lie together by chance.
+    slips |= ~codes & (sizes < sizes[slips].sum())
     if sizes[slips].sum() > max(_SLIP_SHARE * total, _SMALLEST_GROUP):
         near, far = np.quantile(distances[np.repeat(slips, lengths)], [0.25, 0.75])
         slips &= far > _WIDEST_GROUP * near

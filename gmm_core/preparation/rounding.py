@@ -41,7 +41,10 @@ class Resolution:
     steps: Floats  # zero where no value repeats
     point_masses: tuple[PointMass, ...] = ()
 
-    def step_at(self, values: Floats) -> Floats:
+    def step_at(self, values: Floats, between: bool = True) -> Floats:
+        """Unless it may lie `between` those of two places, it is that of the nearer."""
+        if not between:
+            return self.steps[np.searchsorted((self.places[1:] + self.places[:-1]) / 2, values)]
         return np.interp(values, self.places, self.steps)
 
     def width_at(self, values: Floats) -> Floats:
@@ -104,7 +107,10 @@ def _point_masses(counts: np.ndarray) -> Ints:
     least = max(_LEAST_MASS_ROWS, _LEAST_MASS_SHARE * counts.sum())
     common = np.flatnonzero((counts >= least) & (len(counts) >= _FEWEST_VALUES))
     others = np.delete(_around(counts, 0)[common], _NEIGHBOURS, axis=1)
-    return common[counts[common] > _COMPARABLE * others.max(axis=1)]
+    # Among values that do not repeat there is no grid, so a neighbouring mass explains nothing.
+    untied = np.median(others, axis=1) == 1
+    untied &= np.count_nonzero(others > 1, axis=1) <= _NEIGHBOURS // 4
+    return common[untied | (counts[common] > _COMPARABLE * others.max(axis=1))]
 
 
 def _width(values: Floats, counts: np.ndarray, at: int) -> float:
@@ -121,7 +127,7 @@ def _steps(values: Floats, counts: np.ndarray) -> tuple[Floats, Floats]:
     So a few cells off the grid, such as imputed ones, do not hide it.
     """
     gaps = np.diff(values)
-    if len(values) > _MOST_VALUES:
+    if not _FEWEST_VALUES <= len(values) <= _MOST_VALUES:
         return np.zeros(1), gaps.min(keepdims=True)
     near_counts = _around(counts, 0)
     tied = near_counts.sum(axis=1) >= _TIED * np.count_nonzero(near_counts, axis=1)

@@ -20,6 +20,8 @@ WEIGHT_KINDS = get_args(WeightKind)
 _MOST_OWN_TO_NEXT = 4
 _SMALL_COUNT = 2  # a tally that lists a row more than once has such counts in its tails
 _COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
+_FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
+_MOST_TALLIED = 100_000  # rows: a longer table is tested on a stretch of its first column
 _ROWS_BEHIND_SHARES = 1_000  # a table of percentages does not say, and seldom rests on fewer
 
 
@@ -67,14 +69,18 @@ def as_counts(frequencies: Floats) -> Floats:
 
 def discount_copies(rows: np.ndarray) -> Weights | None:
     """Weights under which rows copied by a join are no evidence, or None if there are no such."""
-    if any(len(np.unique(column[:1000])) == len(column) for column in rows.T):
+    keys = row_keys(rows)
+    ordered = np.sort(keys)
+    distinct = 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+    if len(rows) < (1 + _COPIED_SHARE) * distinct or distinct < _FEWEST_COPIED:
         return None
-    first, copies = np.unique(row_keys(rows), return_index=True, return_counts=True)[1:]
+    first, copies = np.unique(keys, return_index=True, return_counts=True)[1:]
     if (copies > 1).mean() < _COPIED_SHARE:
         return None
     if np.gcd.reduce(copies) == 1 and _fills_its_grid(rows[first], copies.astype(float)):
         return None
-    worth = _effective(copies.astype(float)).sum()
+    # One very common row, such as all zeros, is no reason to count the others for less.
+    worth = _effective(np.minimum(copies, np.quantile(copies, 0.99))).sum()
     return Weights(np.full(len(rows), worth / len(rows)), "relative")
 
 
@@ -99,6 +105,12 @@ def _effective(weights: Floats) -> Floats:
 
 
 def _is_tally(rows: np.ndarray, weights: Floats) -> bool:
+    if len(rows) > _MOST_TALLIED:
+        middle = np.nanquantile(
+            rows[:: len(rows) // _MOST_TALLIED, 0], [0.5, 0.5 + _MOST_TALLIED / len(rows) / 10]
+        )
+        kept = (middle[0] <= rows[:, 0]) & (rows[:, 0] <= middle[1])
+        rows, weights = rows[kept], weights[kept]
     _, first, places = np.unique(row_keys(rows), return_index=True, return_inverse=True)
     if len(first) < len(rows) and not (_are_whole(weights) and weights.min() <= _SMALL_COUNT):
         return False
@@ -107,13 +119,14 @@ def _is_tally(rows: np.ndarray, weights: Floats) -> bool:
 
 def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:
     """Whether rounding explains the repeats: then the next cells of the grid are full too."""
-    own = counts @ (counts - 1)
+    # By their roots, so that a pile in one cell does not outweigh the rest of the grid.
+    own = np.sqrt(counts * np.maximum(counts - 1, 0)).sum()
     for j, column in enumerate(distinct.T):
         others = row_keys(np.delete(distinct, j, axis=1))
         order = np.lexsort((column, others))
         gaps = np.diff(column[order])
         steps = resolution_of(tally(column, counts + 1)).step_at(column[order][1:])
         adjacent = (np.diff(others[order]) == 0) & (np.abs(gaps - steps) < steps / 20)
-        if own <= _MOST_OWN_TO_NEXT * (counts[order][1:] * counts[order][:-1]) @ adjacent:
+        if own <= _MOST_OWN_TO_NEXT * np.sqrt(counts[order][1:] * counts[order][:-1]) @ adjacent:
             return True
     return False

@@ -8,28 +8,32 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
 from gmm_core.notes import Note, NoteKind
 from gmm_core.preparation.checks import check_numeric, check_shape
+from gmm_core.preparation.scales import SCALE_WORDS, ScaleKind
 from gmm_core.preparation.training import TrainingData, prepare
 from gmm_core.preparation.weights import (
     WeightKind,
     Weights,
     as_counts,
     checked_weights,
+    discount_copies,
     resolve_weights,
 )
+from gmm_core.project.notes import outlier_notes, recording_notes, weights_note
 from gmm_core.project.specs import DataSpec
-from gmm_core.tables.features import Features, choose_features
-from gmm_core.tables.names import heading
+from gmm_core.tables.features import Cells, Features, choose_features, find_features
+from gmm_core.tables.names import ScaledName, heading
 from gmm_core.tables.source import Source
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
 
-_DEFAULT_PRINCIPAL = 10
+_PRINCIPAL_AS_GIVEN = 10
+_MOST_OFF_SCALE = 0.02  # of a column's cells, or one: with more, the scale does not suit it
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,7 @@ class Dataset:
     source: Source
     spec: DataSpec  # with its columns, labels and weight filled in
     features: Features  # without the columns that were left out
-    rows: Floats  # one for each row of the table, NaN where a cell is missing
+    cells: Cells  # one row for each of the table's
     weighting: Weights | None
     training: TrainingData
     left_out: tuple[Note, ...]  # why each column that could not be fitted was dropped
@@ -45,6 +49,11 @@ class Dataset:
     @property
     def frame(self) -> pd.DataFrame:
         return self.source.table.frame
+
+    @property
+    def rows(self) -> Floats:
+        """On the columns' scales, with NaN where a cell is missing."""
+        return self.cells.rows
 
     @property
     def weights(self) -> Floats | None:
@@ -66,10 +75,14 @@ class Dataset:
         return hashlib.sha256(repr(key).encode()).hexdigest()
 
     @cached_property
-    def names(self) -> tuple[str, ...]:
-        """Of the fitted columns, with their units where the file gave them."""
-        units = self.source.table.units
-        return tuple(heading(name, units.get(name)) for name in self.features.names)
+    def names(self) -> tuple[ScaledName, ...]:
+        """Of the fitted columns, as the table has them, with any units that the file gave."""
+        units, features = self.source.table.units, self.features
+        ends = zip(
+            np.fmin.reduce(self.rows).tolist(), np.fmax.reduce(self.rows).tolist(), strict=True
+        )
+        headings = (heading(name, units.get(name)) for name in features.own_names)
+        return tuple(map(ScaledName, headings, features.scales, ends))
 
     @cached_property
     def fitted(self) -> Ints:
@@ -85,57 +98,31 @@ class Dataset:
         return truth.marginal([measurements.index(name) for name in self.features.names])
 
     @cached_property
+    def outliers(self) -> Mask:
+        """The rows of which a cell, or the whole, is set aside."""
+        return self.training.outliers | self.cells.unusable.any(axis=1)
+
+    @cached_property
     def omissions(self) -> tuple[Note, ...]:
         """The columns and cells that are left out, and how much the rows count for."""
-        notes = list(self.left_out)
-        if len(outliers := np.flatnonzero(self.training.outliers)):
-            named = listed([self._outlier(position) for position in outliers[:5]], len(outliers))
-            text = (
-                f"Set aside as far from all the rest, in {counted(len(outliers), 'row')}: {named}."
-            )
-            notes.append(Note(NoteKind.OUTLIERS, text, rows=self.row_numbers(outliers)))
+        notes = [
+            *self.left_out,
+            *outlier_notes(self.source.table, self.features, self.cells, self.training),
+        ]
         if self.weighting is not None:
-            how = "counted" if self.weighting.kind == "counts" else "given relative weights"
-            text = (
-                f"Rows are {how} by {quoted(self.spec.weight or '')}, and are worth "
-                f"{self.training.total:,.0f} rows in all."
-            )
-            notes.append(Note(NoteKind.WEIGHTS, text, self.spec.weight))
+            notes.append(weights_note(self.spec.weight, self.weighting.kind, self.training.total))
         return tuple(notes)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """What was done to the rows and columns between reading and fitting."""
-        notes = list(self.omissions)
-        if len(empty := np.flatnonzero(np.isnan(self.rows).all(axis=1))):
-            text = f"{counted(len(empty), 'row')} with no value to fit, left out."
-            notes.append(Note(NoteKind.EMPTY_ROWS, text, rows=self.row_numbers(empty)))
-        if gappy := self.training.incomplete_rows:
-            text = (
-                f"{counted(gappy, 'row')} with missing cells, fitted on the cells that are there."
-            )
-            notes.append(Note(NoteKind.GAPS, text))
-        if self.features.loadings is not None:
-            text = (
-                f"The fit uses {len(self.names)} principal components of "
-                f"{len(self.features.columns)} standardised columns; a missing cell counts as its "
-                "column's mean."
-            )
-            notes.append(Note(NoteKind.PROJECTION, text))
-        return tuple(notes)
+        return *self.omissions, *recording_notes(self.source.table, self.features, self.cells)
 
     def weights_at(self, positions: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[positions]
 
     def row_numbers(self, positions: Ints) -> Ints:
         return self.source.table.row_numbers(positions)
-
-    def _outlier(self, position: int) -> str:
-        """Its number, and its most extreme cell."""
-        row = self.rows[position]
-        j = int(np.nanargmax(np.abs(row - self.training.centre) / self.training.scale))
-        cell = f"{self.features.to_own(j, row[j]):g} in {quoted(self.features.own_name(j))}"
-        return f"row {self.row_numbers(np.array([position]))[0]} ({cell})"
 
     def some(self, most: int) -> Ints:
         """The positions of the fitted rows, or of an even, repeatable sample of them."""
@@ -163,39 +150,70 @@ def build_dataset(source: Source, spec: DataSpec) -> Dataset:
     table, spec = source.table, resolved(spec, source.table)
     if not spec.columns:
         raise DataError("There is no column of measurements to fit.")
-    named = (*spec.columns, *(spec.labels or ()), *spec.logs, *filter(None, [spec.weight]))
+    named = (*spec.columns, *(spec.labels or ()), *spec.scales, *filter(None, [spec.weight]))
     if absent := [quoted(name) for name in named if name not in table.frame]:
         raise DataError(f"The table has no column {listed(absent)}.")
     columns, left_out = list(spec.columns), []
-    principal = spec.principal
-    if principal is None:
-        principal = _DEFAULT_PRINCIPAL if len(columns) > MAX_FITTED_COLUMNS else 0
-    check_shape((len(table.frame), principal or len(columns)))
+    check_shape((len(table.frame), len(columns) if spec.principal == 0 else 1))
+    weighting = _weighting(table, spec, columns)
+    features = _features(table, spec, columns, weighting)
     while True:
-        features = choose_features(table.frame, columns, spec.logs, principal)
-        rows = features.apply(table.frame)
-        weighting = _weighting(table, spec, rows)
+        cells = features.read(table)
         try:
+            _check_scales(features, cells, table)
             training = prepare(
-                rows,
+                cells.rows,
                 None if weighting is None else weighting.values,
-                weight_kind=None if weighting is None else weighting.kind,
-                names=features.names,
+                weight_kind=weighting.kind if weighting and spec.weight else "counts",
+                names=features.own_names,
                 set_aside=not spec.keep_outliers,
+                intervals=cells.intervals,
             )
         except DataError as error:
-            if error.column is None or principal or len(columns) == 1:
+            if error.column is None or features.loadings is not None or len(columns) == 1:
                 raise
             dropped = columns.pop(error.column)
             left_out.append(Note(NoteKind.DROPPED_COLUMN, f"{error} It is left out.", dropped))
+            features = features.without(error.column)
         else:
-            rows.flags.writeable = False
-            return Dataset(source, spec, features, rows, weighting, training, tuple(left_out))
+            cells.rows.flags.writeable = False
+            return Dataset(source, spec, features, cells, weighting, training, tuple(left_out))
 
 
-def _weighting(table: Table, spec: DataSpec, rows: Floats) -> Weights | None:
+def _features(
+    table: Table, spec: DataSpec, columns: list[str], weighting: Weights | None
+) -> Features:
+    kinds = cast(dict[str, ScaleKind], spec.scales)
+    principal = spec.principal
+    if spec.as_given and principal is None:
+        principal = _PRINCIPAL_AS_GIVEN if len(columns) > MAX_FITTED_COLUMNS else 0
+    if spec.as_given and not set(kinds.values()) - {"none", "log"}:
+        return choose_features(table.frame, columns, spec.logs, principal or 0)
+    if spec.as_given:
+        kinds = dict.fromkeys(columns, cast(ScaleKind, "none")) | kinds
+    counts = (
+        weighting.values if weighting and (weighting.kind == "counts" or not spec.weight) else None
+    )
+    return find_features(table, columns, kinds, counts, principal, not spec.keep_outliers)
+
+
+def _check_scales(features: Features, cells: Cells, table: Table) -> None:
+    for j in np.flatnonzero(cells.unusable.sum(axis=0) > max(_MOST_OFF_SCALE * len(cells.rows), 1)):
+        name, scale = features.columns[j], features.recordings[j].scale
+        values = table.frame[name].to_numpy(float, na_value=np.nan)[cells.unusable[:, j]]
+        off = values[~np.isfinite(scale.forward(values))]
+        if len(off) > max(_MOST_OFF_SCALE * len(cells.rows), 1):
+            raise DataError(
+                f"Column {quoted(name)} has {counted(len(off), 'value')}, such as {off[0]:g}, "
+                "with no "
+                f"{SCALE_WORDS[scale.kind]}."
+            )
+
+
+def _weighting(table: Table, spec: DataSpec, columns: list[str]) -> Weights | None:
+    rows = choose_features(table.frame, columns).values(table.frame)
     if not spec.weight:
-        return None
+        return None if spec.as_given or spec.weight_kind == "counts" else discount_copies(rows)
     check_numeric(table.frame[[spec.weight]])
     weights = checked_weights(table.frame[spec.weight].to_numpy(float, na_value=np.nan), len(rows))
     if spec.weight == table.counts and spec.weight_kind != "relative":

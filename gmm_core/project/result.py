@@ -1,8 +1,11 @@
 """A fit and its rivals, and what can be said of them in plain sentences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from gmm_core.fitting.search import Fit
+from gmm_core.groups.groups import Groups
 from gmm_core.notes import Note, NoteKind
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.specs import ModelSpec
@@ -25,6 +28,11 @@ class FitResult:
     spec: ModelSpec
     ranking: CandidateTable
     chosen: Candidate
+    find_groups: Callable[[], Groups]  # put off, as many uses of a fit need none
+
+    @cached_property
+    def groups(self) -> Groups:
+        return self.find_groups()
 
     @property
     def fit(self) -> Fit:

@@ -1,6 +1,7 @@
 """The user's table, row for row, with what a model says of each row."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -8,11 +9,14 @@ import pandas as pd
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
-from gmm_core.prediction.imputation import impute
-from gmm_core.project.saving import Model
+from gmm_core.groups.model import GroupModel
+from gmm_core.notes import Note, NoteKind
+from gmm_core.prediction.own_units import impute_in_own_units
+from gmm_core.project.saving import Model, Unusual
+from gmm_core.tables.features import Cells
 from gmm_core.tables.names import heading
 from gmm_core.tables.table import Table
-from gmm_core.wording import quoted
+from gmm_core.wording import listed, quoted
 
 _PLACES = 12  # of a probability; a spreadsheet would read 1e-320 as text
 
@@ -22,24 +26,43 @@ def results_table(
 ) -> pd.DataFrame:
     """The table's columns and then the new ones, which are blank for a row with no fitted cell.
 
-    `set_aside` marks the wild rows of the table that the model was fitted to. `imputed` adds, for
+    `set_aside` marks the outliers of the table that the model was fitted to. `imputed` adds, for
     each fitted column with gaps, a filled copy and the standard deviation of each filled cell.
     """
     if imputed:
         check_imputable(model.features.loadings is not None)
-    frame = _matched(table, model)
-    rows = model.features.apply(frame)
-    empty = np.asarray(np.isnan(rows).all(axis=1))
-    if empty.all():
+    matched = _matched(table, model)
+    cells = model.features.read(matched)
+    if cells.empty.all():
         raise DataError("No row has a value in any of the model's columns.")
-    added = _scores(model, rows, empty)
+    added = _scores(model, cells)
+    if model.groups:
+        added |= _groups(model.groups, cells)
+    if model.groups and model.unusual:
+        added |= _unusual(model.groups, model.unusual, cells)
     if set_aside is not None:
         added["set_aside"] = pd.Series(set_aside)
     if imputed:
-        added |= _imputed(model, frame, rows, empty)
+        added |= _imputed(model, matched.frame, cells)
     own = _as_given(table)
     prefix = _free_prefix(own, added)
     return pd.DataFrame(own | {prefix + name: cells for name, cells in added.items()}, copy=False)
+
+
+def unusable_cells(table: Table, model: Model) -> list[Note]:
+    """A note for each column with cells that the model cannot use, which count as missing."""
+    matched, notes = _matched(table, model), []
+    unusable = model.features.read(matched).unusable
+    for j in np.flatnonzero(unusable.any(axis=0)):
+        name, positions = model.features.columns[j], np.flatnonzero(unusable[:, j])
+        lines, values = table.row_numbers(positions), matched.frame[name].iloc[positions[:5]]
+        cells = [f"{value:g} in row {line}" for value, line in zip(values, lines, strict=False)]
+        text = (
+            f"In {quoted(name)}, what is off the model's scale or among its slips counts as "
+            f"missing: {listed(cells, len(positions))}."
+        )
+        notes.append(Note(NoteKind.OUTLIERS, text, name, lines))
+    return notes
 
 
 def check_imputable(projected: bool) -> None:
@@ -50,7 +73,7 @@ def check_imputable(projected: bool) -> None:
         )
 
 
-def _matched(table: Table, model: Model) -> pd.DataFrame:
+def _matched(table: Table, model: Model) -> Table:
     """The model's columns are found by their names, or by the headings that results give them."""
     aliases = {}
     for name, unit in model.units.items():
@@ -61,7 +84,8 @@ def _matched(table: Table, model: Model) -> pd.DataFrame:
             )
         if name not in table.frame and heading(name, unit) not in model.features.columns:
             aliases[heading(name, unit)] = name
-    return table.frame.rename(columns=aliases)
+    intervals = {aliases.get(name, name): ends for name, ends in table.intervals.items()}
+    return replace(table, frame=table.frame.rename(columns=aliases), intervals=intervals)
 
 
 def _as_given(table: Table) -> dict[str, pd.Series]:
@@ -79,54 +103,74 @@ def _free_prefix(own: Collection[str], added: Collection[str]) -> str:
     return next(p for p in prefixes if taken.isdisjoint((p + name).casefold() for name in added))
 
 
-def _scores(model: Model, rows: Floats, empty: Mask) -> dict[str, pd.Series]:
-    scores, shares = model.mixture.scores(rows), model.mixture.responsibilities(rows)
-    shares.round(_PLACES, out=shares)
-    numbers = {f"probability_{k + 1}": column for k, column in enumerate(shares.T)}
-    numbers["uncertainty"] = (1 - scores.confidence).round(_PLACES)
-    numbers["log_density"] = scores.log_density
-    for column in numbers.values():
-        column[empty] = np.nan
-    component = pd.Series(pd.arrays.IntegerArray(scores.component + 1, empty))
-    return {"component": component} | {
-        name: pd.Series(column, copy=False) for name, column in numbers.items()
+def _blanked(numbers: dict[str, Floats], empty: Mask) -> dict[str, pd.Series]:
+    return {
+        name: pd.Series(np.where(empty, np.nan, column), copy=False)
+        for name, column in numbers.items()
     }
 
 
-def _imputed(model: Model, frame: pd.DataFrame, rows: Floats, empty: Mask) -> dict[str, pd.Series]:
-    gaps = np.isnan(rows) & ~empty[:, None]
-    gappy = gaps.any(axis=1)
-    if not gappy.any():
+def _scores(model: Model, cells: Cells) -> dict[str, pd.Series]:
+    scores = model.mixture.scores(cells.rows, cells.intervals)
+    shares = model.mixture.responsibilities(cells.rows, cells.intervals).round(_PLACES)
+    numbers = {f"probability_{k + 1}": column for k, column in enumerate(shares.T)}
+    numbers["uncertainty"] = (1 - scores.confidence).round(_PLACES)
+    numbers["log_density"] = scores.log_density
+    component = pd.Series(pd.arrays.IntegerArray(scores.component + 1, cells.empty))
+    return {"component": component} | _blanked(numbers, cells.empty)
+
+
+def _groups(groups: GroupModel, cells: Cells) -> dict[str, pd.Series]:
+    """Background is group 0."""
+    by_component, background = groups.place(cells)
+    shares = groups.by_group(by_component)
+    labels = groups.labels(shares, background, cells.empty)
+    added = {"group": pd.Series(pd.arrays.IntegerArray(labels + 1, cells.empty))}
+    if any(groups.names):
+        titles = pd.Series([*groups.titles, "Background"], dtype="str")
+        added["group_name"] = titles.take(labels).reset_index(drop=True).mask(cells.empty)
+    numbers = {
+        f"group_probability_{g + 1}": column for g, column in enumerate(shares.round(_PLACES).T)
+    }
+    return added | _blanked(numbers, cells.empty)
+
+
+def _unusual(groups: GroupModel, bar: Unusual, cells: Cells) -> dict[str, pd.Series]:
+    flagged = groups.surprise(cells) > bar.surprise
+    names, culprits = np.array(groups.features.columns), np.full(len(flagged), None)
+    if len(positions := np.flatnonzero(flagged)):
+        masks, which = np.unique(
+            groups.odd_cells(cells.take(positions)), axis=0, return_inverse=True
+        )
+        culprits[positions] = np.array([", ".join(names[mask]) or None for mask in masks])[which]
+    return {
+        "unusual": pd.Series(pd.arrays.BooleanArray(flagged, cells.empty)),
+        "unusual_cells": pd.Series(culprits, dtype="str"),
+    }
+
+
+def _imputed(model: Model, frame: pd.DataFrame, cells: Cells) -> dict[str, pd.Series]:
+    features, empty = model.features, cells.empty
+    gaps = np.isnan(cells.rows) & ~empty[:, None]
+    gaps[:, features.zero_columns] &= ~cells.zeros
+    if not len(gappy := np.flatnonzero(gaps.any(axis=1))):
         return {}
-    means, deviations = _own_moments(model, rows[gappy])
+    some = cells.take(gappy)
+    means, deviations = impute_in_own_units(
+        model.mixture, features.scales, some.rows, some.intervals
+    )
+    if model.groups and (columns := features.zero_columns):
+        # The missing cell may be a zero too.
+        zero = model.groups.place(some).probabilities @ model.groups.zero_chances
+        deviations[:, columns] = np.sqrt(
+            (1 - zero) * (deviations[:, columns] ** 2 + zero * means[:, columns] ** 2)
+        )
+        means[:, columns] *= 1 - zero
     added: dict[str, pd.Series] = {}
     for j in np.flatnonzero(gaps.any(axis=0)):
-        name, missing = model.features.columns[j], gaps[:, j]
+        name, missing = features.columns[j], gaps[:, j]
         values = pd.to_numeric(frame[name]).to_numpy(float, copy=True, na_value=np.nan)
-        spread = np.where(empty, np.nan, 0.0)
+        spread = np.where(np.isnan(values), np.nan, 0.0)
         values[missing], spread[missing] = means[missing[gappy], j], deviations[missing[gappy], j]
         added |= {f"{name}_imputed": pd.Series(values), f"{name}_imputed_sd": pd.Series(spread)}
     return added
-
-
-def _own_moments(model: Model, rows: Floats) -> tuple[Floats, Floats]:
-    """The mean and standard deviation of each missing cell, in the table's own units.
-
-    Within one component a logged column is log-normal, so the logarithm is undone there, before
-    the components are pooled. Undoing it afterwards would give too low a mean.
-    """
-    mixture, transforms = model.mixture, np.array(model.features.transforms)
-    logged, shares = transforms != "none", mixture.responsibilities(rows)
-    mean, squares, total = np.zeros(rows.shape), np.zeros(rows.shape), np.zeros((len(rows), 1))
-    for k in np.flatnonzero(mixture.weights).tolist():
-        centre, deviation = impute(mixture.take([k]), rows)
-        variance, share = deviation**2, shares[:, [k]]
-        # A component that has no share in a row may place it beyond what exp can hold.
-        exponent = np.where(share > 0, centre[:, logged] + variance[:, logged] / 2, 0)
-        centre[:, logged] = np.exp(exponent)
-        variance[:, logged] = np.exp(2 * exponent) * np.expm1(variance[:, logged])
-        total += share
-        gap = centre - mean
-        mean += gap * (share / np.where(total > 0, total, 1))
-        squares += share * (variance + gap * (centre - mean))
-    return mean - (transforms == "log1p"), np.sqrt(squares.clip(min=0))

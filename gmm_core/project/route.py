@@ -3,27 +3,40 @@
 Table → (DataSpec) → Dataset → (ModelSpec) → FitResult
 """
 
+import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats
 from gmm_core.errors import DataError
 from gmm_core.families import family_named
+from gmm_core.groups.finding import find_structure
+from gmm_core.groups.groups import Groups, Rows, as_frame
+from gmm_core.groups.model import GroupModel
+from gmm_core.groups.zeros import fit_zero_chances
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.weights import WeightKind, checked_weights
 from gmm_core.project.dataset import Dataset, build_dataset
 from gmm_core.project.result import FitResult
-from gmm_core.project.specs import DataSpec, ModelSpec
+from gmm_core.project.specs import MOST_SEED, DataSpec, ModelSpec
 from gmm_core.selection.candidates import CandidateTable
 from gmm_core.selection.scan import Watcher, rank_models, scanning_criterion
+from gmm_core.tables.names import unique_names
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.source import Source
 from gmm_core.tables.table import Role, Table
 
 # Gives what the function computes, or what it computed before under an equal key.
 Cache = Callable[[Hashable, Callable[[], Any]], Any]
+
+
+def _uncached(key: Hashable, compute: Callable[[], Any]) -> Any:
+    return compute()
 
 
 def fit_table(
@@ -41,7 +54,7 @@ def fit_table(
 def fit_dataset(
     dataset: Dataset,
     model: ModelSpec,
-    cache: Cache = lambda key, compute: compute(),
+    cache: Cache = _uncached,
     watcher: Watcher | None = None,
 ) -> FitResult:
     """The second half of `fit_table`, for a caller that keeps the data set and the stages."""
@@ -59,7 +72,7 @@ def fit_dataset(
     if counts or families or table is None:
         known = table
         table = cache(
-            ("candidates", dataset.digest, model),
+            ("candidates", dataset.digest, replace(model, groups=None)),
             lambda: rank_models(
                 training,
                 model.criterion,
@@ -70,7 +83,66 @@ def fit_dataset(
             ),
         )
     assert table is not None
-    return FitResult(dataset, model, table, table.best(model.criterion, counts, families))
+    chosen = table.best(model.criterion, counts, families)
+    return FitResult(dataset, model, table, chosen, lambda: group_dataset(dataset, model, cache))
+
+
+def find_groups(
+    rows: Rows,
+    *,
+    n_groups: int | None = None,
+    sample_weight: ArrayLike | None = None,
+    weight_kind: WeightKind | None = None,
+    random_state: int | None = 0,
+) -> Groups:
+    """The groups in an array, a data frame or a `Table`, and how sure they are.
+
+    Of a `Table`, this uses the measurements, their limits and any column of counts.
+    """
+    if isinstance(rows, Table):
+        table = rows
+    else:
+        frame = as_frame(rows)
+        table = Table(frame, dict.fromkeys(frame, Role.MEASUREMENT))
+    data = DataSpec(weight_kind=weight_kind)
+    if sample_weight is not None:
+        name = unique_names([*table.frame, "weight"])[0][-1]
+        frame = table.frame.assign(**{name: checked_weights(sample_weight, len(table.frame))})
+        table = replace(table, frame=frame, roles={**table.roles, name: Role.IGNORED})
+        data = replace(data, weight=name)
+    seed = secrets.randbelow(MOST_SEED) if random_state is None else random_state
+    dataset = build_dataset(Source("the table", table, digest=""), data)
+    return group_dataset(dataset, ModelSpec(groups=n_groups, seed=seed))
+
+
+def group_dataset(dataset: Dataset, model: ModelSpec, cache: Cache = _uncached) -> Groups:
+    """Any count up to that of the components is a cut of one hierarchy, and needs no refit."""
+
+    def with_components(least: int) -> Groups:
+        return cache(
+            ("groups", dataset.digest, model.seed, least),
+            lambda: _groups(dataset, least, model.seed),
+        )
+
+    groups = with_components(1)
+    if model.groups is None:
+        return groups
+    if model.groups > groups.model.mixture.n_components:
+        dataset.training.check_supports(model.groups, family_named("diag"))
+        groups = with_components(model.groups)
+    return groups.with_count(model.groups)
+
+
+def _groups(dataset: Dataset, least: int, seed: int) -> Groups:
+    features, cells = dataset.features, dataset.cells
+    is_tally = dataset.weighting is not None and dataset.weighting.kind == "counts"
+    mixture, background, box, hierarchy = find_structure(
+        dataset.training, features, is_tally, least, seed
+    )
+    weights = np.where(cells.empty, 0.0, 1.0 if dataset.weights is None else dataset.weights)
+    mixture, chances = fit_zero_chances(mixture, cells, features.zero_columns, weights)
+    model = GroupModel(features, mixture, chances, background, box, hierarchy, hierarchy.n_groups)
+    return Groups(model, cells, dataset.weights, model.place(cells), dataset.columns)
 
 
 def refit(result: FitResult, rows: Floats, weights: Floats | None) -> Mixture:
@@ -78,8 +150,8 @@ def refit(result: FitResult, rows: Floats, weights: Floats | None) -> Mixture:
 
     For scoring held-out rows, which the result's own fit has seen.
     """
-    frame = pd.DataFrame(rows, columns=[f"“{name}”" for name in result.dataset.features.names])
-    data = DataSpec(tuple(frame), (), principal=0, keep_outliers=True)
+    frame = pd.DataFrame(rows, columns=[f"{name} " for name in result.dataset.names])
+    data = DataSpec(tuple(frame), (), as_given=True, principal=0, keep_outliers=True)
     if weights is not None:
         frame["weight"], data = weights, replace(data, weight="weight", weight_kind="counts")
     table = Table(frame, dict.fromkeys(frame, Role.MEASUREMENT))

@@ -5,14 +5,22 @@ out, by way of each field's `Option`. So a new option is one field.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from gmm_core.errors import DataError
 from gmm_core.families import FAMILIES, family_named
 from gmm_core.limits import MAX_COMPONENTS, MAX_FITTED_COLUMNS
 
-_MOST_SEED = 10**9
+SCALE_FIELDS = {
+    "none": "plain",
+    "log": "logs",
+    "root": "roots",
+    "signed": "signed",
+    "share": "shares",
+}
+
+MOST_SEED = 10**9
 
 
 @dataclass(frozen=True)
@@ -83,7 +91,23 @@ class DataSpec(Spec):
     labels: tuple[str, ...] | None = _option(
         None, "labels", "--labels", "columns", "known groups, to compare with; never fitted"
     )
+    # A column that none of these five names has its scale found from its values.
     logs: tuple[str, ...] = _option((), "logs", "--log", "columns", "fit their logarithms")
+    roots: tuple[str, ...] = _option((), "roots", "--root", "columns", "fit their square roots")
+    signed: tuple[str, ...] = _option(
+        (), "signed", "--signed-log", "columns", "fit their asinh, which allows negatives"
+    )
+    shares: tuple[str, ...] = _option(
+        (), "shares", "--share", "columns", "fit their logits, as shares of 1 or 100"
+    )
+    plain: tuple[str, ...] = _option((), "plain", "--plain", "columns", "fit them as they are")
+    as_given: bool = _option(
+        False,
+        "asgiven",
+        "--as-given",
+        "switch",
+        "look for no scale, limit, zero or copied row, and reduce only past 100 columns",
+    )
     weight: str | None = _option(
         None, "weight", "--weight", "column", 'the column of row weights; "" for none'
     )
@@ -100,10 +124,23 @@ class DataSpec(Spec):
     )
     keep_outliers: bool = _option(False, "wild", "--keep-wild", "switch", "fit the outliers too")
 
+    @property
+    def scales(self) -> dict[str, str]:
+        """The kind of scale of each column that has been given one."""
+        return {name: kind for kind, field in SCALE_FIELDS.items() for name in getattr(self, field)}
+
+    def with_scale(self, column: str, kind: str | None) -> "DataSpec":
+        """None leaves it to be found."""
+        scales = self.scales | {column: kind}
+        named: dict[str, Any] = {
+            f: tuple(n for n in scales if scales[n] == k) for k, f in SCALE_FIELDS.items()
+        }
+        return replace(self, **named)
+
 
 @dataclass(frozen=True)
 class ModelSpec(Spec):
-    """A count or family left at None is chosen by the criterion."""
+    """What is left at None is chosen: components and family by the criterion, groups by merging."""
 
     components: int | None = _option(
         None, "k", "-k", "integer", "the number of components", range(1, MAX_COMPONENTS + 1)
@@ -119,7 +156,10 @@ class ModelSpec(Spec):
     criterion: str = _option(
         "bic", "by", "--criterion", "choice", "default: bic", ("bic", "icl", "aic")
     )
-    seed: int = _option(0, "seed", "--seed", "integer", "default: 0", range(_MOST_SEED + 1))
+    groups: int | None = _option(
+        None, "groups", "--groups", "integer", "the number of groups", range(1, MAX_COMPONENTS + 1)
+    )
+    seed: int = _option(0, "seed", "--seed", "integer", "default: 0", range(MOST_SEED + 1))
     alone: bool = _option(
         False, "alone", "--alone", "switch", "try no other count or family than those given: faster"
     )

@@ -10,9 +10,9 @@ from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import run_roughly, successive_halving
-from gmm_core.fitting.search import Fit, explore, finish, in_order, single_gaussian
+from gmm_core.fitting.search import Fit, explore, finish, in_order
 from gmm_core.fitting.split_merge import additions, reductions
-from gmm_core.fitting.starts import varied_starts
+from gmm_core.fitting.starts import single_gaussian, varied_starts
 from gmm_core.fitting.subsampling import Subsampler, design_effect
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join

@@ -1,115 +1,225 @@
-"""From a table's columns to the numbers that are fitted: logarithms, then principal components."""
+"""From a table's columns to the numbers that are fitted: scales, then any principal components."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
+from gmm_core.preparation.recording import Recording, find_recording
+from gmm_core.preparation.reduction import WIDE, principal_components, share_a_unit
+from gmm_core.preparation.scales import Scale, ScaleKind
+from gmm_core.tables.table import Table
 
-TRANSFORMS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})"}
+LOG_OF_COUNT = Scale("log", 1.0)
 
-_UNDO: dict[str, Callable] = {"none": np.asarray, "log": np.exp, "log1p": np.expm1}
-_PRINCIPAL_ROWS = 20_000
+_FORMULAS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})", "root": "√({})"}
+_FORMULAS |= {"signed": "asinh({})", "share": "logit({})"}
+
+
+class Cells(NamedTuple):
+    """A table's rows as a fit takes them."""
+
+    rows: Floats  # (rows, fitted columns); a cell at a limit holds the limit
+    intervals: Floats | None  # (2, rows, fitted columns), as `Mixture` takes them
+    zeros: Mask  # (rows, the columns in which zero means none)
+    unusable: Mask  # (rows, columns): slips, and values off the scale, which count as missing
+
+    def take(self, positions: Ints | slice) -> "Cells":
+        intervals = None if self.intervals is None else self.intervals[:, positions]
+        return Cells(
+            self.rows[positions], intervals, self.zeros[positions], self.unusable[positions]
+        )
+
+    @property
+    def empty(self) -> Mask:
+        """The rows of which nothing is known."""
+        return np.asarray(np.isnan(self.rows).all(axis=1) & ~self.zeros.any(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     columns: tuple[str, ...]
-    transforms: tuple[str, ...]  # a key of TRANSFORMS for each column
+    recordings: tuple[Recording, ...]
     centre: Floats | None = None  # with `loadings`, rows become (row − centre) @ loadings.T
     loadings: Floats | None = None
+    spreads: Floats | None = None  # what the columns were divided by, to find those
+    variance_kept: float | None = None
+
+    @property
+    def transforms(self) -> tuple[str, ...]:
+        """Each column's kind of scale, or "log1p" for the logarithm of one more than a count."""
+        scales = (recording.scale for recording in self.recordings)
+        return tuple("log1p" if scale == LOG_OF_COUNT else scale.kind for scale in scales)
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Of the fitted columns, with their scales."""
         if self.loadings is not None:
-            return tuple(f"PC{number + 1}" for number in range(len(self.loadings)))
+            return self.own_names
         pairs = zip(self.columns, self.transforms, strict=True)
-        return tuple(TRANSFORMS[transform].format(column) for column, transform in pairs)
+        return tuple(_FORMULAS[transform].format(column) for column, transform in pairs)
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """Of the fitted columns, as the table has them."""
+        if self.loadings is None:
+            return self.columns
+        return tuple(f"PC{number + 1}" for number in range(len(self.loadings)))
+
+    @property
+    def scales(self) -> tuple[Scale, ...]:
+        """Of the fitted columns."""
+        if self.loadings is not None:
+            return (Scale(),) * len(self.loadings)
+        return tuple(recording.scale for recording in self.recordings)
+
+    @property
+    def zero_columns(self) -> list[int]:
+        """Those in which zero means none."""
+        return [j for j, recording in enumerate(self.recordings) if recording.zero_is_none]
+
+    def without(self, position: int) -> "Features":
+        kept = [j for j in range(len(self.columns)) if j != position]
+        return Features(
+            tuple(self.columns[j] for j in kept), tuple(self.recordings[j] for j in kept)
+        )
+
+    def values(self, frame: pd.DataFrame) -> Floats:
+        """In the data's units. Columns are matched by name."""
+        return _numbers(frame, self.columns)
+
+    def read(self, source: Table | pd.DataFrame) -> Cells:
+        """The rows to fit or score. A cell that cannot be used counts as missing."""
+        frame, typed = (
+            (source.frame, source.intervals) if isinstance(source, Table) else (source, {})
+        )
+        rows = self.values(frame)
+        unusable, zeros = np.zeros(rows.shape, dtype=bool, order="F"), []
+        intervals = None
+        for j, (name, recording) in enumerate(zip(self.columns, self.recordings, strict=True)):
+            reading = recording.read(rows[:, j], typed.get(name))
+            rows[:, j], unusable[:, j] = reading.values, reading.unusable
+            zeros += [reading.zeros] * recording.zero_is_none
+            if reading.intervals is not None and self.loadings is None:
+                intervals = np.full((2, *rows.shape), np.nan) if intervals is None else intervals
+                intervals[:, :, j] = reading.intervals
+        flags = np.array(zeros, dtype=bool).reshape(len(zeros), len(rows)).T
+        return Cells(self._projected(rows), intervals, flags, unusable)
 
     def apply(self, frame: pd.DataFrame) -> Floats:
-        """The rows to fit or score. Columns are matched by name."""
-        if absent := [column for column in self.columns if column not in frame.columns]:
-            listed = ", ".join(column_labels(absent[:8], 0))
-            raise DataError(f"The table lacks {len(absent)} of the columns needed: {listed}.")
-        chosen = frame[list(self.columns)]
-        check_numeric(chosen)
-        rows = np.empty(chosen.shape, order="F")
-        for j, (column, transform) in enumerate(zip(self.columns, self.transforms, strict=True)):
-            values = pd.to_numeric(chosen[column]).to_numpy(float, na_value=np.nan)
-            rows[:, j] = _transformed(values, transform, column)
-        check_finite(rows, column_labels(self.columns, 0))
-        if self.loadings is None:
+        """The rows alone. A value that is off its column's scale is refused."""
+        cells = self.read(frame)
+        for row, j in np.argwhere(cells.unusable)[:1]:
+            name = self.columns[j]
+            raise DataError(
+                f"Column “{name}” has {float(frame[name].iloc[row]):g} in data row {row + 1}, "
+                "which "
+                f"has no {'logarithm' if 'log' in self.transforms[j] else 'place on its scale'}."
+            )
+        return cells.rows
+
+    def own_name(self, position: int) -> str:
+        return self.own_names[position]
+
+    def to_fitted(self, position: int, value: float) -> float:
+        """A value of one fitted column, from the table's own units."""
+        fitted = float(self.scales[position].forward(np.array([value]))[0])
+        if not np.isfinite(fitted):
+            name = self.own_name(position)
+            raise DataError(
+                f"“{name}” is fitted as {self.names[position]}, and {value:g} has none."
+            )
+        return fitted
+
+    def to_own(self, position: int, value: float) -> float:
+        return float(self.scales[position].back(np.array([value]))[0])
+
+    def restore(self, rows: Floats, zeros: Mask | None = None) -> pd.DataFrame:
+        """Fitted rows as the table would have recorded them, in its own columns and units.
+
+        `zeros` marks the cells that are none, as in `Cells`.
+        """
+        if self.loadings is not None:
+            if self.centre is None or self.spreads is None:
+                return pd.DataFrame(rows, columns=list(self.names))
+            rows = self.centre + rows @ (self.loadings * self.spreads**2)
+        parts = zip(self.columns, self.recordings, rows.T, strict=True)
+        columns = {name: recording.write(values) for name, recording, values in parts}
+        for j, none in zip(self.zero_columns, () if zeros is None else zeros.T, strict=False):
+            columns[self.columns[j]][none] = 0
+        return pd.DataFrame(columns)
+
+    def _projected(self, rows: Floats) -> Floats:
+        """A missing cell counts as its column's mean, but a row with no cell stays empty."""
+        if self.loadings is None or self.centre is None:
             return rows
-        # A missing cell counts as its column's mean, but a row with no cell stays empty.
         empty = np.isnan(rows).all(axis=1)
         rows -= self.centre
         projected = np.nan_to_num(rows, copy=False) @ self.loadings.T
         projected[empty] = np.nan
         return projected
 
-    def own_name(self, position: int) -> str:
-        """What a fitted column is called before any logarithm."""
-        return (self.columns if self.loadings is None else self.names)[position]
-
-    def to_fitted(self, position: int, value: float) -> float:
-        """A value of one fitted column, from the table's own units."""
-        transform = self.transforms[position] if self.loadings is None else "none"
-        if transform != "none" and (value < 0 or (value == 0 and transform == "log")):
-            raise DataError(
-                f"“{self.columns[position]}” is fitted in logarithms, and {value:g} has none."
-            )
-        return float(_transformed(np.array([value]), transform, "")[0])
-
-    def to_own(self, position: int, value: float) -> float:
-        return float(_UNDO[self.transforms[position] if self.loadings is None else "none"](value))
-
-    def restore(self, rows: Floats) -> pd.DataFrame:
-        """Fitted rows back in the table's own columns and units. Principal components stay."""
-        if self.loadings is not None:
-            return pd.DataFrame(rows, columns=list(self.names))
-        parts = zip(self.columns, self.transforms, rows.T, strict=True)
-        return pd.DataFrame({column: _UNDO[kind](values) for column, kind, values in parts})
-
 
 def choose_features(
     frame: pd.DataFrame, columns: Sequence[str], logs: Collection[str] = (), principal: int = 0
 ) -> Features:
-    """A column in `logs` that holds zeros, as counts do, takes log(1 + x)."""
+    """The columns as they are given. One in `logs` that holds zeros takes log(1 + x)."""
 
-    def transform(column: str) -> str:
+    def scale(column: str) -> Scale:
         if column not in logs or column not in frame.columns:
-            return "none"
-        return "log1p" if (frame[column] == 0).any() else "log"
+            return Scale()
+        return LOG_OF_COUNT if (frame[column] == 0).any() else Scale("log")
 
-    features = Features(tuple(columns), tuple(map(transform, columns)))
-    return _with_principal_components(features, frame, principal) if principal else features
-
-
-def _transformed(values: Floats, transform: str, column: str) -> Floats:
-    if transform == "none":
-        return values
-    if (outside := values <= 0 if transform == "log" else values < 0).any():
-        row = int(outside.argmax())
-        raise DataError(
-            f"Column “{column}” has {values[row]:g} in data row {row + 1}, which has no logarithm."
-        )
-    return np.log(values) if transform == "log" else np.log1p(values)
+    features = Features(tuple(columns), tuple(Recording(scale(column)) for column in columns))
+    return _reduced(features, features.apply(frame), principal, True) if principal else features
 
 
-def _with_principal_components(features: Features, frame: pd.DataFrame, count: int) -> Features:
-    """Of the standardised columns, so that their units do not matter."""
-    rows = features.apply(frame)
-    table = pd.DataFrame(rows[:: len(rows) // _PRINCIPAL_ROWS + 1])
-    centre, scale = table.mean().fillna(0).to_numpy(), table.std().to_numpy()
-    scale = np.where(scale > 1e-14 * np.abs(centre), scale, np.inf)
-    standardised = np.nan_to_num((table.to_numpy() - centre) / scale)
-    if len(table) < 3 or not standardised.any():
-        raise DataError("Principal components need at least 3 rows, and a column that varies.")
-    analysis = PCA(min(count, len(table) - 1, rows.shape[1]), random_state=0).fit(standardised)
-    informative = analysis.explained_variance_ratio_ > 1e-12
-    return replace(features, centre=centre, loadings=analysis.components_[informative] / scale)
+def find_features(
+    table: Table,
+    columns: Sequence[str],
+    kinds: Mapping[str, ScaleKind],
+    counts: Floats | None,
+    principal: int | None,
+    set_aside: bool,
+) -> Features:
+    """Each column as it was recorded, on the scale that `kinds` names or else one that is found.
+
+    Unless the number of `principal` components is given, only a wide table is reduced to them.
+    """
+    values = _numbers(table.frame, columns)
+    reduce = len(columns) > WIDE if principal is None else principal > 0
+    shared = reduce and share_a_unit(values)
+
+    def recording(j: int, name: str) -> Recording:
+        if shared and name not in kinds:
+            return Recording()
+        column, typed = values[:, j], table.intervals.get(name)
+        # A projection needs a position for every cell, so there a pile is a value like any other.
+        return find_recording(column, counts, kinds.get(name), set_aside, not reduce, typed)
+
+    features = Features(tuple(columns), tuple(map(recording, range(len(columns)), columns)))
+    return (
+        _reduced(features, features.read(table).rows, principal, not shared) if reduce else features
+    )
+
+
+def _reduced(features: Features, rows: Floats, count: int | None, standardize: bool) -> Features:
+    return replace(features, **principal_components(rows, count, standardize)._asdict())
+
+
+def _numbers(frame: pd.DataFrame, columns: Sequence[str]) -> Floats:
+    if absent := [column for column in columns if column not in frame.columns]:
+        listed = ", ".join(column_labels(absent[:8], 0))
+        raise DataError(f"The table lacks {len(absent)} of the columns needed: {listed}.")
+    chosen = frame[list(columns)]
+    check_numeric(chosen)
+    rows = np.empty(chosen.shape, order="F")
+    for j, column in enumerate(columns):
+        rows[:, j] = pd.to_numeric(chosen[column]).to_numpy(float, na_value=np.nan)
+    check_finite(rows, column_labels(columns, 0))
+    return rows

@@ -1,11 +1,28 @@
-"""Unique names for columns."""
+"""Names for columns: unique ones, with units, and with scales."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Self
 
 from gmm_core.notes import Note, NoteKind
+from gmm_core.preparation.scales import Scale
 from gmm_core.wording import listed, quoted
+
+
+class ScaledName(str):
+    """A fitted column's name, which also says how to read its values in the data's own units."""
+
+    scale: Scale
+    ends: tuple[float, float]  # of its values, on that scale
+
+    def __new__(cls, name: str, scale: Scale, ends: tuple[float, float]) -> Self:
+        scaled = super().__new__(cls, name)
+        scaled.scale, scaled.ends = scale, ends
+        return scaled
+
+    def __reduce__(self) -> tuple:
+        return type(self), (str(self), self.scale, self.ends)
 
 
 def unique_names(given: Sequence[str]) -> tuple[list[str], list[Note]]:

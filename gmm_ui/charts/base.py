@@ -1,11 +1,14 @@
 """What every chart shares. Traces are plain dicts: Plotly's objects cost more than the fit does."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from gmm_core.tables.names import ScaledName
+from gmm_ui.charts.ticks import is_scaled, own_units, scale_note, ticks
 from gmm_ui.escaping import plotly_text, shortened
 
 Trace = dict[str, Any]
@@ -19,6 +22,9 @@ CONFIG = {
 }
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}}
 
+_SCALED = "scaled name"  # in an axis, until `figure` takes it out
+_COORDINATES = re.compile(r"%\{x[^}]*\}, %\{y[^}]*\}")
+
 
 def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) -> go.Figure:
     """Unvalidated, for speed; the tests validate every figure that a page draws."""
@@ -29,14 +35,37 @@ def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) ->
         "hovermode": "closest",
         "font": {"size": 14},
     }
-    return go.Figure({"data": list(traces), "layout": defaults | layout}, _validate=False)
+    scaled = {
+        key: part.pop(_SCALED) for key, part in layout.items() if "axis" in key and _SCALED in part
+    }
+    data = [_hover_in_own_units(trace, scaled) for trace in traces] if scaled else list(traces)
+    return go.Figure({"data": data, "layout": defaults | layout}, _validate=False)
 
 
-def axis(name: str = "", **extra: Any) -> dict[str, Any]:
-    """`name` may be the user's text."""
-    title = {"text": plotly_text(name), "standoff": 8, "font": {"size": 14}}
+def axis(name: str = "", most: int = 60, /, **extra: Any) -> dict[str, Any]:
+    """`name` may be the user's text. That of a scaled column gets ticks in the data's own units."""
+    if isinstance(name, ScaledName) and is_scaled(name):
+        places, texts = ticks(name, extra.get("nticks", 7) - 1)
+        extra = {"tickmode": "array", "tickvals": places, "ticktext": texts, _SCALED: name} | extra
+    text = plotly_text(shortened(name, most)) + scale_note(name) if most else ""
+    title = {"text": text, "standoff": 8, "font": {"size": 14}}
     style = {"zeroline": False, "automargin": True, "exponentformat": "power", "minexponent": 6}
     return {"title": title, "tickfont": {"size": 13}} | style | extra
+
+
+def _hover_in_own_units(trace: Trace, scaled: dict[str, ScaledName]) -> Trace:
+    """Where a trace shows its x and y on hover, they are taken back off their axes' scales."""
+    template = (
+        "%{x}, %{y}<extra></extra>"
+        if trace.get("hoverinfo") == "x+y"
+        else trace.get("hovertemplate", "")
+    )
+    names = [scaled.get(side + "axis" + trace.get(f"{side}axis", side)[1:], "") for side in "xy"]
+    if not any(names) or not _COORDINATES.search(template):
+        return trace
+    x, y = (own_units(name, trace[side]) for name, side in zip(names, "xy", strict=True))
+    texts = [f"{across:.4g}, {up:.4g}" for across, up in zip(x, y, strict=True)]
+    return trace | {"hovertext": texts, "hovertemplate": _COORDINATES.sub("%{hovertext}", template)}
 
 
 def named_ticks(names: Sequence[str], most: int = 24) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def dots_of(
 ) -> Dots:
     """Coloured by their responsibilities in all fitted columns, and with their weights as areas."""
     rows = dataset.rows[positions]
-    responsibilities = mixture.responsibilities(rows)
+    responsibilities = mixture.responsibilities(*dataset.cells.take(positions)[:2])
     diameters = np.full(len(rows), dot_size(len(rows)))
     if (weights := dataset.weights_at(positions)) is not None:
         diameters = (diameters * np.sqrt(weights / weights.mean())).clip(3, 24)

@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from gmm_core import (
 )
 from gmm_core.analysis.projection import usual_view
 from gmm_core.project.dataset import resolved
-from gmm_core.project.results_table import check_imputable
+from gmm_core.project.results_table import check_imputable, unusable_cells
 from gmm_core.project.saving import model_json, model_of
 from gmm_core.project.specs import Spec
 from gmm_core.tables.source import Source
@@ -50,7 +50,7 @@ def fit(options: Namespace) -> None:
     result = fit_table(source, _data_spec(table, options), wanted)
     dataset, model, contents = result.dataset, model_of(result), {}
     if options.out:
-        outliers = dataset.training.outliers
+        outliers = dataset.outliers
         results = results_table(table, model, set_aside=outliers, imputed=options.impute)
         contents[options.out] = _table_bytes(results, table, options.out)
     if options.model:
@@ -64,7 +64,8 @@ def fit(options: Namespace) -> None:
 def score(options: Namespace) -> None:
     check_outputs({"--out": options.out}, [options.model, options.file])
     _check_table_suffix(options.out)
-    model, table = load_model(options.model), _read(options)
+    model = load_model(options.model)
+    table = _read(options, model.reading)
     results = results_table(table, model, imputed=options.impute)
     if options.out:
         write_all({options.out: _table_bytes(results, table, options.out)})
@@ -72,7 +73,11 @@ def score(options: Namespace) -> None:
         text = csv_bytes(results, *dialect_of(table.layout)).decode("utf-8-sig")
         sys.stdout.buffer.write(printable(text).encode())
         sys.stdout.flush()
-    for line in (*scoring_notes(table), scoring_outcome(table, results)):
+    for line in (
+        *scoring_notes(table),
+        *unusable_cells(table, model),
+        scoring_outcome(table, results),
+    ):
         print(one_line(line), file=sys.stdout if options.out else sys.stderr)
 
 
@@ -81,8 +86,8 @@ def _check_table_suffix(path: Path | None) -> None:
         raise CommandError(f"--out writes .csv, .tsv or .parquet, not {path.suffix}.")
 
 
-def _read(options: Namespace) -> Table:
-    return read_table(options.file, **reading_options(options))
+def _read(options: Namespace, like: Mapping[str, Any] | None = None) -> Table:
+    return read_table(options.file, like=like, **reading_options(options))
 
 
 def _check_imputing(options: Namespace) -> None:
@@ -110,8 +115,8 @@ def _data_spec(table: Table, options: Namespace) -> DataSpec:
         raise DataError(" ".join([advice, *table.notes[:3]]))
     if spec.weight in spec.columns:
         raise CommandError(f"{quoted(str(spec.weight))} cannot be both fitted and the weight.")
-    if unfitted := [quoted(name) for name in spec.logs if name not in spec.columns]:
-        raise CommandError(f"--log names {listed(unfitted)}, which is not fitted. Use --columns.")
+    if unfitted := [quoted(name) for name in spec.scales if name not in spec.columns]:
+        raise CommandError(f"{listed(unfitted)} has a scale, but is not fitted. Use --columns.")
     return spec
 
 

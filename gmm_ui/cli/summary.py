@@ -12,6 +12,7 @@ _RIVALS = 3
 def fit_summary(result: FitResult) -> str:
     dataset = result.dataset
     opening = [
+        result.groups.sentence,
         f"Fitted {dataset.training.n_rows:,} of {counted(len(dataset.frame), 'row')}, on "
         f"{counted(len(dataset.features.columns), 'column')}.",
         result.answer,
@@ -20,7 +21,7 @@ def fit_summary(result: FitResult) -> str:
         *_rivals(result),
     ]
     lines = [*map(one_line, opening), "", *aligned(prose.parameter_rows(result))]
-    lines.append("(mean ± standard deviation)")
+    lines.append(prose.parameter_key(result))
     notes = [*result.cautions, *dataset.notes, *dataset.source.table.notes]
     if notes:
         lines += ["", "Notes:", *(f"- {one_line(note)}" for note in notes)]

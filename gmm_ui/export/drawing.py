@@ -3,15 +3,18 @@
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from gmm_core.analysis.projection import View, column_view
 from gmm_core.project.result import FitResult
+from gmm_core.tables.names import ScaledName
 from gmm_ui.charts import palette
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown
 from gmm_ui.charts.numbers import criterion_lines, curves_of, dots_of, histogram_of_column
+from gmm_ui.charts.ticks import is_scaled, scale_note, ticks
 from gmm_ui.escaping import shortened
 from gmm_ui.export.captions import MOST_COLUMNS
 from gmm_ui.export.prose import printable
@@ -20,6 +23,7 @@ _WIDTH = 6.5  # inches: the text of a journal's page
 _INK = "#1D2733"
 _MOST_VECTOR_DOTS = 4_000  # over all the panels, roughly
 _MOST_FAMILIES_NAMED = 5
+_SHORTEST_WITH_SCALE = 25  # characters: a small panel's ticks must show its scale by themselves
 
 
 def fit(figure: Figure, result: FitResult, view: View) -> None:
@@ -34,7 +38,9 @@ def fit(figure: Figure, result: FitResult, view: View) -> None:
             badge = {"boxstyle": "circle,pad=0.25", "fc": palette.colour(k), "ec": "white"}
             axes.annotate(str(k + 1), centre, color="white", ha="center", va="center", bbox=badge)
         axes.set_ylabel(_label(view.names[1], 50))
+        _own_ticks(axes.yaxis, view.names[1])
     axes.set_xlabel(_label(view.names[0], 60))
+    _own_ticks(axes.xaxis, view.names[0])
     _component_legend(figure, result)
 
 
@@ -49,6 +55,7 @@ def marginals(figure: Figure, result: FitResult, view: View) -> None:
         axes.set(xlabel=_label(name, 84 // across), yticks=[])
         axes.set_ylabel("" if column % across else "density")
         axes.xaxis.set_major_locator(MaxNLocator(4))
+        _own_ticks(axes.xaxis, name, 3)
     _component_legend(figure, result)
 
 
@@ -62,7 +69,9 @@ def pairs(figure: Figure, result: FitResult, view: View) -> None:
             axes.remove()
             continue
         _scatter(axes, result, column_view(names, [column, row + 1]), scale=1 / size)
-        axes.locator_params(nbins=3 if size > 3 else 4)
+        for side, name in ((axes.xaxis, names[column]), (axes.yaxis, names[row + 1])):
+            side.set_major_locator(MaxNLocator(3 if size > 3 else 4))
+            _own_ticks(side, name, 3)
         if row == size - 1:
             axes.set_xlabel(_label(names[column], 80 // size))
         if column == 0:
@@ -90,7 +99,14 @@ def criteria(figure: Figure, result: FitResult, view: View) -> None:
 
 
 def _label(name: str, most: int) -> str:
-    return printable(shortened(name, most))
+    return printable(shortened(name, most)) + scale_note(name) * (most > _SHORTEST_WITH_SCALE)
+
+
+def _own_ticks(axis: Axis, name: str, count: int = 5) -> None:
+    if isinstance(name, ScaledName) and is_scaled(name):
+        places, texts = ticks(name, count)
+        axis.set_major_locator(FixedLocator(places))
+        axis.set_major_formatter(FixedFormatter(texts))
 
 
 def _scatter(axes: Axes, result: FitResult, view: View, scale: float) -> None:

@@ -3,14 +3,15 @@
 import re
 from importlib import metadata
 
+import numpy as np
 import pandas as pd
 
 from gmm_core.notes import NoteKind
-from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
-from gmm_ui.formatting import digits
+from gmm_ui.charts.ticks import is_scaled, own_units
+from gmm_ui.formatting import digits, span
 
 # Terminal controls, marks that reverse the direction of text, and what XML cannot hold.
 _UNPRINTABLE = re.compile(
@@ -37,11 +38,14 @@ def product() -> str:
 def goodness(result: FitResult) -> str:
     fit = result.fit
     free = fit.family.n_parameters(fit.mixture.n_components, fit.mixture.n_columns)
-    return f"Log-likelihood {fit.log_likelihood:,.1f}, with {counted(free, 'free parameter')}."
+    where = " on the fitted scales" * any(map(is_scaled, result.dataset.names))
+    return (
+        f"Log-likelihood {fit.log_likelihood:,.1f}{where}, with {counted(free, 'free parameter')}."
+    )
 
 
 def parameter_rows(result: FitResult) -> list[list[str]]:
-    """A header, then the weights, then each fitted column's mean ± standard deviation."""
+    """A header, then the weights, then where each component lies in each fitted column."""
     mixture = result.fit.mixture
     rows = [
         ["", *(f"Component {k + 1}" for k in range(mixture.n_components))],
@@ -51,8 +55,20 @@ def parameter_rows(result: FitResult) -> list[list[str]]:
         result.dataset.names, mixture.means.T, mixture.deviations.T, strict=True
     ):
         pairs = zip(means, spreads, strict=True)
-        rows.append([name, *(f"{digits(mean, sd)} ± {digits(sd)}" for mean, sd in pairs)])
+        rows.append([name, *(_location(name, mean, sd) for mean, sd in pairs)])
     return rows
+
+
+def parameter_key(result: FitResult) -> str:
+    scaled = "; for a column fitted on a scale, the median and the middle 68%"
+    return f"Mean ± standard deviation{scaled * any(map(is_scaled, result.dataset.names))}."
+
+
+def _location(name: str, mean: float, sd: float) -> str:
+    if not is_scaled(name):
+        return f"{digits(mean, sd)} ± {digits(sd)}"
+    low, middle, high = own_units(name, mean + sd * np.array([-1, 0, 1]))
+    return f"{digits(middle, min(high - low, abs(middle)))} ({span(low, high)})"
 
 
 def scoring_notes(table: Table) -> list[str]:
@@ -77,7 +93,7 @@ def methods(result: FitResult) -> str:
         f"A Gaussian mixture was fitted to {counted(dataset.training.n_rows, 'row')} of "
         f"{counted(len(columns), 'variable')} ({listed([quoted(name) for name in columns])}) with "
         f"{product()}.",
-        *_preparation(dataset),
+        *dataset.notes,
         "Parameters were estimated by maximum likelihood with the EM algorithm (Dempster, Laird "
         "and Rubin, 1977), from many seeded starts. Covariance constraints (Celeux and Govaert, "
         "1995) applied to the standardised variables, and variances were bounded below according "
@@ -87,33 +103,6 @@ def methods(result: FitResult) -> str:
         *result.cautions,
     ]
     return " ".join(sentences)
-
-
-def _preparation(dataset: Dataset) -> list[str]:
-    features, sentences = dataset.features, []
-    for kind, formula in (("log", "log(x)"), ("log1p", "log(1 + x)")):
-        pairs = zip(features.columns, features.transforms, strict=True)
-        if names := [quoted(name) for name, transform in pairs if transform == kind]:
-            sentences.append(f"The transform {formula} was applied to {', '.join(names)}.")
-    if features.loadings is not None:
-        sentences.append(
-            "The variables were standardised and reduced to "
-            f"{counted(len(features.loadings), 'principal component')}, with any missing value at "
-            "its variable's mean."
-        )
-    if dataset.spec.weight:
-        sentences.append(f"Rows were weighted by {quoted(dataset.spec.weight)}.")
-    if outliers := int(dataset.training.outliers.sum()):
-        sentences.append(f"The fit leaves out {counted(outliers, 'row')} far from all the others.")
-    if unused := len(dataset.frame) - dataset.training.n_rows - outliers:
-        lack = "no value" if dataset.weights is None else "no value or no weight"
-        sentences.append(f"{counted(unused, 'row')} with {lack} could not be used.")
-    if dataset.training.blocks[-1].patterns is not None:
-        sentences.append(
-            "Incomplete rows were fitted on their observed values, which assumes that values are "
-            "missing at random."
-        )
-    return sentences
 
 
 def _choice(result: FitResult) -> str:

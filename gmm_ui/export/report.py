@@ -102,11 +102,11 @@ def _choice(result: FitResult, view: View) -> list[str]:
 
 
 def _parameters(result: FitResult, view: View) -> list[str]:
-    names = result.dataset.names
+    names = result.dataset.features.names
     parts = [
         _tag("h2", "Parameters"),
         _table(prose.parameter_rows(result)),
-        _tag("p", f"Mean ± standard deviation. {prose.goodness(result)}", "note"),
+        _tag("p", f"{prose.parameter_key(result)} {prose.goodness(result)}", "note"),
     ]
     if len(names) > _LARGEST_MATRIX:
         parts.append(_tag("p", "The covariance matrices are in the saved model.", "note"))

@@ -1,5 +1,7 @@
 """Tables that several pages show: a mixture's parameters, and some of the user's rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -10,30 +12,42 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.tables.names import unique_names
 from gmm_ui.charts import palette
 from gmm_ui.charts.mixtures import Shown
-from gmm_ui.formatting import digits
+from gmm_ui.charts.ticks import is_scaled, own_units
+from gmm_ui.formatting import digits, span
 
 _LISTED_COLUMNS = 40
 
 
-def parameter_table(
-    shown: Shown, names: tuple[str, ...], intervals: Intervals | None = None
-) -> None:
+def parameter_table(shown: Shown, names: Sequence[str], intervals: Intervals | None = None) -> None:
     """One column for each component, headed by its number over a stripe of its colour."""
     mixture = shown.mixture
 
-    def cell(kind: str, values: Floats, at: tuple[int, ...], spread: float) -> str:
-        text = digits(values[at], spread)
-        if intervals is None:
-            return text
-        low, high = (digits(ends[at], spread) for ends in getattr(intervals, kind))
-        return f"{text}  ({low} to {high})"
+    def cell(kind: str, values: Floats, at: tuple[int, ...], spread: float, name: str = "") -> str:
+        ends = [] if intervals is None else [end[at] for end in getattr(intervals, kind)]
+        text, *others = (
+            digits(value, spread) for value in own_units(name, np.array([values[at], *ends]))
+        )
+        return f"{text}  ({others[0]} to {others[1]})" if others else text
 
-    table = {"": ["weight", *(f"{name}: {kind}" for name in names for kind in ("mean", "sd"))]}
+    # On a scale, the mean comes back as the median, and one sd each side as a range.
+    kinds = {False: ("mean", "sd"), True: ("median", "middle 68%")}
+    table = {
+        "": ["weight", *(f"{name}: {kind}" for name in names for kind in kinds[is_scaled(name)])]
+    }
     for k, number in enumerate(shown.numbers):
         cells = [cell("weights", mixture.weights, (k,), min(mixture.weights[k], 0.5))]
-        for j, spread in enumerate(mixture.deviations[k]):
-            cells.append(cell("means", mixture.means, (k, j), spread))
-            cells.append(cell("deviations", mixture.deviations, (k, j), spread))
+        for j, (name, spread) in enumerate(zip(names, mixture.deviations[k], strict=True)):
+            low, high = own_units(name, mixture.means[k, j] + spread * np.array([-1, 1]))
+            if is_scaled(name):
+                cells += [
+                    cell("means", mixture.means, (k, j), (high - low) / 2, name),
+                    span(low, high),
+                ]
+            else:
+                cells += [
+                    cell(kind, getattr(mixture, kind), (k, j), spread)
+                    for kind in ("means", "deviations")
+                ]
         table[f"Component {number}"] = cells
     tints = ["", *(f"background-color: {palette.translucent(slot, 0.14)}" for slot in shown.slots)]
     styled = pd.DataFrame(table).style.apply(lambda _: tints, axis=1)

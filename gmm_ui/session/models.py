@@ -56,7 +56,9 @@ def current_result(dataset: Dataset, show: Show | None = None) -> FitResult:
 
 def row_scores(result: FitResult) -> Scores:
     """Of every row of the table."""
-    return cached_for(result, "scores", lambda: result.fit.mixture.scores(result.dataset.rows))
+    return cached_for(
+        result, "scores", lambda: result.fit.mixture.scores(*result.dataset.cells[:2])
+    )
 
 
 def cached_for(result: FitResult, name: Hashable, compute: Callable[[], Value]) -> Value:

@@ -64,7 +64,7 @@ def test_the_em_pages_best_fit_is_the_fit_pages(visitor, monkeypatch):
     [
         DataSpec(("c", "a"), ("b",), logs=("a",), weight="d", principal=2, keep_outliers=True),
         DataSpec(labels=(), weight="", weight_kind="relative"),
-        ModelSpec(7, "tied", "aic", 12, alone=True),
+        ModelSpec(7, "tied", "aic", groups=3, seed=12, alone=True),
     ],
 )
 def test_a_specification_reads_back_what_it_writes(spec):

@@ -20,7 +20,7 @@ from gmm_ui.views.fit.figures import doubt_figure, pairs_figure, profiles_figure
 
 _UNSURE = 0.8
 _LISTED_ROWS = 25
-_MOST_WILD = 1_000
+_MOST_OUTLIERS = 1_000
 
 
 def parameters(result: FitResult) -> None:
@@ -93,9 +93,9 @@ def doubtful_rows(result: FitResult, view: View) -> None:
         rows_table(dataset, rare, extra)
         if len(complete) < len(fitted):
             st.caption("Among the rows with no missing cell.")
-    if len(outliers := np.flatnonzero(dataset.training.outliers)):
+    if len(outliers := np.flatnonzero(dataset.outliers)):
         st.markdown(f"**{counted(len(outliers), 'outliers row')}, set aside** (see the Data page)")
-        rows_table(dataset, outliers[:_MOST_WILD], {})
+        rows_table(dataset, outliers[:_MOST_OUTLIERS], {})
 
 
 def _some_columns(dataset: Dataset, most: int) -> list[int]:
@@ -125,6 +125,6 @@ def _covariance(dataset: Dataset, mixture: Mixture) -> None:
             "Covariance matrix (variances on the diagonal)", "view.component", options, width=320
         )
     )
-    names = unique_names(dataset.names)[0]
+    names = unique_names(dataset.features.names)[0]
     matrix = pd.DataFrame(mixture.covariances[k], index=names, columns=names).map(digits)
     st.dataframe(matrix)

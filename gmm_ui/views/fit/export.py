@@ -54,7 +54,7 @@ def _results(result: FitResult, stem: str) -> None:
         )
 
     def build() -> bytes:
-        outliers = dataset.training.outliers
+        outliers = dataset.outliers
         results = results_table(table, model_of(result), set_aside=outliers, imputed=imputed)
         return csv_bytes(results, *dialect_of(table.layout))
 

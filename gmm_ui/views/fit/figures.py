@@ -25,9 +25,11 @@ from gmm_ui.charts.base import (
 )
 from gmm_ui.charts.mixtures import Shown, coloured_rows, ellipses, histogram
 from gmm_ui.charts.numbers import criterion_lines, dot_size
-from gmm_ui.escaping import plotly_text, shortened
+from gmm_ui.charts.ticks import own_units
+from gmm_ui.escaping import plotly_text
 
 _PAIR_DOTS = 6_000  # over all the panels together
+_PROFILE_HOVER = "%{text}<br>%{customdata[0]:.4~g} (%{customdata[1]:.4~g} to %{customdata[2]:.4~g})"
 
 
 def criteria_figure(
@@ -88,9 +90,18 @@ def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
             )
             | {"mode": "lines+markers", "marker": {"size": 9}, "error_y": spread}
             | {"name": shown.label(k), "showlegend": mixture.n_components <= 12, "hoverinfo": "all"}
-            | {"customdata": np.c_[mixture.means[k], mixture.deviations[k]]}
+            | {
+                "customdata": np.array(
+                    [
+                        own_units(name, mean + sd * np.array([0, -1, 1]))
+                        for name, mean, sd in zip(
+                            dataset.names, mixture.means[k], mixture.deviations[k], strict=True
+                        )
+                    ]
+                )
+            }
             | {"text": [plotly_text(name) for name in dataset.names]}
-            | {"hovertemplate": "%{text}<br>mean %{customdata[0]:.4~g}, sd %{customdata[1]:.3~g}"}
+            | {"hovertemplate": _PROFILE_HOVER}
         )
     vertical = axis("standard deviations from the overall mean", zeroline=True)
     return figure(traces, xaxis=axis(**named_ticks(dataset.names)), yaxis=vertical)
@@ -110,7 +121,7 @@ def pairs_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> 
             panel = cells[row * side + place]
             traces += panel.place([rows, *ellipses(shown.seen_in(view), legend=not row)])
             x, y = (
-                axis(shortened(name, 20) if edge else "", showticklabels=edge, nticks=5)
+                axis(name, 20 * edge, showticklabels=edge, nticks=5)
                 for name, edge in zip(view.names, (row == side - 1, place == 0), strict=True)
             )
             layout |= panel.axes(x, y)

@@ -70,7 +70,8 @@ def slice_figure(
     ]
     layout = left.axes(axis(view.names[0]), axis(view.names[1]))
     layout |= right.axes(
-        axis("predictive density", showticklabels=False), axis(matches="y", showticklabels=False)
+        axis("predictive density", showticklabels=False),
+        axis(view.names[1], 0, matches="y", showticklabels=False),
     )
     return figure(traces, **layout, shapes=[_upright(value)])
 

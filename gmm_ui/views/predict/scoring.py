@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gmm_core import DataError, Model, load_model, read_table, results_table
 from gmm_core.project.result import FitResult
+from gmm_core.project.results_table import unusable_cells
 from gmm_core.project.saving import model_of
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
@@ -69,15 +70,17 @@ def _score(upload: UploadedFile, model: Model, model_key: Hashable) -> None:
         options = _read_options(upload.file_id)
     sheet_key = f"score sheet {upload.file_id}"
     options["sheet"] = st.session_state.get(sheet_key)
-    table_key = (upload.file_id, *options.values())
-    table = _latest("table", table_key, lambda: read_table(upload.getvalue(), **options))
+    table_key = (upload.file_id, model_key, *options.values())
+    table = _latest(
+        "table", table_key, lambda: read_table(upload.getvalue(), like=model.reading, **options)
+    )
     with more:
         if table.layout and len(sheets := table.layout.sheets) > 1:
             st.selectbox("Sheet", sheets, None, placeholder="automatic", key=sheet_key)
         imputed = model.features.loadings is None and controls.toggle(
             "Add imputed cells", "score.impute"
         )
-    _notes(table)
+    _notes([*scoring_notes(table), *unusable_cells(table, model)])
     results = _latest(
         "results",
         (table_key, model_key, imputed),
@@ -117,8 +120,7 @@ def _read_options(file_id: str) -> dict[str, Any]:
     }
 
 
-def _notes(table: Table) -> None:
-    notes = scoring_notes(table)
+def _notes(notes: list[str]) -> None:
     controls.note(*notes[:_NOTES_IN_VIEW])
     if rest := notes[_NOTES_IN_VIEW:]:
         with st.expander(counted(len(rest), "more note")):

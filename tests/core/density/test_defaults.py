@@ -65,6 +65,15 @@ def test_mostly_zero_counts_are_not_taken_for_copies(rng):
     assert kde(counts).bandwidths[0] == pytest.approx(0.6)
 
 
+def test_two_point_masses_side_by_side_do_not_set_the_bandwidth(rng):
+    assert kde(np.r_[rng.normal(size=2000), np.repeat([0.2, 0.201], 60)]).bandwidths[0] > 0.13
+
+
+def test_ratings_at_both_ends_keep_their_step(rng):
+    ratings = rng.choice(5, 500, p=[0.4, 0.05, 0.1, 0.05, 0.4]) + 1
+    assert kde(ratings).bandwidths[0] == pytest.approx(0.6)
+
+
 def test_a_few_rows_seldom_make_spikes(rng):
     widths = [kde(rng.normal(size=8), points=16).bandwidths[0] for _ in range(40)]
     assert np.quantile(widths, 0.2) > 0.25

@@ -7,12 +7,15 @@ from scipy.integrate import trapezoid
 from scipy.stats import multivariate_normal, norm
 
 from gmm_core import DataError, Mixture, Model, read_table, results_table
+from gmm_core.preparation.recording import Recording
+from gmm_core.preparation.scales import Scale
 from gmm_core.tables.features import Features
 
 MIXTURE = Mixture(
     [0.3, 0.7], [[1, 2], [2, 1]], [[[0.4, 0.2], [0.2, 0.3]], [[0.3, -0.1], [-0.1, 0.2]]]
 )
-MODEL = Model(Features(("x", "y"), ("none", "none")), MIXTURE)
+SCALES = {"none": Scale(), "log": Scale("log"), "log1p": Scale("log", 1)}
+MODEL = Model(Features(("x", "y"), (Recording(),) * 2), MIXTURE)
 FILE = b"id,y,x\n007,2.5,1.5\n008,<0.5,2.25\n009,,\n010,1.25,\n011,0.75,3.5\n"
 
 
@@ -59,7 +62,7 @@ def test_new_columns_never_take_a_name_of_the_users():
     ("transform", "undo"), [("none", np.array), ("log", np.exp), ("log1p", np.expm1)]
 )
 def test_imputed_cells_are_the_moments_in_the_users_units(transform, undo):
-    model = Model(Features(("x", "y"), (transform, "none")), MIXTURE)
+    model = Model(Features(("x", "y"), (Recording(SCALES[transform]), Recording())), MIXTURE)
     results = results_table(read_table(FILE), model, imputed=True)
     grid = np.linspace(-6, 10, 4001)
     density = joint(np.c_[grid, np.full_like(grid, 1.25)]).sum(axis=0)

@@ -8,9 +8,22 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
-from gmm_core import DataError, Mixture, Model, load_model, save_model
-from gmm_core.project.saving import model_json
-from gmm_core.tables.features import Features
+from gmm_core import (
+    DataError,
+    Mixture,
+    Model,
+    ModelSpec,
+    fit_table,
+    load_model,
+    read_table,
+    results_table,
+    save_model,
+    select_model,
+)
+from gmm_core.preparation.recording import Recording
+from gmm_core.preparation.scales import Scale
+from gmm_core.project.saving import model_json, model_of
+from gmm_core.tables.features import Features, choose_features
 
 VERSION_1 = Path(__file__).with_name("saved_model_v1.json")
 
@@ -24,7 +37,9 @@ def test_a_file_of_version_1_still_scores_as_documented():
     density += 0.75 * multivariate_normal([2, -0.25], [[0.5, -0.1], [-0.1, 1.5]]).pdf(rows)
     assert model.mixture.log_density(model.features.apply(frame)) == pytest.approx(np.log(density))
     assert model.units == {"mass": "g"}
-    assert json.loads(model_json(model)) == json.loads(VERSION_1.read_bytes())
+    assert (
+        load_model(model_json(model)).features.apply(frame) == model.features.apply(frame)
+    ).all()
 
 
 def test_a_model_comes_back_bit_for_bit(tmp_path):
@@ -35,7 +50,10 @@ def test_a_model_comes_back_bit_for_bit(tmp_path):
         rng.normal(size=(4, 3)) * scale,
         roots @ roots.mT * np.outer(scale, scale),
     )
-    features = Features(('a "b"\\', "身長 🐧", "\x1b[0m"), ("log", "none", "log1p"))
+    features = Features(
+        ('a "b"\\', "身長 🐧", "\x1b[0m"),
+        tuple(Recording(Scale(*s)) for s in (["log"], [], ["log", 1])),
+    )
     save_model(Model(features, mixture), tmp_path / "model.json")
     loaded = load_model(tmp_path / "model.json")
     assert loaded.features.names == features.names
@@ -52,7 +70,7 @@ def test_a_model_saved_again_by_a_windows_editor_loads(encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "format version 2"),
+        ('"version": 1', '"version": 3', "format version 3"),
         ('"version": 1', '"version": true', "version must be 1"),
         ("gmm-explorer-model", "other", "not a model"),
         ('"family": "VVV",', "", "exactly these fields"),
@@ -95,3 +113,62 @@ def test_any_field_of_the_wrong_type_is_refused(wrong):
             with pytest.raises(DataError):
                 load_model(json.dumps(fields).encode())
             record[key] = right
+
+
+def test_version_1_takes_a_typed_limit_for_a_missing_cell_as_it_always_has():
+    tables = (
+        read_table(f"visits,größe,mass\n0,9,5\n3,{cell},40\n2,11,8".encode()) for cell in ("<7", "")
+    )
+    typed, blank = (results_table(table, load_model(VERSION_1)) for table in tables)
+    assert typed["log_density"].tolist() == blank["log_density"].tolist()
+    assert "group" not in typed
+
+
+def test_a_mixture_is_saved_under_the_family_that_it_was_fitted_in(rng):
+    frame = pd.DataFrame(rng.normal(size=(80, 2)) + 6 * (np.arange(80) % 2)[:, None]).add_prefix(
+        "x"
+    )
+    fitted = select_model(frame, n_components=2, families="VEE").best
+    model = Model(choose_features(frame, list(frame)), fitted.mixture_)
+    assert load_model(model_json(model)).family.code == "VEE"
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    """A table with a limit, zeros and a slip, and its model."""
+    rng, group = np.random.default_rng(0), np.arange(300) % 2
+    titres = np.exp(rng.normal(3 * group, 0.6)).round(2)
+    spend = np.exp(rng.normal(4 + group, 0.4)).round(2) * (rng.random(300) > 0.3)
+    spend[5] = 4e9
+    lines = (f"{'<0.8' if t < 0.8 else t},{s}" for t, s in zip(titres, spend, strict=True))
+    table = read_table("\n".join(["titre,spend", *lines]).encode())
+    return table, model_of(fit_table(table, model=ModelSpec(2, "full", alone=True)))
+
+
+def test_scales_limits_and_groups_come_back_and_score_the_same(recorded):
+    table, model = recorded
+    results = results_table(table, load_model(model_json(model)))
+    pd.testing.assert_frame_equal(results, results_table(table, model))
+    assert (results["group"] == np.arange(300) % 2 + 1).mean() > 0.97
+    assert results.loc[5, ["unusual", "unusual_cells"]].tolist() == [True, "spend"]
+
+
+def test_no_damage_to_version_2_gets_past_a_clear_refusal(recorded):
+    table, model = recorded
+
+    def places(node):
+        for key in node if isinstance(node, dict) else range(min(len(node), 2)):
+            yield node, key
+            if isinstance(node[key], dict | list):
+                yield from places(node[key])
+
+    fields, refusals = json.loads(model_json(model)), 0
+    for node, key in list(places(fields)):
+        kept = node[key]
+        for node[key] in ("x", [], -1):
+            try:
+                results_table(table, load_model(json.dumps(fields).encode()))
+            except DataError:
+                refusals += 1
+        node[key] = kept
+    assert refusals > 200

@@ -55,19 +55,19 @@ def files():
 
 def test_fit_chooses_k_as_the_library_does(run, table):
     summary = run("fit t.csv --columns height --model m.json")
-    assert "2 distinct groups" in summary
+    assert summary.startswith("The rows form 2 distinct groups")
     assert "“id” is not a measurement" in summary
     expected = select_model(table[["height"]]).best.means_
     assert load_model("m.json").mixture.means == pytest.approx(expected)
 
 
 def test_a_given_k_tries_every_family_at_that_k_alone(run, table):
-    summary = run("fit t.csv -k 3 --model m.json")
+    summary = run("fit t.csv -k 3 --alone --model m.json")
     assert "best of 14 models" in summary
-    assert "distinct groups" not in summary
+    assert "Only models with 3 components were tried" in summary
     expected = select_model(table[["height", "width"]], n_components=[3]).best
     assert load_model("m.json").family.code == expected.covariance_type
-    assert run("fit t.csv -k 3") == summary
+    assert run("fit t.csv -k 3 --alone") == summary
 
 
 def test_scoring_the_fitted_file_gives_the_fits_own_results(run, table):
@@ -79,13 +79,13 @@ def test_scoring_the_fitted_file_gives_the_fits_own_results(run, table):
     printed = pd.read_csv(io.StringIO(run("score m.json new.csv")))
     for scored in (printed, pd.read_parquet("s.parquet")):
         pd.testing.assert_frame_equal(scored[fitted.columns], fitted, check_dtype=False)
-    assert "specified by the analyst" in Path("r.html").read_text("utf-8")
+    assert "by the analyst" in Path("r.html").read_text("utf-8")
 
 
 def test_weights_count_rows_and_are_not_fitted(run, table):
     times = np.arange(80) % 7 + 1.5
     table.assign(times=times).to_csv("t.csv", index=False)
-    run("fit t.csv -k 1 --weight times --model m.json")
+    run("fit t.csv -k 1 --alone --weight times --model m.json")
     expected = np.average(table[["height", "width"]], axis=0, weights=times)
     assert load_model("m.json").mixture.means[0] == pytest.approx(expected)
 
@@ -93,19 +93,21 @@ def test_weights_count_rows_and_are_not_fitted(run, table):
 def test_wild_rows_principal_components_and_imputing_have_flags(run, table):
     table.loc[3, "height"], table.loc[4, "width"] = 1e6, np.nan
     table.to_csv("t.csv", index=False)
-    assert "Fitted 79 of 80" in run("fit t.csv -k 1 --impute --out r.tsv")
+    assert "set aside: row 5 (1e+06 in “height”)" in run(
+        "fit t.csv -k 1 --alone --impute --out r.tsv"
+    )
     assert pd.read_csv("r.tsv", sep="\t")["width_imputed_sd"][4] > 0
-    assert "Fitted 80 of 80" in run("fit t.csv -k 1 --keep-wild")
-    assert "PC1" in run("fit t.csv -k 1 --principal 1 --columns height,width")
+    assert "set aside" not in run("fit t.csv -k 1 --alone --keep-wild")
+    assert "PC1" in run("fit t.csv -k 1 --alone --principal 1 --columns height,width")
 
 
 def test_reading_options_reach_the_reader(run, table):
     with pd.ExcelWriter("book.xlsx") as book:
         table.to_excel(book, sheet_name="first", index=False)
         table[:30].to_excel(book, sheet_name="second", index=False)
-    assert "30 of 30 rows" in run("fit book.xlsx -k 1 --sheet second")
+    assert "30 of 30 rows" in run("fit book.xlsx -k 1 --alone --sheet second")
     table[["height"]].to_csv("t.csv", sep="\t", decimal=",", float_format="%.3f", header=False)
-    run("fit t.csv -k 1 --separator tab --decimal comma --header-row 0 --model m.json")
+    run("fit t.csv -k 1 --alone --separator tab --decimal comma --header-row 0 --model m.json")
     assert load_model("m.json").mixture.means[0] == pytest.approx([table["height"].mean()])
 
 
@@ -116,12 +118,12 @@ def test_reading_options_reach_the_reader(run, table):
         ("fit", "required: FILE"),
         ("fit t.csv -k two", "invalid int"),
         ("fit t.csv -k 0", "from 1 to 50"),
-        ("fit t.csv -k 50", "too few"),
+        ("fit t.csv --groups 51", "from 1 to 50"),
         ("fit t.csv --family round", "no covariance family"),
         ("fit t.csv --columns hieght", "Did you mean “height”"),
         ("fit t.csv --log id", "not fitted"),
         ("fit t.csv --columns height --weight height", "both fitted and the weight"),
-        ("fit t.csv --principal 0", "from 1 to 100"),
+        ("fit t.csv --principal 101", "from 0 to 100"),
         ("fit t.csv --impute", "needs --out"),
         ("fit t.csv --impute --principal 1 --out r.csv", "principal components"),
         ("fit t.csv --out r.xlsx", "not .xlsx"),
@@ -162,14 +164,14 @@ def test_a_failed_write_leaves_every_file_as_it_was(refusal, monkeypatch):
         room.pop()
 
     monkeypatch.setattr(os, "fsync", fill_the_disk)
-    assert "No space" in refusal("fit t.csv -k 1 --out r.csv --model m.json")
+    assert "No space" in refusal("fit t.csv -k 1 --alone --out r.csv --model m.json")
     assert files() == before
 
 
 def test_a_private_file_stays_private_when_replaced(run):
     Path("r.csv").touch(0o600)
     mode = Path("r.csv").stat().st_mode
-    run("fit t.csv -k 1 --out r.csv")
+    run("fit t.csv -k 1 --alone --out r.csv")
     assert Path("r.csv").stat().st_mode == mode
     assert len(pd.read_csv("r.csv")) == 80
 
@@ -179,7 +181,7 @@ def test_control_characters_do_not_reach_the_terminal(run, refusal, table):
     table.loc[2, "width"] = "\x1b]0;x\x07"
     table.to_csv("t.csv", index=False)
     printed = [
-        run("fit t.csv -k 1 --model m.json"),
+        run("fit t.csv -k 1 --alone --model m.json"),
         run("score m.json t.csv"),
         refusal("fit t.csv --columns nothing"),
     ]

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gmm_core import DataSpec, load_model
+from gmm_core import DataSpec, ModelSpec, fit_table, load_model
 from gmm_core.analysis.projection import column_view
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.source import Source
@@ -191,7 +191,7 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(hostile):
         assert not re.search(rb'href="(?!#|data:)', picture)
     assert {HOSTILE[0], "<script>", "Data", "Choice of model", "Parameters"} <= set(texts)
     methods = texts[texts.index("Methods") + 2]
-    assert f"log(x) was applied to “{HOSTILE[1]}”" in methods
+    assert re.search(f"uses the logarithm of .*“{HOSTILE[1]}”", methods)
     assert re.search("favoured 2 components .* chosen by the analyst, and has 3", methods)
 
 

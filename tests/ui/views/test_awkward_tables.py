@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gmm_core import DataSpec
+from gmm_core.project.dataset import build_dataset
+from gmm_core.tables.examples import load_example
 from gmm_ui.shell.navigation import TITLES
 
 HOSTILE = [
@@ -46,9 +49,28 @@ TABLES = {
 }
 
 
-# Sections that may say that they have nothing to show. Any other refusal is a fault.
-ALWAYS_REFUSED = set()
-REFUSED = {}
+def has_cause_to_refuse(place, dataset):
+    """A section may say that it has nothing to show only for one of these reasons."""
+    complete = np.isfinite(dataset.rows).all(axis=1).sum()
+    rows, columns = dataset.rows.shape
+    causes = {
+        "latent: Digits": True,  # not the autoencoder
+        "compare: Where they differ": True,  # the two may agree on every row
+        "compare: Against the labels": not dataset.labels,
+        "latent: Each label": not dataset.labels,
+        "fit: Pairs": columns < 2,
+        "predict: Every column": columns < 2,
+        "predict: Two together": columns < 3,
+        "compare: On new rows": rows < 5,
+        "density: Against models": rows <= columns or rows < 10 or not complete,
+        "textbook": complete < 9,
+    }
+    too_few_codes = place.startswith("latent") and complete < len(dataset.columns) + 8
+    return causes.get(place) or too_few_codes or (place.startswith("density") and rows < 3)
+
+
+def penguins():
+    return build_dataset(load_example("penguins"), DataSpec())
 
 
 def walk(visitor):
@@ -77,13 +99,14 @@ def test_no_page_breaks_or_refuses_without_cause(visitor, rng, kind):
     assert bool(visitor.errors) == (kind == "only text")
     if kind == "thousands of labels":
         visitor.change("labels", ["tag"])
-    refused = set()
+    dataset = penguins() if kind == "only text" else visitor.app.session_state["dataset"]
     for place in walk(visitor):
-        assert place == "data" or not visitor.errors, place
-        kinds = ("plotly_chart", "dataframe", "bidi_component", "button", "download_button")
-        if visitor.app.info or not any(visitor.app.get(kind) for kind in kinds):
-            refused.add(place)
-    assert refused == ALWAYS_REFUSED | REFUSED.get(kind, set())
+        shown = ("plotly_chart", "dataframe", "bidi_component", "button", "file_uploader", "image")
+        refuses = visitor.errors or visitor.app.info or not any(map(visitor.app.get, shown))
+        assert place == "data" or not refuses or has_cause_to_refuse(place, dataset), (
+            place,
+            visitor.text,
+        )
 
 
 def test_hostile_names_stay_text_everywhere(visitor, figures, rng):

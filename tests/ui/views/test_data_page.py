@@ -24,7 +24,7 @@ def test_it_opens_on_the_penguins(visitor):
 
 def test_an_upload_survives_a_page_switch(visitor, table, figures):
     visitor.upload(table).open("fit")
-    assert "2 distinct groups" in visitor.text
+    assert "chooses 2 components" in visitor.text
     assert figures["fit"].layout.xaxis.title.text == "height"
 
 
@@ -59,16 +59,18 @@ def test_a_dependent_column_is_left_out_and_named(visitor, table):
     assert "“total” follows exactly from “height”, “width”. It is left out." in visitor.text
 
 
-def test_wild_rows_are_listed_and_can_be_put_back(visitor, table):
+def test_outliers_are_listed_and_can_be_put_back(visitor, table):
     table.loc[6, "height"] = 9999
     assert "set aside: row 8 (9999 in “height”)" in visitor.upload(table).text
-    assert "set aside" not in visitor.press("Put the wild rows back").text
+    assert "set aside" not in visitor.press("Put the outliers back").text
 
 
 def test_a_choice_that_cannot_be_fitted_is_refused_and_undone(visitor, table):
-    visitor.upload(table.assign(width=table["width"] - 4)).change("logs", ["width"])
+    visitor.upload(table.assign(width=table["width"] - 4)).app.session_state["scales open"] = True
+    visitor.run().app.session_state["scales open"] = True
+    visitor.change("scale width", "log")
     assert "no logarithm" in visitor.errors[0]
-    assert visitor.app.get_by_key("widget logs").value == []
+    assert not visitor.app.session_state["dataset"].spec.logs
 
 
 def test_a_column_of_counts_can_be_the_row_weight(visitor):
@@ -78,7 +80,7 @@ def test_a_column_of_counts_can_be_the_row_weight(visitor):
     ).round()
     visitor.upload(pd.DataFrame({"size": values / 2 + 0.25, "n": counts}))
     visitor.change("columns", ["size"]).change("weight", "n").open("fit")
-    assert "2 distinct groups" in visitor.text
+    assert "chooses 2 components" in visitor.text
 
 
 def test_the_header_row_can_be_corrected(visitor, table):
@@ -96,7 +98,7 @@ def test_labels_can_come_from_a_second_file(visitor, table):
 
 def test_a_table_too_wide_to_fit_gets_principal_components(visitor):
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 130))).add_prefix("gene ")
-    assert "10 principal components of 130" in visitor.upload(wide).text
+    assert "2 principal components of 130" in visitor.upload(wide).text
 
 
 def test_each_data_set_keeps_its_own_settings(visitor):

@@ -62,15 +62,9 @@ def test_weights_change_the_verdict(visitor, rng):
     assert "Consistent with N(0, I)" in visitor.text
 
 
-def test_the_decoder_draws_from_both_models_and_each_mean(visitor, monkeypatch):
-    rank_models = models.rank_models
-    monkeypatch.setattr(
-        models,
-        "rank_models",
-        lambda sample, *_, **__: rank_models(sample, counts=[3], families=["VVI"]),
-    )
-    # Keeping wild rows gives this cheap ranking a place of its own in the shared memory.
-    visitor.open("latent", {"data": "vae", "wild": 1, "latent.tab": "digits"})
+def test_the_decoder_draws_from_both_models_and_each_mean(visitor):
+    cheap = {"k": 3, "family": "VVI", "alone": 1}
+    visitor.open("latent", {"data": "vae", "latent.tab": "digits"} | cheap)
     assert [len(images.proto.imgs) for images in visitor.app.get("image")] == [1, 1, 3]
     assert "fall in gaps" in visitor.press("Draw again").text
     assert "needs all its dimensions" in visitor.open("latent", visitor.link | {"cols": "0.1"}).text

@@ -1,0 +1,162 @@
+"""What lies between two components: the density on the way across, and a dip in the rows."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.special import expit
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.groups.components import Components
+from gmm_core.kernel.batch import LogJointTerms
+from gmm_core.kernel.blocks import lay_out
+from gmm_core.kernel.scoring import log_densities, log_responsibilities
+from gmm_core.linalg import invert
+
+_RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between unequal widths too
+_NEAREST = 8  # a border is looked for with this many of a component's neighbours
+PROFILE = np.linspace(-0.5, 1.5, 41)  # 0 and 1 are the two centres
+_BETWEEN = (PROFILE >= 0) & (PROFILE <= 1)
+_BANDWIDTH = (
+    0.45  # in standard deviations: keeps the dip of two Gaussians 3 apart, and little noise
+)
+_SIGNIFICANT = 2.0  # standard errors; the deepest place is picked, so this is nearer 5% than 2%
+_DEEP = 0.8  # of the lower peak: on many rows even a ripple is significant
+
+
+class Dip(NamedTuple):
+    """The rows' density along the direction that parts two sets of them best."""
+
+    profile: Floats  # at `positions`, with its peak at 1
+    ratio: float  # of the lowest point to the lower of the peaks on either side
+    depth: float  # in standard errors
+
+    @property
+    def positions(self) -> Floats:
+        return PROFILE
+
+    @property
+    def is_real(self) -> bool:
+        return self.depth > _SIGNIFICANT and self.ratio < _DEEP
+
+
+class Border(NamedTuple):
+    first: int
+    second: int
+    confusion: float  # the share of the smaller one's rows that the model gives to the other
+    low: float  # the least log density on the ridge between them
+    elongation: float  # how many times their variance towards each other is that across
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """The fitted density, with the rows under it."""
+
+    found: Components
+    responsibilities: Floats  # (rows, components), without the background's
+    peaks: Floats  # the log density at each mean
+    borders: list[Border]  # the highest first
+
+    def dip(self, border: Border, first: Ints, second: Ints) -> Dip:
+        """Between two sets of components, in the direction that crosses this border."""
+        data, model = self.found.prior.data, self.found.model
+        pair = [border.first, border.second]
+        means, covariances = model.means[0], model.covariances[0]
+        direction = np.linalg.solve(covariances[pair].sum(axis=0), np.diff(means[pair], axis=0)[0])
+        places = direction @ data.columns
+        sides = [
+            self.responsibilities[:, side].sum(axis=1) * data.row_weights
+            for side in (first, second)
+        ]
+        start, end = (np.average(places, weights=side + 1e-300) for side in sides)
+        if not abs(end - start) > 0:
+            return Dip(np.ones(len(PROFILE)), 1.0, 0.0)
+        places = (places - start) / (end - start)
+        widths = direction @ covariances[pair] @ direction / (end - start) ** 2
+        return _dip(places, sides[0] + sides[1], _BANDWIDTH * widths.prod() ** 0.25)
+
+
+def survey(found: Components, recorded: Floats) -> Landscape:
+    """Confusion is judged by the responsibilities given only what was `recorded`."""
+    data, model = found.prior.data, found.model
+    terms = found.prior.terms(model)
+    means, covariances, precisions = model.means[0], model.covariances[0], terms.precisions[0, :-1]
+
+    def heights(points: Floats) -> Floats:
+        columns = np.ascontiguousarray(points.reshape(-1, data.n_columns).T)
+        return log_densities(lay_out(columns, None, None), terms).reshape(points.shape[:-1])
+
+    shares = np.exp(log_responsibilities(data.blocks, terms))[:, :-1]
+    if found.count == 1:
+        return Landscape(found, shares, heights(means), [])
+    first, second = _neighbours(means, covariances)
+    weighted = recorded * (data.row_weights * shares.sum(axis=1))[:, None]
+    shared, sizes = weighted.T @ recorded, weighted.sum(axis=0) + 1e-300
+    confusions = shared[first, second] / np.minimum(sizes[first], sizes[second])
+
+    # All the peaks and passes of two Gaussians lie on this curve (Ray and Lindsay 2005).
+    pulls = np.einsum("kij,kj->ki", precisions, means)
+    ridges = np.array(
+        [_ridge(precisions[[a, b]], pulls[[a, b]]) for a, b in zip(first, second, strict=True)]
+    )
+    along = heights(ridges)
+    # Where the two are equally likely, they meet.
+    odds = sum(sign * _log_terms(terms, side, ridges) for sign, side in ((1, first), (-1, second)))
+    meetings = ridges[np.arange(len(ridges)), np.abs(odds).argmin(axis=1)]
+    elongations = np.sqrt(
+        _elongations(found, first, meetings) * _elongations(found, second, meetings)
+    )
+    parts = (part.tolist() for part in (first, second, confusions, along.min(axis=1), elongations))
+    borders = sorted(map(Border, *parts), key=lambda border: -border.low)
+    return Landscape(found, shares, heights(means), borders)
+
+
+def _neighbours(means: Floats, covariances: Floats) -> tuple[Ints, Ints]:
+    """Each component's nearest, and enough other pairs to connect them all."""
+    first, second = np.triu_indices(len(means), 1)
+    gaps = means[second] - means[first]
+    pulls = np.linalg.solve(covariances[first] + covariances[second], gaps[..., None])[..., 0]
+    distances = np.full((len(means), len(means)), np.inf)
+    distances[first, second] = distances[second, first] = (gaps * pulls).sum(axis=1) + 1e-12
+    near = distances <= np.sort(distances, axis=1)[:, min(_NEAREST, len(means) - 1) - 1, None]
+    near |= minimum_spanning_tree(np.where(np.isinf(distances), 0, distances)).toarray() > 0
+    kept = (near | near.T)[first, second]
+    return first[kept], second[kept]
+
+
+def _ridge(precisions: Floats, pulls: Floats) -> Floats:
+    shares = np.c_[_RIDGE_SHARES, 1 - _RIDGE_SHARES]
+    return np.linalg.solve(np.tensordot(shares, precisions, 1), (shares @ pulls)[..., None])[..., 0]
+
+
+def _log_terms(terms: LogJointTerms, components: Ints, points: Floats) -> Floats:
+    """Of each of some components, at its own line of points."""
+    gaps = points - terms.means[0, components, None]
+    distances = (gaps @ terms.precisions[0, components] * gaps).sum(axis=-1)
+    return terms.offsets[0, components, None] - distances / 2
+
+
+def _elongations(found: Components, components: Ints, towards: Floats) -> Floats:
+    """Measured with the whole table made round, so that a correlation is no elongation."""
+    data, covariances = found.prior.data, found.model.covariances[0, components]
+    whitening, log_volume = invert(data.covariance)
+    precisions, log_volumes = invert(covariances)
+    gaps = towards - found.model.means[0, components] + 1e-12
+    lengths, own = (
+        np.einsum("pi,ij,pj->p", gaps, whitening, gaps),
+        np.einsum("pi,pij,pj->p", gaps, precisions, gaps),
+    )
+    return lengths / own / np.exp((log_volumes - log_volume) / data.n_columns)
+
+
+def _dip(places: Floats, weights: Floats, bandwidth: float) -> Dip:
+    near = weights > 1e-4 * weights.max()
+    spacing = PROFILE[1] - PROFILE[0]
+    kernels = np.exp(-(((places[near] - PROFILE[:, None]) / max(bandwidth, spacing)) ** 2) / 2)
+    profile = kernels @ weights[near] + 1e-300
+    inner = profile[_BETWEEN]
+    rims = np.minimum(np.maximum.accumulate(inner), np.maximum.accumulate(inner[::-1])[::-1])
+    # A kernel sum is nearly a Poisson count, whose root has a constant variance.
+    depths = (np.sqrt(rims) - np.sqrt(inner)) * 2 / 2**0.25
+    return Dip(profile / profile.max(), float((inner / rims).min()), float(depths.max()))

@@ -1,0 +1,135 @@
+"""Finding the components that groups are made of: start with too many, and remove one at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmm_core.fitting.budget import BUDGET, Round
+from gmm_core.fitting.split_merge import additions, insertions, reductions
+from gmm_core.fitting.starts import varied_starts
+from gmm_core.groups.shrinkage import Shrinkage
+from gmm_core.kernel.batch import MixtureBatch
+from gmm_core.limits import MAX_COMPONENTS
+from gmm_core.preparation.training import TrainingData
+
+_EFFORT = BUDGET.groups
+_ROWS_FOR_A_START = 4
+_FEWEST_ROWS = 1.5  # a component with fewer has emptied
+_FIRST_STRENGTH = 1.0  # times the cube of half the columns: wide starts must share a shape
+# Real groups are never quite Gaussian, and their misfit grows with the rows and the columns, as a
+# real difference does not. Past three columns, a component with a shape of its own must therefore
+# gain this much for each row and column. In fewer, such pieces are seen to touch, and merged.
+_MISFIT = 0.028
+_FEW_COLUMNS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    prior: Shrinkage
+    model: MixtureBatch
+    evidence: float
+
+    @property
+    def count(self) -> int:
+        return self.model.n_components
+
+
+def find_components(data: TrainingData, rng: np.random.Generator, least: int = 1) -> Components:
+    """The best count that is at least `least`, on rows that are complete and untied."""
+    most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
+    for start in _EFFORT.flat_starts if data.n_columns <= _FEW_COLUMNS else _EFFORT.starts:
+        path = _descend(data, max(min(start, most), least), least, rng)
+        charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
+        best = max(path, key=lambda stage: stage.evidence - charge * stage.count)
+        if best.count < _EFFORT.crowded * start or start >= most:
+            break
+    best = settle(best.prior, best.model, (), _EFFORT.settling)
+    for _ in range(_EFFORT.most_moves):
+        bar = best.evidence - charge * best.count + _EFFORT.real_gain
+        trials = (trial for trial in _neighbours(best, rng) if least <= trial.count <= most)
+        better = next((t for t in trials if t.evidence - charge * t.count > bar), None)
+        if better is None:
+            break
+        best = better
+    return best
+
+
+def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator) -> Components:
+    """Refitted, and with any rare groups that the first rows could only take for background."""
+    best = settle(replace(found.prior, data=data), found.model, (), _EFFORT.settling)
+    for _ in range(min(_EFFORT.most_rare_groups, MAX_COMPONENTS - best.count)):
+        trials = insertions(best.model, data, _EFFORT.models, rng)
+        trial = settle(best.prior, trials, _EFFORT.after_removing, _EFFORT.on_the_way)
+        gained = trial.evidence - best.evidence
+        # A rare group is far from the others, so each of its rows gains much.
+        if trial.count <= best.count or gained < max(
+            _EFFORT.rare_gain * trial.model.weights[0, -1] * data.total, _EFFORT.rare_evidence
+        ):
+            break
+        best = trial
+    return best
+
+
+def settle(
+    prior: Shrinkage, models: MixtureBatch, schedule: Sequence[Round], most_steps: int
+) -> Components:
+    """The best of some models, refitted together with the prior."""
+    for round_ in schedule:
+        for _ in range(round_.steps):
+            models = prior.m_step(counts := prior.e_step(models))
+        models = models.pick(np.argsort(-prior.evidence(counts))[: round_.survivors])
+    evidence = -np.inf
+    for step in range(most_steps):
+        counts = prior.e_step(models)
+        if not (live := counts.rows[0] > _FEWEST_ROWS).all() and live.any() and len(live) > 1:
+            counts = prior.e_step(MixtureBatch(*(part[:, live] for part in prior.m_step(counts))))
+        if step % _EFFORT.steps_between_tunings == 0:
+            prior = prior.retuned(counts)
+        models = prior.m_step(counts)
+        before, evidence = evidence, float(prior.evidence(counts)[0])
+        if abs(evidence - before) < _EFFORT.tolerance:
+            break
+    return Components(prior, models, evidence)
+
+
+def _descend(
+    data: TrainingData, count: int, least: int, rng: np.random.Generator
+) -> list[Components]:
+    starts = varied_starts(data, count, _EFFORT.models, rng, None)
+    shape = starts.pooled()[0] + 1e-3 * np.eye(data.n_columns)
+    prior = Shrinkage(data, shape, _FIRST_STRENGTH * (data.n_columns / 2) ** 3)
+    path = [settle(prior, starts, _EFFORT.opening, _EFFORT.opening_steps)]
+    while path[-1].count > least:
+        prior, model = path[-1].prior, path[-1].model
+        trials = reductions(model, _EFFORT.models)
+        path.append(settle(prior, trials, _EFFORT.after_removing, _EFFORT.on_the_way))
+    if path[0].count < least:
+        return [Components(prior, prior.m_step(prior.e_step(starts.pick([0]))), -np.inf)]
+    return [stage for stage in path if stage.count >= least]
+
+
+def _misfit_charge(finest: Components) -> float:
+    """Components that share one shape show no misfit, and pay nothing."""
+    data = finest.prior.data
+    own_shape = data.n_columns / (data.n_columns + finest.prior.strength)
+    return _MISFIT * data.total * max(data.n_columns - _FEW_COLUMNS, 0) * own_shape
+
+
+def _neighbours(best: Components, rng: np.random.Generator) -> Iterator[Components]:
+    """One component fewer, one more, one moved, and as many from fresh starts."""
+    prior, data, steps = best.prior, best.prior.data, _EFFORT.settling
+
+    def fewer(stage: Components) -> Components:
+        trials = reductions(stage.model, 2 * _EFFORT.models)
+        return settle(stage.prior, trials, _EFFORT.after_removing, steps)
+
+    if best.count > 1:
+        yield fewer(best)
+    trials = additions(best.model, data, BUDGET.search.moves + best.count // 2, rng)
+    yield (more := settle(prior, trials, _EFFORT.after_adding, steps))
+    if more.count > 1:
+        yield fewer(more)
+    if 1 < best.count <= _EFFORT.starts[0]:
+        trials = varied_starts(data, best.count, BUDGET.search.moves, rng, None)
+        yield settle(prior, trials, _EFFORT.after_adding, steps)

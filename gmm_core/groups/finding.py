@@ -1,0 +1,91 @@
+"""From prepared rows to components and their hierarchy.
+
+The search runs on rows with the recording taken out: each rounded cell is spread over its interval,
+and each missing cell or cell at a limit is drawn. So no component can rest on a repeated value.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gmm_core.arrays import Floats
+from gmm_core.fitting.budget import BUDGET
+from gmm_core.fitting.subsampling import Subsampler, completed
+from gmm_core.groups.borders import survey
+from gmm_core.groups.components import Components, find_components, on_more_rows, settle
+from gmm_core.groups.merging import Hierarchy, merge_components
+from gmm_core.kernel.batch import gaussian_terms
+from gmm_core.kernel.threads import serial_blas
+from gmm_core.mixture import Mixture
+from gmm_core.preparation.floor import Floor
+from gmm_core.preparation.training import TrainingData
+from gmm_core.tables.features import Features
+
+_EFFORT = BUDGET.groups
+_LEAST_VARIANCE = 1e-20
+
+
+class Structure(NamedTuple):
+    mixture: Mixture
+    background: float  # its share
+    box: Floats  # its extent, shape (2, columns)
+    hierarchy: Hierarchy
+
+
+@serial_blas()
+def find_structure(
+    data: TrainingData, features: Features, is_tally: bool, least: int, seed: int | None
+) -> Structure:
+    """With at least `least` components. In a tally, each of a row's counts is a row of its own."""
+    subsampler = Subsampler(_listed(data) if is_tally else data, seed)
+    rng = subsampler.rng(0)
+    first = _EFFORT.rows_in_a_plane if data.n_columns <= 2 else _EFFORT.rows
+    few, many = (subsampler.rows(size) for size in (first, _EFFORT.more_rows))
+    recorded = _unrounded(few, features, rng)
+    drawn = subsampler.completed(recorded)
+    found = _redrawn(find_components(drawn, rng, least), recorded, rng)
+    if not recorded.is_complete:
+        # The first draws came from a rough model, and may have hidden a group or made one.
+        found = find_components(found.prior.data, rng, least)
+    if many is not few:
+        recorded = _unrounded(many, features, rng)
+        found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
+    if found.count > least or least == 1:
+        found = _redrawn(found, recorded, rng)
+
+    # A missing cell says nothing against two groups, but a limit that hides their difference does.
+    mixture = Mixture(*(part[0] for part in found.model))
+    bounds = None if recorded.intervals is None else recorded.intervals.mT
+    responsibilities = mixture.responsibilities(found.prior.data.columns.T, bounds)
+    hierarchy = merge_components(survey(found, responsibilities))
+    box = found.prior.box * data.scale + data.centre
+    return Structure(data.to_mixture(found.model), found.prior.background, box, hierarchy)
+
+
+def _listed(data: TrainingData) -> TrainingData:
+    """Each row as often as it counts, or in proportion to that."""
+    ends = data.row_weights.cumsum()
+    count = int(min(max(round(ends[-1]), 2), max(_EFFORT.more_rows, data.n_rows)))
+    return data.subset(np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count), None)
+
+
+def _unrounded(data: TrainingData, features: Features, rng: np.random.Generator) -> TrainingData:
+    """With weights that make the rows worth no more than their number."""
+    columns = data.columns.copy()
+    if features.loadings is None:
+        for j, recording in enumerate(features.recordings):
+            fitted = columns[j] * data.scale[j] + data.centre[j]
+            moved = recording.unrounded(fitted, rng.uniform(-0.5, 0.5, data.n_rows))
+            columns[j] += (moved - fitted) / data.scale[j]
+    weights = None if data.weights is None else data.weights * min(data.n_rows / data.total, 1)
+    floors = Floor(np.full(data.n_columns, _LEAST_VARIANCE))
+    return replace(data, columns=columns, weights=weights, floors=floors, row_worth=1.0)
+
+
+def _redrawn(found: Components, recorded: TrainingData, rng: np.random.Generator) -> Components:
+    """Stochastic EM: draw the unknown cells from the model, refit it, and repeat."""
+    for _ in range(0 if recorded.is_complete else _EFFORT.redraws):
+        prior = replace(found.prior, data=completed(recorded, gaussian_terms(found.model), rng))
+        found = settle(prior, found.model, (), _EFFORT.steps_between_tunings)
+    return found

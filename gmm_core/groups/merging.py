@@ -1,0 +1,100 @@
+"""Joining components into groups.
+
+Two components are one group if the model cannot tell their rows apart, or if they are pieces of one
+stretch of density. Groups that remain are distinct if the density dips between them, and overlap if
+it does not. The merges go on past the groups, to one, so that any count is at hand.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gmm_core.arrays import Ints
+from gmm_core.groups.borders import Border, Dip, Landscape
+
+# Gaussians that merely share out one skewed or heavy-tailed population confuse a sixth of their
+# rows or more. Two that are 3 standard deviations apart confuse a tenth.
+_CONFUSED = 1 / 8
+_BRIDGE = np.log(3)  # this far below two groups' peaks, a component merely touches them both
+_GAP = np.log(10)  # a pass this far below a peak is no seam between pieces, however few the rows
+_SEAM_DEPTH = 3.0  # standard errors; a curve has many seams, so one must be surer than a lone dip
+_END_TO_END = 2.0  # times the variance along the way to each other as across it
+_PLATEAU = np.log(2)  # a pass within this of the higher peak
+_FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip at all
+
+
+class Merge(NamedTuple):
+    first: int  # a component of each side
+    second: int
+    height: float  # how far the log density falls from the lower side's peak to the pass
+    confusion: float
+    dip: Dip
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    merges: tuple[Merge, ...]  # one fewer than there are components
+    n_groups: int  # that the rows support
+
+    def membership(self, count: int) -> Ints:
+        """Each component's group, in no particular order, when there are `count` groups."""
+        owners = np.arange(len(self.merges) + 1)
+        for merge in self.merges[: len(owners) - count]:
+            owners[owners == owners[merge.second]] = owners[merge.first]
+        return np.unique(owners, return_inverse=True)[1]
+
+    def between(self, count: int) -> tuple[Merge, ...]:
+        """The merges that `count` groups leave undone, the closest first."""
+        return self.merges[len(self.merges) + 1 - count :]
+
+
+def merge_components(landscape: Landscape) -> Hierarchy:
+    merger = _Merger(landscape)
+    for border in landscape.borders:
+        if merger.parts(border) and merger.belong_together(border):
+            merger.join(border)
+    n_groups = len(landscape.peaks) - len(merger.merges)
+    while apart := list(filter(merger.parts, landscape.borders)):
+        merger.join(min(apart, key=lambda border: merger.fall(border) - border.confusion))
+    return Hierarchy(tuple(merger.merges), n_groups)
+
+
+class _Merger:
+    def __init__(self, landscape: Landscape) -> None:
+        self.landscape = landscape
+        self.owners = np.arange(len(landscape.peaks))
+        self.tops = landscape.peaks.copy()  # of each component's group
+        self.merges: list[Merge] = []
+
+    def parts(self, border: Border) -> bool:
+        return bool(self.owners[border.first] != self.owners[border.second])
+
+    def fall(self, border: Border) -> float:
+        """From the peak of the lower of the two groups, down to this pass."""
+        return max(min(self.tops[border.first], self.tops[border.second]) - border.low, 0.0)
+
+    def belong_together(self, border: Border) -> bool:
+        if border.confusion > _CONFUSED:
+            return self.fall(border) < _BRIDGE
+        lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low
+        if self.fall(border) > lower + _BRIDGE or higher > _GAP:
+            return False
+        dip = self._own_dip(border)
+        if dip.is_real and dip.depth > _SEAM_DEPTH:
+            return False
+        # Gaussians laid along an even ridge dip where they meet, and the rows do not.
+        false_dip = dip.ratio > _FLAT > np.exp(-lower)
+        return bool(false_dip or border.elongation > _END_TO_END or higher < _PLATEAU)
+
+    def join(self, border: Border) -> None:
+        sides = [np.flatnonzero(self.owners == self.owners[k]) for k in border[:2]]
+        # Whole groups have more rows to show a dip with, but curved ones hide it from a projection.
+        dips = (self._own_dip(border), self.landscape.dip(border, *sides))
+        dip = max(dips, key=lambda dip: (dip.is_real, dip.depth))
+        self.merges.append(Merge(*border[:2], float(self.fall(border)), border.confusion, dip))
+        both = np.concatenate(sides)
+        self.owners[both], self.tops[both] = self.owners[border.first], self.tops[both].max()
+
+    def _own_dip(self, border: Border) -> Dip:
+        return self.landscape.dip(border, np.array(border[:1]), np.array(border[1:2]))

@@ -1,0 +1,199 @@
+"""Groups as a model: all that is needed to place, judge and draw rows, with no row of data."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import logsumexp
+from scipy.stats import chi2
+
+from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.errors import DataError
+from gmm_core.groups.merging import Hierarchy
+from gmm_core.groups.shrinkage import LEAST_BACKGROUND
+from gmm_core.mixture import Mixture
+from gmm_core.prediction.imputation import impute
+from gmm_core.prediction.predictive import covering_grid
+from gmm_core.tables.features import Cells, Features
+from gmm_core.wording import counted
+
+_CLEARLY_BACKGROUND = 0.9  # a row with a lower chance of being background goes to its best group
+_NEARLY_AS_ODD = 0.8  # of a row's oddest cell
+_BLOCK_ROWS = 100_000
+_LEAST_CHANCE = 1e-4  # of a zero, or of none: one cell must not rule a group out
+
+
+class Placement(NamedTuple):
+    probabilities: Floats  # (rows, components), given that the row is no background
+    background: Floats  # the chance that it is
+
+
+@dataclass(frozen=True, eq=False)
+class GroupModel:
+    features: Features
+    mixture: Mixture  # on the columns' scales
+    zero_chances: Floats  # (components, the columns in which zero means none)
+    background: float  # its share
+    box: Floats  # its extent, shape (2, fitted columns)
+    hierarchy: Hierarchy
+    n_groups: int
+    names: tuple[str, ...] = ()  # that the user gave, with "" for a group that has none
+
+    def with_count(self, count: int) -> "GroupModel":
+        """Another cut of the same hierarchy."""
+        if not 1 <= count <= self.mixture.n_components:
+            most = counted(self.mixture.n_components, "group")
+            raise DataError(f"These components make from 1 to {most}, not {count}.")
+        return self if count == self.n_groups else replace(self, n_groups=count, names=())
+
+    @cached_property
+    def membership(self) -> Ints:
+        """Each component's group. Groups are ordered by their centres in the first column."""
+        found = self.hierarchy.membership(self.n_groups)
+        mixture = self.mixture
+        centres = np.bincount(found, mixture.weights * mixture.means[:, 0]) / np.bincount(
+            found, mixture.weights
+        )
+        if self.features.zero_columns[:1] == [0]:
+            present = np.bincount(found, mixture.weights * (1 - self.zero_chances[:, 0]))
+            centres = (
+                self.features.scales[0].back(centres)
+                * present
+                / np.bincount(found, mixture.weights)
+            )
+        return np.argsort(np.argsort(centres, kind="stable"))[found]
+
+    @property
+    def shares(self) -> Floats:
+        """Of the rows that are no background."""
+        return self.by_group(self.mixture.weights)
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        names = self.names or ("",) * self.n_groups
+        return tuple(name or f"Group {number + 1}" for number, name in enumerate(names))
+
+    def of_group(self, group: int) -> Mixture:
+        return self.mixture.take(np.flatnonzero(self.membership == group))
+
+    def by_group(self, by_component: Floats) -> Floats:
+        return by_component @ np.eye(self.n_groups)[self.membership]
+
+    def place(self, cells: Cells) -> Placement:
+        count = len(cells.rows)
+        found = Placement(np.empty((count, self.mixture.n_components)), np.empty(count))
+        for start in range(0, count, _BLOCK_ROWS):
+            part = slice(start, start + _BLOCK_ROWS)
+            found.probabilities[part], found.background[part] = self._place(cells.take(part))
+        return found
+
+    def labels(self, probabilities: Floats, background: Floats, empty: Mask) -> Ints:
+        """From the groups' probabilities. −1 is background, or a row with no value."""
+        return np.where(
+            empty | (background > _CLEARLY_BACKGROUND), -1, probabilities.argmax(axis=1)
+        )
+
+    def sample(self, n: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Ints]:
+        """Rows as the table would have recorded them, and their groups."""
+        rows, components = self.mixture.sample(n, rng)
+        labels = self.membership[components]
+        # A share that only keeps the background alive during the search is none.
+        scattered = rng.random(n) < self.background * (self.background > 2 * LEAST_BACKGROUND)
+        rows[scattered], labels[scattered] = (
+            rng.uniform(self.box[0], self.box[1], rows[scattered].shape),
+            -1,
+        )
+        return self.features.restore(
+            rows, rng.random((n, self.zero_chances.shape[1])) < self.zero_chances[components]
+        ), labels
+
+    def surprise(self, cells: Cells) -> Floats:
+        """−log of the chance of lying so far from the component that suits the row best."""
+        rows = cells.rows
+        if cells.intervals is not None:
+            rows = np.where(np.isnan(cells.intervals[0]), rows, np.nan)
+        missing, nearest = np.isnan(rows), np.full(len(rows), np.inf)
+        for k in range(self.mixture.n_components):
+            component = self.mixture.take([k])
+            centres = (
+                np.where(missing, np.nan, component.means) if missing.any() else component.means
+            )
+            nearest = np.minimum(
+                nearest, 2 * (component.log_density(centres) - component.log_density(rows))
+            )
+        freedom = np.maximum((~missing).sum(axis=1), 1)
+        # Far out, the tail probability is below the smallest float, and its logarithm nearly this.
+        found = np.minimum(-chi2.logsf(nearest.clip(0), freedom), nearest.clip(0) / 2 + freedom)
+        return np.where(cells.unusable.any(axis=1), np.inf, found)
+
+    def odd_cells(self, cells: Cells) -> Mask:
+        """Of each row, the cells furthest from what its other cells and best component predict."""
+        if self.features.loadings is not None:
+            return cells.unusable
+        rows, scores = cells.rows, np.zeros(cells.rows.shape)
+        owners = self.mixture.scores(rows, cells.intervals).component
+        for k in np.unique(owners).tolist():
+            component, own = self.mixture.take([k]), owners == k
+            standard = component.deviations[0]
+            precision = np.linalg.inv(component.covariances[0] / np.outer(standard, standard))
+            gaps = (impute(component, rows[own]).rows - component.means) / standard
+            scores[own] = np.abs(gaps @ precision) / np.sqrt(np.diag(precision))
+        odd = scores >= _NEARLY_AS_ODD * scores.max(axis=1, keepdims=True)
+        return np.where(
+            cells.unusable.any(axis=1, keepdims=True), cells.unusable, odd & ~np.isnan(rows)
+        )
+
+    @cached_property
+    def cutoffs(self) -> Floats:
+        """For one column: where the likeliest group changes, in the data's units."""
+        if len(self.features.columns) > 1:
+            raise DataError("Cut-offs need a fit of one column.")
+        log_shares = np.log(1 - self.zero_chances).sum(axis=1)
+
+        def chances(places: Floats) -> Floats:
+            terms = self.mixture.log_responsibilities(places[:, None]) + log_shares
+            return self.by_group(np.exp(terms))
+
+        # Far out in a tail the widest group takes over again, but there are no rows there.
+        centres = [self.of_group(group).mean[0] for group in range(self.n_groups)]
+        grid = covering_grid(self.mixture)
+        grid = np.unique(np.r_[centres, grid[(grid > min(centres)) & (grid < max(centres))]])
+        likeliest = chances(grid).argmax(axis=1)
+        places = [
+            brentq(
+                lambda x, pair: np.subtract(*chances(np.array([x]))[0, pair]),
+                grid[at],
+                grid[at + 1],
+                args=(likeliest[at : at + 2],),
+            )
+            for at in np.flatnonzero(np.diff(likeliest))
+        ]
+        return self.features.scales[0].back(np.array(places))
+
+    def _place(self, cells: Cells) -> Placement:
+        terms = self.mixture.log_terms(cells.rows, cells.intervals)
+        seen = ~np.isnan(cells.rows)
+        if cells.intervals is not None:
+            seen &= np.isnan(cells.intervals[0])
+        level = np.log(self.background / (1 - self.background)) - seen @ np.log(
+            self.box[1] - self.box[0]
+        )
+        # Background rows are as often at a limit as any, so only exact cells tell them apart.
+        exact = (
+            terms
+            if cells.intervals is None
+            else self.mixture.log_terms(np.where(seen, cells.rows, np.nan))
+        )
+        odds = (logsumexp(exact, axis=1) - level).clip(max=700)
+        if columns := self.features.zero_columns:
+            chances = self.zero_chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+            terms = (
+                terms
+                + cells.zeros @ np.log(chances).T
+                + ~np.isnan(cells.rows[:, columns]) @ np.log1p(-chances).T
+            )
+        shares = np.exp(terms - terms.max(axis=1, keepdims=True))
+        return Placement(shares / shares.sum(axis=1, keepdims=True), 1 / (1 + np.exp(odds)))

@@ -1,0 +1,170 @@
+"""The model behind the groups: Gaussians that borrow shape from one another, on a background.
+
+Each covariance has an inverse-Wishart prior centred on a multiple of one common shape. The strength
+of that prior is learnt, so the model runs from one shared covariance to one for each component, as
+the rows warrant. A uniform component takes the rows that are scattered over the whole range.
+
+Models are compared by a lower bound on their evidence, with the parameters integrated out.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from gmm_core.arrays import Floats
+from gmm_core.kernel.accumulation import accumulate
+from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, expected_log_joint, gaussian_terms
+from gmm_core.linalg import outer
+from gmm_core.preparation.training import TrainingData
+
+_STRENGTHS = np.geomspace(0.25, 3_000, 25)  # in rows: from no borrowing to a shared shape
+_VOLUME_CELLS = 3.0  # the prior on a component's volume is worth this many cells
+_STRONGEST_MEAN_PRIOR = 1.0  # in rows
+LEAST_BACKGROUND = 1e-3  # its share is never quite gone, so that it can grow
+_MOST_BACKGROUND = 0.4  # with more, it would take evenly filled groups too
+_RANGE_ROWS = 20  # few rows understate their range, by about this many in their number
+_SURE_CORRELATIONS = 3  # rows for each column, beyond which correlations are shrunk ever less
+_RIDGE = 1e-12
+
+
+class Counts(NamedTuple):
+    """Sufficient statistics, with the background apart."""
+
+    rows: Floats  # (models, components)
+    means: Floats
+    scatters: Floats
+    background: Floats  # (models,)
+    entropy: Floats  # of the responsibilities
+
+
+@dataclass(frozen=True, eq=False)
+class Shrinkage:
+    """The prior and the rows. Those must be complete, and untied."""
+
+    data: TrainingData
+    shape: Floats  # the typical covariance
+    strength: float
+    mean_strength: float = 0.1
+    background: float = 0.02
+
+    @cached_property
+    def box(self) -> Floats:
+        """The background's extent, shape (2, columns)."""
+        low, high = self.data.columns.min(axis=1), self.data.columns.max(axis=1)
+        margin = (high - low) * _RANGE_ROWS / self.data.total / 2
+        return np.array([low - margin, high + margin])
+
+    @cached_property
+    def log_volume(self) -> float:
+        return float(np.log(self.box[1] - self.box[0]).sum())
+
+    @cached_property
+    def _precision(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.shape), dtype=float)
+
+    def terms(self, batch: MixtureBatch) -> LogJointTerms:
+        """The background comes last, as a Gaussian with no precision."""
+        offsets, means, precisions, _ = gaussian_terms(batch)
+        level = np.full((batch.n_models, 1), np.log(self.background) - self.log_volume)
+        return LogJointTerms(
+            np.concatenate([offsets + np.log1p(-self.background), level], axis=1),
+            np.concatenate([means, np.zeros_like(means[:, :1])], axis=1),
+            np.concatenate([precisions, np.zeros_like(precisions[:, :1])], axis=1),
+        )
+
+    def e_step(self, batch: MixtureBatch) -> Counts:
+        terms = self.terms(batch)
+        statistics = accumulate(self.data.blocks, terms)
+        entropy = statistics.log_likelihood - expected_log_joint(statistics, terms)
+        rows, means, scatters = statistics[:3]
+        return Counts(rows[:, :-1], means[:, :-1], scatters[:, :-1], rows[:, -1], entropy)
+
+    def m_step(self, counts: Counts) -> MixtureBatch:
+        covariances = (
+            self._posterior_scatters(counts) / (self.strength + counts.rows)[..., None, None]
+        )
+        return MixtureBatch(
+            counts.rows / counts.rows.sum(axis=1, keepdims=True), counts.means, covariances
+        )
+
+    def evidence(self, counts: Counts) -> Floats:
+        """Of each model: a Normal-Wishart marginal for each component, and one for the weights."""
+        rows, size = counts.rows, self.data.n_columns
+        degrees, axes = self.strength + size - 1, np.arange(size)
+        prior_volumes = size * np.log(self.strength * self._volumes(counts))
+        marginals = (
+            (gammaln((degrees + rows[..., None] - axes) / 2) - gammaln((degrees - axes) / 2)).sum(
+                -1
+            )
+            + degrees / 2 * (prior_volumes + np.linalg.slogdet(self.shape)[1])
+            - (degrees + rows) / 2 * np.linalg.slogdet(self._posterior_scatters(counts))[1]
+            + size
+            / 2
+            * (np.log(self.mean_strength / (self.mean_strength + rows)) - rows * np.log(np.pi))
+            # The volume is fitted, not integrated, so it is charged as BIC would charge it.
+            - np.log1p(size / 2 / (1 / rows + 1 / degrees)) / 2
+        )
+        parts = rows.shape[1] + 1
+        weights = gammaln(rows + 1).sum(axis=1) + gammaln(counts.background + 1)
+        weights += gammaln(parts) - gammaln(self.data.total + parts)
+        return (
+            counts.entropy + marginals.sum(axis=1) + weights - counts.background * self.log_volume
+        )
+
+    def retuned(self, counts: Counts) -> "Shrinkage":
+        """With the prior that suits this one model best."""
+        share = float(
+            np.clip(counts.background[0] / self.data.total, LEAST_BACKGROUND, _MOST_BACKGROUND)
+        )
+        prior = replace(self, background=share, shape=self._common_shape(counts))
+        prior = replace(prior, strength=prior._best_strength(counts))
+        covariances = prior.m_step(counts).covariances[0]
+        pulls = np.linalg.solve(covariances, counts.means[0][..., None])[..., 0]
+        distance = (pulls * counts.means[0]).sum(axis=1).mean() / self.data.n_columns
+        prior = replace(prior, mean_strength=1 / max(distance, 1 / _STRONGEST_MEAN_PRIOR))
+        vars(prior)["box"] = self.box  # the rows are the same
+        return prior
+
+    def _volumes(self, counts: Counts) -> Floats:
+        """How many times the common shape each component's spread is."""
+        ratios = (counts.scatters * self._precision).sum(axis=(-2, -1))
+        cells = np.maximum(counts.rows - 1, 0) * self.data.n_columns
+        return (_VOLUME_CELLS + counts.rows * ratios) / (_VOLUME_CELLS + cells)
+
+    def _posterior_scatters(self, counts: Counts) -> Floats:
+        rows = counts.rows[..., None, None]
+        prior = self.strength * self._volumes(counts)[..., None, None] * self.shape
+        away = outer(counts.means) * self.mean_strength / (self.mean_strength + rows)
+        return prior + rows * (counts.scatters + away)
+
+    def _common_shape(self, counts: Counts) -> Floats:
+        """The components' average, with doubtful correlations shrunk towards zero."""
+        rows, volumes, size = counts.rows[0], self._volumes(counts)[0], self.data.n_columns
+        # However many rows a component has, it is one draw from the prior.
+        say = 1 / (1 / rows + 1 / (self.strength + size))
+        unbiased = rows / np.maximum(rows - 1, 0.5) / volumes
+        shape = np.tensordot(say * unbiased, counts.scatters[0], 1) / say.sum() + _RIDGE * np.eye(
+            size
+        )
+        variances, free = np.diag(shape), max(rows.sum() - len(rows), 1)
+        squares = (shape**2 / outer(variances))[~np.eye(size, dtype=bool)]
+        # The share of the correlations' size that their sampling variance accounts for.
+        noise = min(((1 - squares) ** 2).sum() / free / max(squares.sum(), _RIDGE), 1)
+        noise *= min(_SURE_CORRELATIONS * size / free, 1)
+        shape = (1 - noise) * shape + noise * np.diag(variances)
+        return shape * np.exp(np.average(np.log(volumes), weights=say))
+
+    def _best_strength(self, counts: Counts) -> float:
+        size, rows = self.data.n_columns, counts.rows[0][:, None]
+        root = np.linalg.inv(np.linalg.cholesky(self.shape))
+        spectra = np.linalg.eigvalsh(root @ counts.scatters[0] @ root.T).clip(0)
+        spectra /= self._volumes(counts)[0][:, None]
+        strengths, free = _STRENGTHS[:, None, None], np.maximum(rows - 1, 0)
+        degrees = strengths + size - 1
+        halves = (degrees - np.arange(size)) / 2
+        marginals = gammaln(halves + free / 2) - gammaln(halves) + degrees / 2 * np.log(strengths)
+        marginals -= (degrees + free) / 2 * np.log(strengths + rows * spectra)
+        return float(_STRENGTHS[marginals.sum(axis=(1, 2)).argmax()])

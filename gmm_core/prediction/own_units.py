@@ -1,0 +1,49 @@
+"""Summaries in the data's own units, of a mixture that is fitted on the columns' scales."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtr
+
+from gmm_core.arrays import Floats
+from gmm_core.mixture import Mixture
+from gmm_core.prediction.imputation import Imputation, impute
+from gmm_core.prediction.predictive import covering_grid
+from gmm_core.preparation.scales import Scale
+
+_NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
+
+
+def quantiles(mixture: Mixture, scale: Scale, chances: Sequence[float]) -> Floats:
+    """For one column. A scale keeps the order of values, so it carries quantiles with it."""
+    grid = covering_grid(mixture, 401)
+    below = ndtr((grid[:, None] - mixture.means[:, 0]) / mixture.deviations[:, 0]) @ mixture.weights
+    return scale.back(np.interp(chances, below, grid))
+
+
+def impute_in_own_units(
+    mixture: Mixture, scales: Sequence[Scale], rows: Floats, intervals: Floats | None
+) -> Imputation:
+    """A scale is undone within each component, before they are pooled.
+
+    Undoing it afterwards would give too low a mean for a logarithm.
+    """
+    shares = mixture.responsibilities(rows, intervals)
+    mean, squares, total = np.zeros(rows.shape), np.zeros(rows.shape), np.zeros((len(rows), 1))
+    for k in np.flatnonzero(mixture.weights).tolist():
+        centre, deviation = impute(mixture.take([k]), rows, intervals)
+        variance, share = deviation**2, shares[:, [k]]
+        for j, scale in enumerate(scales):
+            if scale.kind != "none":
+                # A component that has no share in a row may place it beyond what a float can hold.
+                nodes = np.where(share > 0, centre[:, [j]] + deviation[:, [j]] * _NODES, 0)
+                values = scale.back(nodes).clip(-1e150, 1e150)
+                centre[:, j] = np.average(values, axis=1, weights=_NODE_WEIGHTS)
+                variance[:, j] = np.average(
+                    (values - centre[:, [j]]) ** 2, axis=1, weights=_NODE_WEIGHTS
+                )
+        total += share
+        gap = centre - mean
+        mean += gap * (share / np.where(total > 0, total, 1))
+        squares += share * (variance + gap * (centre - mean))
+    return Imputation(mean, np.sqrt(squares.clip(min=0)))

@@ -1,0 +1,211 @@
+"""What a cell tells us, given how its column was recorded.
+
+A cell is an interval on its column's scale: narrow if rounded, open-ended at a limit, and
+everything if it is missing or a slip. A zero that means "none" is an event, not a position.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from gmm_core.arrays import Floats, Mask
+from gmm_core.preparation.outliers import outlying_values
+from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
+from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
+
+_OPEN = (-np.inf, np.inf)
+_MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps to their range
+_SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
+
+
+class Reading(NamedTuple):
+    """One column's cells, on its scale."""
+
+    values: Floats  # a cell at a limit holds the limit; one with no position holds NaN
+    intervals: Floats | None  # (2, rows), for the cells at a limit or in a bin; NaN for others
+    zeros: Mask  # those that mean "none"
+    unusable: Mask  # slips, and values off the scale
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Everything but `scale` itself is in the data's units."""
+
+    scale: Scale = field(default_factory=Scale)
+    resolution: Resolution = field(default_factory=lambda: Resolution(np.zeros(1), np.zeros(1)))
+    limits: tuple[float, float] = _OPEN  # values piled here lie at or beyond them
+    zero_is_none: bool = False
+    fences: tuple[float, float] = _OPEN  # a value beyond them is a slip
+    span: tuple[float, float] = _OPEN  # that a value can have at all, as a count or rating has
+    origin: float = 0.0  # some value on the grid
+    reads_limits: bool = False  # whether a cell typed as a limit is one, or else missing
+
+    def read(self, values: Floats, typed: Floats | None = None) -> Reading:
+        """`typed`, shape (rows, 2), gives the ends of cells written as limits or bins."""
+        zeros = (values == 0) & self.zero_is_none
+        ends = self._piled(values)
+        if typed is not None and self.reads_limits:
+            ends = typed.T if ends is None else np.where(np.isnan(typed.T), ends, typed.T)
+            finite = np.where(np.isinf(typed[:, 0]), typed[:, 1], typed[:, 0])
+            values = np.where(np.isnan(values), finite, values)
+        fitted = self.scale.forward(values)
+        inside = np.isfinite(fitted) & (self.fences[0] <= values) & (values <= self.fences[1])
+        intervals = None
+        if ends is not None:
+            intervals = self._on_scale(ends)
+            bounded = intervals[0] < intervals[1]
+            intervals[:, ~bounded] = np.nan
+            nearest = np.where(np.isinf(intervals[0]), intervals[1], intervals[0])
+            fitted = np.where(bounded & ~np.isfinite(fitted), nearest, fitted)
+            inside |= bounded & np.isfinite(fitted)
+        unusable = ~np.isnan(values) & ~inside & ~zeros
+        if unusable.any() or zeros.any():
+            fitted = np.where(unusable | zeros, np.nan, fitted)
+        return Reading(fitted, intervals, zeros, unusable)
+
+    def unrounded(self, fitted: Floats, offsets: Floats) -> Floats:
+        """Each value moved within its rounding interval, by an offset from −½ to ½."""
+        values = self.scale.back(fitted)
+        moved = self.scale.forward(values + offsets * self.resolution.width_at(values))
+        return np.where(np.isfinite(moved), moved, fitted)
+
+    def write(self, fitted: Floats) -> Floats:
+        """What would have been recorded for these true values on the scale."""
+        values = self.scale.back(fitted)
+        if self.resolution.steps.any():
+            steps = self.resolution.step_at(values, between=False)
+            values = self.origin + np.round((values - self.origin) / steps) * steps
+            # Steps are found by subtraction, which leaves noise in their last digits.
+            places = 3 - np.floor(np.log10(self.resolution.steps.min()))
+            values = np.round(values, int(places)) + 0.0
+        return values.clip(*self.span).clip(*self.limits)
+
+    def _piled(self, values: Floats) -> Floats | None:
+        if self.limits == _OPEN:
+            return None
+        low, high = np.array(self.limits) + self.resolution.step_at(np.array(self.limits)) * [
+            0.5,
+            -0.5,
+        ]
+        ends = np.full((2, len(values)), np.nan)
+        ends[:, (values <= self.limits[0]) & (values >= self.fences[0])] = [[-np.inf], [low]]
+        ends[:, (values >= self.limits[1]) & (values <= self.fences[1])] = [[high], [np.inf]]
+        return ends
+
+    def _on_scale(self, ends: Floats) -> Floats:
+        low, high = self.scale.domain
+        return np.where(
+            ends <= low, -np.inf, np.where(ends >= high, np.inf, self.scale.forward(ends))
+        )
+
+
+def find_recording(
+    values: Floats,
+    counts: Floats | None,
+    kind: ScaleKind | None = None,
+    set_aside: bool = True,
+    find_piles: bool = True,
+    typed: Floats | None = None,
+) -> Recording:
+    """From a column's cells. Its scale is found too, unless its `kind` is given."""
+    column = tally(values if counts is None else np.where(counts > 0, values, np.nan), counts)
+    if len(column.values) < 2 or column.values[0] == column.values[-1]:
+        scale = scale_of_kind(kind, column.values, 1.0) if kind and len(column.values) else Scale()
+        return Recording(scale, reads_limits=True)
+    resolution = resolution_of(column)
+    limits, zero_is_none, rest = (
+        _piles(column, resolution) if find_piles else (_OPEN, False, column)
+    )
+    resolution = resolution_of(rest) if rest is not column else resolution
+    distinct = np.unique(rest.values)
+    step = float(resolution.step_at(distinct[:1])[0] or np.abs(distinct[distinct != 0]).min())
+    if kind is None:
+        total = len(rest.values) if rest.weights is None else rest.weights.sum()
+        scale = find_scale(
+            rest.values, _quantiles(rest, resolution), step, total, limits[1] < np.inf
+        )
+    else:
+        scale = scale_of_kind(kind, rest.values, step)
+    if limits[0] == 0 and scale.kind != "none":
+        # On such a scale the density has no place at zero, so nothing lies beyond it.
+        limits, zero_is_none = (-np.inf, limits[1]), True
+    span = (distinct[0], distinct[-1]) if len(distinct) <= _MOST_LEVELS else _OPEN
+    if column.values[0] >= 0 and span == _OPEN:
+        span = (step if zero_is_none else 0.0, np.inf)
+    fences = _fences(rest, scale) if set_aside else _OPEN
+    if typed is not None:
+        # Synthetic rows stop at the widest of the limits that were typed.
+        below, above = typed[np.isinf(typed[:, 0]), 1], typed[np.isinf(typed[:, 1]), 0]
+        span = (below.min() if len(below) else span[0], above.max() if len(above) else span[1])
+    origin = float(rest.values[len(rest.values) // 2])
+    return Recording(
+        scale, resolution, limits, zero_is_none, fences, span, origin, reads_limits=True
+    )
+
+
+def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], bool, Tally]:
+    """The limits, whether zero means none, and the column without those cells.
+
+    A point mass at either end is a limit if the other values come right up to it. Any other zero
+    that is a point mass means none.
+    """
+    values, weights = column
+    limits, zero_is_none, kept = list(_OPEN), False, np.ones(len(values), dtype=bool)
+    for mass in resolution.point_masses:
+        others = values[values != mass.value]
+        nearest = np.sort(np.abs(others - mass.value))
+        first, typical = nearest[len(nearest) // 20], nearest[len(nearest) // 4]
+        adjoins = first < typical / 2
+        side = (
+            0
+            if (others > mass.value).mean() > 0.99
+            else 1
+            if (others < mass.value).mean() > 0.99
+            else None
+        )
+        if side is not None and adjoins:
+            limits[side] = mass.value
+        elif mass.value == 0:
+            zero_is_none = True
+        else:
+            continue
+        kept &= values != mass.value
+    if kept.all():
+        return _OPEN, False, column
+    return (
+        (limits[0], limits[1]),
+        zero_is_none,
+        Tally(values[kept], None if weights is None else weights[kept]),
+    )
+
+
+def _quantiles(column: Tally, resolution: Resolution) -> Floats:
+    """With each tied value spread over its rounding interval, and without the extreme rows."""
+    values, starts = np.unique(column.values, return_index=True)
+    weights = np.ones(len(column.values)) if column.weights is None else column.weights
+    counts = np.add.reduceat(weights, starts)
+    ends = counts.cumsum()
+    count = int(min(QUANTILES, ends[-1]))
+    marks = (np.arange(1, count - 1) + 0.5) / count * ends[-1]
+    at = np.searchsorted(ends, marks)
+    offsets = 0.5 - (ends[at] - marks) / counts[at]
+    return np.sort(values[at] + offsets * resolution.width_at(values[at])) if count > 3 else values
+
+
+def _fences(column: Tally, scale: Scale) -> tuple[float, float]:
+    """Judged on the scale, where a skewed column's own tail is nothing unusual."""
+    fitted = scale.forward(column.values)
+    usable = np.isfinite(fitted)
+    fitted = fitted[usable]
+    far = outlying_values(Tally(fitted, None if column.weights is None else column.weights[usable]))
+    if not len(far):
+        return _OPEN
+    kept = fitted[~np.isin(fitted, far)]
+    fences = list(_OPEN)
+    for side, (edge, beyond) in enumerate(
+        [(kept[0], far[far < kept[0]][-1:]), (kept[-1], far[far > kept[-1]][:1])]
+    ):
+        if len(beyond):
+            fences[side] = float(scale.back(edge + _SLIP_MARGIN * (beyond - edge))[0])
+    return fences[0], fences[1]

@@ -1,0 +1,63 @@
+"""Principal components of a wide table, and how many of them stand out from its noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gmm_core.arrays import Floats
+from gmm_core.errors import DataError
+from gmm_core.preparation.weights import row_keys
+
+WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
+
+_MOST_FOUND = 20  # components: more add little but cost, even to pictures of digits
+_MOST_CELLS = 10_000_000  # to find the axes from
+_FEWEST_ROWS = 3
+_ALIKE = 4  # the ranges of most columns that share a unit differ by less than this factor
+
+
+class Reduction(NamedTuple):
+    centre: Floats
+    loadings: Floats  # (components, columns)
+    spreads: Floats
+    variance_kept: float
+
+
+def share_a_unit(values: Floats) -> bool:
+    """As pixels and embeddings do. Standardising those would blow up the columns of mere noise."""
+    ranges = np.fmax.reduce(values) - np.fmin.reduce(values)
+    ranges = ranges[ranges > 0]
+    return len(ranges) > WIDE and ranges.max() < _ALIKE * np.quantile(ranges, 0.25)
+
+
+def principal_components(rows: Floats, count: int | None, standardize: bool) -> Reduction:
+    if rows.size > _MOST_CELLS:
+        # By their hashes, so that the same rows are taken in whatever order they come.
+        rows = rows[np.argsort(row_keys(rows))[: _MOST_CELLS // rows.shape[1]]]
+    table = pd.DataFrame(rows)
+    centre, spreads = table.mean().fillna(0).to_numpy(), table.std().to_numpy()
+    varies = spreads > 1e-14 * np.abs(centre)
+    spreads = np.where(varies, spreads if standardize else 1.0, 0.0)
+    divisors = np.where(varies, spreads, np.inf)
+    scaled = np.nan_to_num((rows - centre) / divisors)
+    if len(rows) < _FEWEST_ROWS or not scaled.any():
+        raise DataError("Principal components need at least 3 rows, and a column that varies.")
+    variances, axes = np.linalg.eigh(scaled.T @ scaled)
+    rank = min(len(rows) - 1, int(varies.sum()))
+    variances, axes = variances[::-1][:rank], axes.T[::-1][:rank]
+    count = count or _above_noise(variances, max(len(rows), int(varies.sum())))
+    count = min(count, int(np.sum(variances > 1e-12 * variances.sum())))
+    axes = (
+        axes[:count] * np.sign(axes[np.arange(count), np.abs(axes[:count]).argmax(axis=1)])[:, None]
+    )
+    return Reduction(
+        centre, axes / divisors, spreads, float(variances[:count].sum() / variances.sum())
+    )
+
+
+def _above_noise(variances: Floats, longer_side: int) -> int:
+    """Noise has variances up to (1 + √ratio)² times its level, and a median a little below it."""
+    ratio = len(variances) / longer_side
+    edge = np.median(variances) / (1 - ratio / 3) * (1 + np.sqrt(ratio)) ** 2
+    return int(np.clip(np.count_nonzero(variances > edge), 2, _MOST_FOUND))

@@ -1,0 +1,155 @@
+"""The scale on which a column is fitted, and finding it from the column's values."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from scipy.special import expit, logit
+
+from gmm_core.arrays import Floats
+
+ScaleKind = Literal["none", "log", "root", "signed", "share"]
+SCALE_KINDS: tuple[ScaleKind, ...] = get_args(ScaleKind)
+SCALE_WORDS = {
+    "none": "value as it is",
+    "log": "logarithm",
+    "root": "square root",
+    "signed": "signed logarithm",
+    "share": "logit",
+}
+
+QUANTILES = 200  # a scale is judged as if on this many rows, so that only a plain skew decides
+_STRAY_SHARE = 0.01  # of the cells, or a single one, may lie off a scale: a refund, a slip
+_FEWEST_ROWS = 20
+_CONVINCING = 6.0  # in BIC, over leaving the column as it is
+_MOST_COMPONENTS = 3
+_STEPS = 20
+_NARROWEST = 1e-3  # of the column's variance; a component on fewer quantiles would be a spike
+_LONG_TAIL = 6  # the size that one value in 20 exceeds, over the median size; 3 for a normal column
+_NEAR_THE_TOP = 0.9  # a column of shares comes at least this close to 1, or to 100
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A function of u = (x + shift) / width: log u, √u, asinh u, or log(u / (1 − u))."""
+
+    kind: ScaleKind = "none"
+    shift: float = 0.0
+    width: float = 1.0
+
+    def forward(self, values: Floats) -> Floats:
+        """NaN, or an infinity, for a value that is off the scale."""
+        if self.kind == "none":
+            return values
+        function = {"log": np.log, "root": np.sqrt, "signed": np.arcsinh, "share": logit}
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return function[self.kind]((values + self.shift) / self.width)
+
+    def back(self, fitted: Floats) -> Floats:
+        match self.kind:
+            case "none":
+                return fitted
+            case "root":
+                units = np.maximum(fitted, 0) ** 2
+            case "share":
+                units = expit(fitted)
+            case _:
+                units = (np.exp if self.kind == "log" else np.sinh)(np.clip(fitted, -700, 700))
+        return units * self.width - self.shift
+
+    def log_slope(self, values: Floats) -> Floats:
+        """Of `forward`: what turns a log density on the scale into one in the data's units."""
+        units = (values + self.shift) / self.width
+        match self.kind:
+            case "none":
+                return np.zeros_like(values)
+            case "log":
+                stretch = units
+            case "root":
+                stretch = 2 * np.sqrt(units)
+            case "signed":
+                stretch = np.hypot(1, units)
+            case "share":
+                stretch = units * (1 - units)
+        with np.errstate(divide="ignore"):
+            return -np.log(stretch * self.width)
+
+    @property
+    def domain(self) -> tuple[float, float]:
+        if self.kind in ("none", "signed"):
+            return -np.inf, np.inf
+        return -self.shift, self.width - self.shift if self.kind == "share" else np.inf
+
+
+def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
+    """Set to suit these ascending values. A bound that they reach is moved out by a `step`."""
+    low, high = _extent(ordered)
+    match kind:
+        case "log" | "root":
+            return Scale(kind, step if low <= 0 else 0.0)
+        case "signed":
+            sizes = np.abs(ordered[ordered != 0])
+            return Scale(kind, 0.0, float(np.median(sizes)) if len(sizes) else 1.0)
+        case "share":
+            top = 1.0 if high <= 1 else 100.0
+            margin = step if low <= 0 or high >= top else 0.0
+            return Scale(kind, margin, top + 2 * margin)
+    return Scale()
+
+
+def find_scale(ordered: Floats, quantiles: Floats, step: float, rows: float, capped: bool) -> Scale:
+    """The scale on which a small mixture has the best BIC, by a margin over the plain one.
+
+    `quantiles` are the column's, with tied values spread over their rounding intervals. A column
+    that is `capped` by a limit goes on beyond it, as no share does.
+    """
+    if rows < _FEWEST_ROWS or quantiles[0] == quantiles[-1]:
+        return Scale()
+    low, high = _extent(ordered)
+    kinds: list[ScaleKind] = ["none"] if low < 0 else ["none", "root", "log"]
+    if low < 0 and np.quantile(np.abs(quantiles), 0.95) > _LONG_TAIL * np.median(np.abs(quantiles)):
+        kinds.append("signed")
+    if low >= 0 and not capped and any(_NEAR_THE_TOP * top <= high <= top for top in (1, 100)):
+        kinds.append("share")
+    scales = [scale_of_kind(kind, ordered, step) for kind in kinds]
+    points = np.array([scale.forward(quantiles) for scale in scales])
+    usable = np.isfinite(points).all(axis=0)
+    if usable.mean() < 0.5:
+        return Scale()
+    slopes = [scale.log_slope(quantiles[usable]).mean() for scale in scales]
+    worth = min(rows, QUANTILES)
+    scores = _bic(points[:, usable], worth) - 2 * worth * np.array(slopes)[:, None]
+    scores[1:] += _CONVINCING
+    # A bend that merely suits where the peaks happen to lie leaves one Gaussian no better off.
+    scores[scores[:, 0] > scores[0, 0]] = np.inf
+    return scales[int(scores.min(axis=1).argmin())]
+
+
+def _extent(ordered: Floats) -> tuple[float, float]:
+    """The least and greatest values, but for strays."""
+    strays = max(int(_STRAY_SHARE * len(ordered)), 1) if len(ordered) >= _FEWEST_ROWS else 0
+    low = ordered[strays] if ordered[0] < 0 else ordered[0]
+    return float(low), float(ordered[-1 - strays])
+
+
+def _bic(points: Floats, rows: float) -> Floats:
+    """For each line of ascending points, under mixtures of one to three components.
+
+    All of them take their few EM steps together, from equal stretches of the points.
+    """
+    spread = points.std(axis=1, keepdims=True)
+    x = ((points - points.mean(axis=1, keepdims=True)) / spread)[:, None, None]
+    counts = np.arange(1, _MOST_COMPONENTS + 1)
+    stretches = np.arange(x.shape[-1]) * counts[:, None, None] // x.shape[-1]
+    shares = (stretches == counts[:, None] - 1) + 1e-300  # (mixtures, components, points)
+    for _ in range(_STEPS):
+        weights = shares.mean(axis=-1, keepdims=True)
+        squares = (x - (shares * x).mean(axis=-1, keepdims=True) / weights) ** 2
+        variances = np.maximum(
+            (shares * squares).mean(axis=-1, keepdims=True) / weights, _NARROWEST
+        )
+        shares = weights / np.sqrt(variances) * np.exp(-np.minimum(squares / variances, 600) / 2)
+        density = shares.sum(axis=-2, keepdims=True)
+        shares = shares / density + 1e-300
+    log_density = np.log(density[:, :, 0]).mean(axis=-1) - np.log(spread)
+    return 3 * counts * np.log(rows) - 2 * rows * log_density

@@ -1,0 +1,196 @@
+"""The parts of a model file: each is written as plain values, and read back with every check."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from gmm_core.groups.borders import PROFILE, Dip
+from gmm_core.groups.merging import Hierarchy, Merge
+from gmm_core.groups.model import GroupModel
+from gmm_core.limits import MAX_COMPONENTS, MAX_FILE_COLUMNS, MAX_FITTED_COLUMNS
+from gmm_core.mixture import Mixture
+from gmm_core.preparation.recording import Recording
+from gmm_core.preparation.rounding import Resolution
+from gmm_core.preparation.scales import SCALE_KINDS, Scale
+from gmm_core.project import fields as read
+from gmm_core.project.fields import require
+from gmm_core.tables.features import LOG_OF_COUNT, Features
+from gmm_core.wording import quoted
+
+Fields = dict[str, Any]
+
+_VERSION_1_SCALES = {"none": Scale(), "log": Scale("log"), "log1p": LOG_OF_COUNT}
+_COLUMN = "name unit scale limits reads_limits zero_is_none fences span origin places steps"
+_GROUPS = "weights means covariances zero_chances background box merges supported count names"
+
+
+def mixture_fields(mixture: Mixture) -> Fields:
+    return {name: getattr(mixture, name).tolist() for name in ("weights", "means", "covariances")}
+
+
+def read_mixture(fields: Fields, size: int) -> Mixture:
+    weights, means = read.numbers(fields, "weights", 1), read.numbers(fields, "means", 2)
+    require(len(weights) <= MAX_COMPONENTS, f"It has more than {MAX_COMPONENTS} components.")
+    require(size <= MAX_FITTED_COLUMNS, f"It has more than {MAX_FITTED_COLUMNS} fitted columns.")
+    require(means.shape[1] == size, f"Each mean must have {size} entries, one for each column.")
+    return Mixture(weights, means, read.numbers(fields, "covariances", 3, read.LARGEST**2))
+
+
+def features_fields(features: Features, units: Fields) -> Fields:
+    columns = [
+        {
+            "name": name,
+            "unit": units.get(name),
+            "scale": asdict(recording.scale),
+            **{
+                key: read.written_ends(getattr(recording, key))
+                for key in ("limits", "fences", "span")
+            },
+            "reads_limits": recording.reads_limits,
+            "zero_is_none": recording.zero_is_none,
+            "origin": recording.origin,
+            "places": recording.resolution.places.tolist(),
+            "steps": recording.resolution.steps.tolist(),
+        }
+        for name, recording in zip(features.columns, features.recordings, strict=True)
+    ]
+    projection = None
+    if features.centre is not None and features.loadings is not None:
+        projection = {"centre": features.centre.tolist(), "loadings": features.loadings.tolist()}
+    return {"columns": columns, "projection": projection}
+
+
+def read_features(fields: Fields, version: int) -> tuple[Features, dict[str, str]]:
+    """And the columns' units."""
+    require(
+        isinstance(fields["columns"], list) and 1 <= len(fields["columns"]) <= MAX_FILE_COLUMNS,
+        f"It must list from 1 to {MAX_FILE_COLUMNS:,} columns.",
+    )
+    keys = "name transform unit" if version == 1 else _COLUMN
+    columns = [read.record(column, keys, "Each column") for column in fields["columns"]]
+    for name, unit in ((column["name"], column["unit"]) for column in columns):
+        require(read.is_text(name) and name, "Each column must have a name.")
+        require(
+            unit is None or (read.is_text(unit) and unit),
+            f"The unit of {quoted(name)} must be text.",
+        )
+    names = tuple(column["name"] for column in columns)
+    require(len(set(names)) == len(names), "It repeats a column.")
+    centre = loadings = None
+    if fields["projection"] is not None:
+        projection = read.record(fields["projection"], "centre loadings", "The projection")
+        centre, loadings = (
+            read.numbers(projection, "centre", 1),
+            read.numbers(projection, "loadings", 2),
+        )
+        require(
+            len(centre) == loadings.shape[1] == len(columns),
+            f"The projection must have one entry for each of the {len(columns)} columns.",
+        )
+    recordings = tuple(map(_version_1_recording if version == 1 else _recording, columns))
+    units = {column["name"]: column["unit"] for column in columns if column["unit"]}
+    return Features(names, recordings, centre, loadings), units
+
+
+def groups_fields(model: GroupModel) -> Fields:
+    merges = [
+        merge._asdict()
+        | {"dip": merge.dip._asdict() | {"profile": merge.dip.profile.round(4).tolist()}}
+        for merge in model.hierarchy.merges
+    ]
+    return mixture_fields(model.mixture) | {
+        "zero_chances": model.zero_chances.tolist() if model.zero_chances.size else None,
+        "background": model.background,
+        "box": model.box.tolist(),
+        "merges": merges,
+        "supported": model.hierarchy.n_groups,
+        "count": model.n_groups,
+        "names": list(model.names),
+    }
+
+
+def read_groups(value: Any, features: Features) -> GroupModel:
+    fields = read.record(value, _GROUPS, "The groups")
+    mixture = read_mixture(fields, len(features.names))
+    size = mixture.n_components
+    require(mixture.weights.all(), "Each of the groups' components must have some weight.")
+    chances = (
+        np.zeros((size, 0))
+        if fields["zero_chances"] is None
+        else read.numbers(fields, "zero_chances", 2, 1)
+    )
+    require(
+        chances.shape == (size, len(features.zero_columns))
+        and ((chances > 0) & (chances < 1)).all(),
+        "Each component needs a chance for each column in which zero means none.",
+    )
+    box = read.numbers(fields, "box", 2)
+    require(
+        box.shape == (2, mixture.n_columns) and (box[0] < box[1]).all(),
+        "The box must have two ends for each column.",
+    )
+    require(
+        isinstance(fields["merges"], list) and len(fields["merges"]) == size - 1,
+        f"There must be {size - 1} merges.",
+    )
+    merges = tuple(_merge(merge, size) for merge in fields["merges"])
+    hierarchy = Hierarchy(merges, read.whole(fields, "supported", 1, size))
+    require(not hierarchy.membership(1).any(), "The merges must join every component.")
+    count, names = read.whole(fields, "count", 1, size), fields["names"]
+    require(
+        isinstance(names, list) and len(names) in (0, count) and all(map(read.is_text, names)),
+        "The names must be texts, one for each group.",
+    )
+    background = read.number(fields, "background", 1e-12, 0.99)
+    return GroupModel(features, mixture, chances, background, box, hierarchy, count, tuple(names))
+
+
+def _version_1_recording(column: Fields) -> Recording:
+    require(
+        column["transform"] in list(_VERSION_1_SCALES),
+        f"The transform of {quoted(column['name'])} must be one of {', '.join(_VERSION_1_SCALES)}.",
+    )
+    return Recording(_VERSION_1_SCALES[column["transform"]])
+
+
+def _recording(column: Fields) -> Recording:
+    scale = read.record(column["scale"], "kind shift width", "Each scale")
+    require(
+        scale["kind"] in list(SCALE_KINDS),
+        f"The scale of {quoted(column['name'])} must be one of {', '.join(SCALE_KINDS)}.",
+    )
+    places, steps = read.numbers(column, "places", 1), read.numbers(column, "steps", 1)
+    require(len(places) == len(steps) and steps.min() >= 0, "Each place needs a step of 0 or more.")
+    flags = {key: column[key] for key in ("reads_limits", "zero_is_none")}
+    require(
+        all(type(flag) is bool for flag in flags.values()),
+        f"{' and '.join(flags)} must be true or false.",
+    )
+    return Recording(
+        Scale(
+            scale["kind"],
+            read.number(scale, "shift"),
+            read.number(scale, "width", 1 / read.LARGEST),
+        ),
+        Resolution(places, steps),
+        limits=read.ends(column, "limits"),
+        fences=read.ends(column, "fences"),
+        span=read.ends(column, "span"),
+        origin=read.number(column, "origin"),
+        **flags,
+    )
+
+
+def _merge(value: Any, components: int) -> Merge:
+    fields = read.record(value, "first second height confusion dip", "Each merge")
+    dip = read.record(fields["dip"], "profile ratio depth", "Each dip")
+    profile = read.numbers(dip, "profile", 1, 1)
+    require(profile.shape == PROFILE.shape, f"Each profile must have {len(PROFILE)} points.")
+    return Merge(
+        read.whole(fields, "first", 0, components - 1),
+        read.whole(fields, "second", 0, components - 1),
+        read.number(fields, "height", 0),
+        read.number(fields, "confusion", 0),
+        Dip(profile, read.number(dip, "ratio", 0, 1), read.number(dip, "depth", 0)),
+    )
