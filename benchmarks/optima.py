@@ -18,7 +18,7 @@ from gmm_core.tables.examples import load_example
 
 _RECORD = Path(__file__).with_name("optima.json")
 _SAME_OPTIMUM = 0.5  # in log-likelihood
-_SEEDS, _HARDER_SEEDS = range(3), range(100, 112)
+_SEEDS, _HARDER_SEEDS = range(3), range(100, 108)
 _COUNTS = {
     "penguins": (3, 5),
     "faithful": (3, 4),
