@@ -20,7 +20,7 @@ with bar:
     dataset = controls.data_picker()
 comparison = choices.choose(dataset, bar)
 with bar:
-    view = controls.view_picker(dataset)
+    view = controls.view_picker(comparison.dataset)
 
 choices.headline(comparison)
 

@@ -109,11 +109,17 @@ def bayesian_posterior(
 
 
 def compare_ours(
-    rows: Floats, positions: Ints, mixture: Mixture, posterior: Posterior
+    rows: Floats,
+    positions: Ints,
+    mixture: Mixture,
+    posterior: Posterior,
+    intervals: Floats | None = None,
 ) -> MatchedFits:
     every = np.arange(mixture.n_components)
-    left = Side(mixture, mixture.weights, mixture.scores(rows).component[positions], every, every)
-    components = posterior.mixture.scores(rows).component[positions]
+    left = Side(
+        mixture, mixture.weights, mixture.scores(rows, intervals).component[positions], every, every
+    )
+    components = posterior.mixture.scores(rows, intervals).component[positions]
     right = _matched(
         left, posterior.mixture, posterior.expected_weights, components, posterior.in_use
     )

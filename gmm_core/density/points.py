@@ -93,7 +93,7 @@ def as_table(rows: ArrayLike, names: Sequence[str] | None = None) -> tuple[Float
         names = getattr(rows, "columns", numbered) if series_name is None else [series_name]
     if len(names) != table.shape[1]:
         raise DataError(f"There are {len(names)} names for {table.shape[1]} columns.")
-    return table, tuple(map(str, names))
+    return table, tuple(name if isinstance(name, str) else str(name) for name in names)
 
 
 def make_points(

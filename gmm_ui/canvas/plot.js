@@ -80,14 +80,15 @@ export class Plot {
     context.fillText(text, x, y, most);
   }
 
-  axes(xName, yName, wholeX = false, [lowestY, highestY] = [-Infinity, Infinity]) {
+  // An axis with one of `scales` has that scale's own ticks.
+  axes(xName, yName, { wholeX = false, lowestY = -Infinity, highestY = Infinity, scales = [] } = {}) {
     const { context, em } = this;
     const { left, right, top, bottom } = this.frame;
-    for (const [value, label] of ticks(this.xRange, (right - left) / (5.5 * em), wholeX)) {
+    for (const [value, label] of ticksOn(scales[0], this.xRange, (right - left) / (5.5 * em), wholeX)) {
       this.stroke([[this.x(value), top], [this.x(value), bottom]], GRID, 1);
       this.text(label, this.x(value), bottom + 0.75 * em, { size: 0.85 });
     }
-    for (const [value, label] of ticks(this.yRange, (bottom - top) / (3.2 * em))) {
+    for (const [value, label] of ticksOn(scales[1], this.yRange, (bottom - top) / (3.2 * em))) {
       if (value < lowestY || value > highestY) continue;
       this.stroke([[left, this.y(value)], [right, this.y(value)]], GRID, 1);
       const most = left - (yName ? 1.6 : 0.4) * em;
@@ -175,6 +176,19 @@ export class Plot {
 export function widened([low, high], factor) {
   const margin = ((high - low) * (factor - 1)) / 2;
   return [low - margin, high + margin];
+}
+
+function ticksOn(scale, [low, high], wanted, whole) {
+  if (!scale) return ticks([low, high], wanted, whole);
+  const inView = scale.ticks.filter(([value]) => low <= value && value <= high);
+  return inView.filter((_, at) => inView.length <= 1.5 * wanted || at % 2 === 0);
+}
+
+// A value on a column's scale, in the data's own units: `Scale.back` in Python.
+export function ownUnits(scale, value) {
+  if (!scale) return value;
+  const inverse = { log: Math.exp, root: (u) => Math.max(u, 0) ** 2, signed: Math.sinh, share: (u) => 1 / (1 + Math.exp(-u)) };
+  return inverse[scale.kind](value) * scale.width - scale.shift;
 }
 
 function ticks([low, high], wanted, whole = false) {

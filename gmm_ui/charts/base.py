@@ -22,7 +22,7 @@ CONFIG = {
 }
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}}
 
-_SCALED = "scaled name"  # in an axis, until `figure` takes it out
+SCALED = "scaled name"  # in an axis, until `figure` takes it out
 _COORDINATES = re.compile(r"%\{x[^}]*\}, %\{y[^}]*\}")
 
 
@@ -36,7 +36,7 @@ def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) ->
         "font": {"size": 14},
     }
     scaled = {
-        key: part.pop(_SCALED) for key, part in layout.items() if "axis" in key and _SCALED in part
+        key: part.pop(SCALED) for key, part in layout.items() if "axis" in key and SCALED in part
     }
     data = [_hover_in_own_units(trace, scaled) for trace in traces] if scaled else list(traces)
     return go.Figure({"data": data, "layout": defaults | layout}, _validate=False)
@@ -46,7 +46,7 @@ def axis(name: str = "", most: int = 60, /, **extra: Any) -> dict[str, Any]:
     """`name` may be the user's text. That of a scaled column gets ticks in the data's own units."""
     if isinstance(name, ScaledName) and is_scaled(name):
         places, texts = ticks(name, extra.get("nticks", 7) - 1)
-        extra = {"tickmode": "array", "tickvals": places, "ticktext": texts, _SCALED: name} | extra
+        extra = {"tickmode": "array", "tickvals": places, "ticktext": texts, SCALED: name} | extra
     text = plotly_text(shortened(name, most)) + scale_note(name) if most else ""
     title = {"text": text, "standoff": 8, "font": {"size": 14}}
     style = {"zeroline": False, "automargin": True, "exponentformat": "power", "minexponent": 6}

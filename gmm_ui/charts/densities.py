@@ -51,7 +51,9 @@ def curves(plot: Plot, points: int, upright: bool = False) -> list[Trace]:
     if not plot.parts:
         return [curve(plot.whole, 0, points, upright=upright)]
     parts = [curve(p.estimate, p.slot, points, upright=upright) | _grouped(p) for p in plot.parts]
-    return [curve(plot.whole, None, points, 0, upright), *parts]
+    total = curve(plot.whole, None, points, 0, upright)
+    total["line"]["dash"] = "dash"  # the rows with no label are grey too
+    return [total, *parts]
 
 
 def contours(
@@ -130,13 +132,15 @@ def group_key(parts: Sequence[Part]) -> list[Trace]:
     return [key_entry(part.name, colour_of(part.slot), **_grouped(part)) for part in distinct]
 
 
-def data_axis(name: str, ends: Floats, log: bool, **extra: Any) -> dict[str, Any]:
+def data_axis(
+    name: str, ends: Floats, log: bool, letters: int = 60, **extra: Any
+) -> dict[str, Any]:
     """`ends` are in base-10 logarithms on a log axis, whose ticks show the data's own values."""
-    spec = axis(name, range=[float(ends[0]), float(ends[-1])], **extra)
+    spec = axis(name, letters, range=[float(ends[0]), float(ends[-1])], **extra)
     if not log:
         return spec
     ticks = _log_ticks(ends[0], ends[-1])
-    spec["title"]["text"] += " (log axis)" * bool(name)
+    spec["title"]["text"] += " (log axis)" * bool(name and letters)
     return spec | {"tickvals": np.log10(ticks).tolist(), "ticktext": [f"{t:,g}" for t in ticks]}
 
 

@@ -14,7 +14,10 @@ from gmm_core.density.rows import Rows, counted_rows
 from gmm_core.density.tails import with_smooth_tails
 from gmm_core.mixture import Mixture
 from gmm_core.project.dataset import Dataset
-from gmm_ui.charts.columns import Column, label_groups, values_of
+from gmm_core.tables.names import ScaledName
+from gmm_core.wording import counted, listed, quoted
+from gmm_ui.charts.columns import Column, label_groups, own_values_of, reading_of, values_of
+from gmm_ui.charts.ticks import is_scaled
 
 MOST_GROUPS = 10
 MOST_COMPONENTS = 14
@@ -23,8 +26,24 @@ MOST_COMPONENTS = 14
 @dataclass(frozen=True)
 class Axis:
     column: Column
-    log: bool = False
-    bounds: Literal["auto"] | Ends | None = "auto"
+    log: bool | None = None  # None is as it is fitted; otherwise every value, in its own units
+    bounds: Literal["auto"] | Ends | None = "auto"  # in the data's units
+
+    @property
+    def name(self) -> str:
+        """It carries the column's scale only if that is the one drawn."""
+        return self.column.name if self.log is None else str(self.column.name)
+
+    @property
+    def drawn_bounds(self) -> Literal["auto"] | Ends | None:
+        name = self.name
+        if not isinstance(name, ScaledName) or not is_scaled(name) or self.bounds is None:
+            return self.bounds
+        if self.bounds == "auto":
+            return "auto" if name.scale.kind == "root" else None  # the others have no ends
+        ends = np.where(np.isnan(given := np.array(self.bounds, float)), [-np.inf, np.inf], given)
+        low, high = name.scale.forward(ends.clip(*name.scale.domain)).tolist()
+        return low, high
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +76,35 @@ class Plotter:
 
     def estimate(self, axes: Sequence[Axis], points: int | None = None) -> Estimate:
         """With one kernel for all the rows."""
-        columns = [axis.column for axis in axes]
         return kde(
-            values_of(self.dataset, columns, self.rows.positions),
+            np.array([self._values(axis) for axis in axes]).T,
             self.smoothing.rule,
             factor=self.smoothing.factor,
-            bounds=[axis.bounds for axis in axes],
-            log=[axis.log for axis in axes],
+            bounds=[axis.drawn_bounds for axis in axes],
+            log=[bool(axis.log) for axis in axes],
             weights=self.rows.weights,
             points=points,
-            names=[column.name for column in columns],
+            names=[axis.name for axis in axes],
         )
+
+    def omissions(self, axis: Axis) -> list[str]:
+        """The cells of a column that are not drawn, or not where their values truly lie."""
+        name, empty = quoted(axis.name), int(np.isnan(self._values(axis)).sum())
+        zeros = outliers = limited = 0
+        if axis.column.source:
+            reading = reading_of(self.dataset, axis.column.source, self.rows.positions)
+            if axis.log is None:
+                zeros, outliers = int(reading.zeros.sum()), int(reading.unusable.sum())
+            if reading.intervals is not None:
+                limited = int(np.isinf(reading.intervals).any(axis=0).sum())
+        kinds = {"zero": zeros, "outlier": outliers, "empty cell": empty - zeros - outliers}
+        absent = listed([counted(count, kind) for kind, count in kinds.items() if count > 0])
+        notes = (
+            f"Not drawn in {name}: {absent}." * bool(absent),
+            f"Drawn at a limit in {name}, but perhaps beyond it: {counted(limited, 'cell')}."
+            * bool(limited),
+        )
+        return [note for note in notes if note]
 
     def plot(self, axes: Sequence[Axis], points: int | None = None) -> Plot:
         whole = self.estimate(axes, points)
@@ -87,6 +124,10 @@ class Plotter:
         )
         return Plot(whole, tuple(parts))
 
+    def _values(self, axis: Axis) -> Floats:
+        read = values_of if axis.log is None else own_values_of
+        return read(self.dataset, axis.column, self.rows.positions)
+
     def _sort_out(self, label: str) -> None:
         groups = label_groups(self.dataset.frame[label], MOST_GROUPS)
         rest = f"{groups.pooled:,} other values" if groups.pooled else "no label"
@@ -94,7 +135,7 @@ class Plotter:
         self._members = groups.codes[self.rows.positions]
 
     def _share_out(self, mixture: Mixture) -> None:
-        shares: Floats = mixture.responsibilities(self.dataset.rows[self.rows.positions])
+        shares: Floats = mixture.responsibilities(*self.dataset.cells.take(self.rows.positions)[:2])
         large = np.sort(np.argsort(-mixture.weights)[:MOST_COMPONENTS])
         self._groups = [(f"component {k + 1}", int(k)) for k in large] + [("the others", None)]
         self._members = np.c_[shares[:, large], np.delete(shares, large, axis=1).sum(axis=1)]

@@ -10,6 +10,7 @@ from gmm_core.arrays import Floats
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.project.route import refit
+from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import markdown_text
 from gmm_ui.session import models
 
@@ -40,8 +41,13 @@ def method_note(dataset: Dataset) -> str:
     outliers = " Rows with outliers are left out." * bool(dataset.training.outliers.any())
     return (
         "Higher is better. Each fifth of the rows is scored by models fitted to the rest. Bars "
-        f"are two standard errors of the gap to the best.{sampled}{outliers}"
+        f"are two standard errors of the gap to the best.{sampled}{outliers} {scales_note(dataset)}"
     )
+
+
+def scales_note(dataset: Dataset) -> str:
+    scaled = any(map(is_scaled, dataset.names))
+    return "Densities are on the columns' scales, which shifts every score alike." * scaled
 
 
 def no_scores(refusal: DataError) -> None:

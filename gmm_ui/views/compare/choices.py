@@ -28,6 +28,7 @@ from gmm_ui.panels import controls
 from gmm_ui.panels.held_out import fold_fitter
 from gmm_ui.session import models
 from gmm_ui.session.cache import cached
+from gmm_ui.session.given import as_given
 from gmm_ui.session.waiting import working
 
 _USUAL_MOST = 9
@@ -66,7 +67,7 @@ def choose(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
     with bar:
         options = {"ours": "Our defaults", "textbook": "Textbook"}
         setting = controls.segments("Setting", "compare.setting", options)
-    return _ours(dataset, bar) if setting == "ours" else _textbook(dataset, bar)
+    return _ours(dataset, bar) if setting == "ours" else _textbook(as_given(dataset), bar)
 
 
 def headline(comparison: Comparison) -> None:
@@ -109,7 +110,9 @@ def _ours(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
         fits = models.cached_for(
             result,
             method,
-            lambda: compare_ours(dataset.rows, dataset.fitted, fit.mixture, posterior),
+            lambda: compare_ours(
+                dataset.rows, dataset.fitted, fit.mixture, posterior, dataset.cells.intervals
+            ),
         )
     return Comparison(dataset, method, fits, posterior)
 

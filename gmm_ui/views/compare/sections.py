@@ -16,6 +16,7 @@ from gmm_ui.charts.base import axis, dots, figure
 from gmm_ui.charts.mixtures import MOST_DOTS, fit_figure, sample_note, weight_bars
 from gmm_ui.formatting import digits
 from gmm_ui.panels import controls
+from gmm_ui.panels.held_out import scales_note
 from gmm_ui.panels.tables import parameter_table, rows_table
 from gmm_ui.session.cache import Value, cache_for
 from gmm_ui.session.waiting import working
@@ -116,6 +117,7 @@ def prediction(comparison: Comparison) -> None:
     controls.note(
         "Five-fold cross-validation; higher is better. The same rows test both, so the gap is "
         "known better than either score.",
+        scales_note(comparison.dataset),
         sampled,
     )
 
@@ -184,7 +186,8 @@ def _scope(comparison: Comparison) -> str:
     if comparison.posterior:
         return ""
     return (
-        f"scikit-learn's defaults, in raw units, on {len(comparison.fits.positions):,} complete "
+        f"scikit-learn's defaults, on the columns as given and "
+        f"{len(comparison.fits.positions):,} complete "
         f"rows{' without their weights' * (comparison.dataset.weights is not None)}. "
         "It numbers from 0."
     )

@@ -10,6 +10,7 @@ from gmm_core import Mixture
 from gmm_core.density.bandwidth import Rule
 from gmm_core.density.estimate import Smoothing
 from gmm_core.project.dataset import Dataset
+from gmm_core.tables.names import ScaledName
 from gmm_ui.charts.columns import Column, offered_columns
 from gmm_ui.charts.estimates import Axis
 from gmm_ui.escaping import markdown_text, shortened
@@ -23,6 +24,11 @@ ALONE, COMPONENT = "none", "component"
 _RULES = {"auto": "Automatic", "scott": "Scott", "silverman": "Silverman", "plugin": "Plug-in"}
 _FACTORS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5)
 _BOUNDS = {"auto": "Natural", "none": "None", "set": "Set"}
+_SCALES = {"fitted": "As fitted", "0": "Linear", "1": "Log"}
+_ABOUT_SCALES = (
+    "As fitted is on the column's scale, without outliers or zeros that mean none. "
+    "Linear and Log start from every value in the table."
+)
 
 columns_of = cached(offered_columns)
 
@@ -34,7 +40,7 @@ def all_axes(dataset: Dataset) -> tuple[Axis, ...]:
 
 def column_picker(axes: Sequence[Axis], pair: bool) -> tuple[int, ...]:
     options = {str(place): axis.column.name for place, axis in enumerate(axes)}
-    first = next(key for key in options if axes[int(key)].column.fitted is not None)
+    first = next(k for k in options if isinstance(axes[int(k)].column.name, ScaledName))
     across = controls.select("Across", "density.x", options, first, width=170)
     del options[across]
     if not pair or not options:
@@ -73,13 +79,13 @@ def layers_picker(pair: bool) -> Layers:
 
 
 def scale_picker(axes: Sequence[Axis], places: Sequence[int]) -> None:
-    """Log axes and bounds belong to a column, and hold wherever it is drawn."""
+    """Scales and bounds belong to a column, and hold wherever it is drawn."""
     if not places:
         options = {str(place): axis.column.name for place, axis in enumerate(axes)}
         places = [int(controls.select("Axis of", "density.x", options))]
     for place in places:
         st.markdown(f"**{markdown_text(shortened(axes[place].column.name))}**")
-        controls.toggle("Log axis", f"density.log.{place}")
+        controls.segments("Axis", f"density.log.{place}", _SCALES, help=_ABOUT_SCALES)
         if controls.segments("Bounds", f"density.bounds.{place}", _BOUNDS) == "set":
             with st.container(horizontal=True):
                 for label, end in (("Lowest", "low"), ("Highest", "high")):
@@ -91,7 +97,7 @@ def scale_picker(axes: Sequence[Axis], places: Sequence[int]) -> None:
 
 
 def _axis(place: int, column: Column) -> Axis:
-    log = settings.flag(f"density.log.{place}")
+    log = {"0": False, "1": True}.get(settings.choice(f"density.log.{place}", _SCALES, "fitted"))
     match settings.choice(f"density.bounds.{place}", _BOUNDS, "auto"):
         case "set":
             return Axis(column, log, (_end(f"density.low.{place}"), _end(f"density.high.{place}")))

@@ -11,7 +11,7 @@ from gmm_core.density.estimate import Estimate
 from gmm_core.density.grid import window_of
 from gmm_core.density.views import marginal, thinned
 from gmm_ui.charts import palette
-from gmm_ui.charts.base import MAIN_HEIGHT, Trace, axis, dots, figure
+from gmm_ui.charts.base import MAIN_HEIGHT, SCALED, Trace, axis, dots, figure
 from gmm_ui.charts.densities import (
     BARE,
     FRAMED,
@@ -24,6 +24,7 @@ from gmm_ui.charts.densities import (
 )
 from gmm_ui.charts.estimates import Plot
 from gmm_ui.charts.mixtures import histogram
+from gmm_ui.charts.ticks import is_scaled
 
 MOST_MARKS = 1_500
 
@@ -75,6 +76,8 @@ def row_dots(estimate: Estimate) -> Trace:
 
 
 def height_axis(estimate: Estimate) -> dict[str, Any]:
+    if is_scaled(estimate.sample.names[0]):
+        return axis("density, on this scale")
     return axis("density per decade" if estimate.sample.log[0] else "density")
 
 
@@ -127,7 +130,7 @@ def _surface_figure(estimate: Estimate) -> go.Figure:
         "showscale": False,
         "hoverinfo": "skip",
     }
-    flat_only = ("automargin", "zeroline")
+    flat_only = ("automargin", "zeroline", SCALED)
     sides = [estimate_axis(estimate, 0), estimate_axis(estimate, 1), axis("density")]
     scene: dict[str, Any] = {
         f"{letter}axis": {key: value for key, value in side.items() if key not in flat_only}

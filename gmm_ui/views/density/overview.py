@@ -72,7 +72,7 @@ def overview(
     notes = [*dict.fromkeys((*singles.notes, *(pairs.notes if pairs else ())))]
     controls.note(
         "Click a plot to open it. h is the bandwidth, in the column's units.",
-        "The groups add up to the grey curve." * bool(split),
+        "The parts add up to the dashed curve." * bool(split),
         singles.sampling,
         *notes[:_NOTES_IN_VIEW],
     )
@@ -106,8 +106,7 @@ def _curves(
     figure = curves_figure(dict(numbered), plots)
     made = [plot for plot in plots.values() if isinstance(plot, Plot)]
     notes = [note for plot in made for note in cautions(plot.whole)]
-    if gaps := max((plot.whole.sample.missing for plot in made), default=0):
-        notes.append(f"Each plot leaves out its empty cells: at most {gaps:,} in a column.")
+    notes += [note for _, axis in numbered for note in plotter.omissions(axis)]
     return _Sheet(figure, _peak_counts(plots), (*_reasons(plots), *notes), plotter.rows.note)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gmm_core.density.estimate import Estimate
+from gmm_core.tables.names import ScaledName
 from gmm_ui.charts.base import Trace, axis, dots, figure, panels
 from gmm_ui.charts.densities import (
     BARE,
@@ -20,7 +21,7 @@ from gmm_ui.charts.densities import (
     written_in,
 )
 from gmm_ui.charts.estimates import Axis, Plot
-from gmm_ui.escaping import shortened
+from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.formatting import digits
 
 HEIGHT = 480
@@ -31,8 +32,17 @@ _CLICKABLE: dict[str, Any] = {"hoverdistance": -1, "dragmode": False}
 
 
 def bandwidth_text(estimate: Estimate, column: int) -> str:
-    width = estimate.bandwidths[column]
-    return f"×{digits(10 ** min(width, 300))}" if estimate.sample.log[column] else digits(width)
+    """In the data's units: a factor on a log axis, and on other scales its size in the middle."""
+    width, name = estimate.bandwidths[column], estimate.sample.names[column]
+    if estimate.sample.log[column]:
+        return f"×{digits(10 ** min(width, 300))}"
+    if not isinstance(name, ScaledName) or not is_scaled(name):
+        return digits(width)
+    if name.scale.kind == "log" and not name.scale.shift:
+        return f"×{digits(np.exp(min(width, 700)))}"
+    middle = np.median(estimate.sample.values[column])
+    low, centre, high = name.scale.back(middle + width * np.array([-1, 0, 1]))
+    return f"{digits((high - low) / 2)} near {digits(centre)}"
 
 
 def curves_figure(axes: Mapping[int, Axis], plots: Mapping[int, Plot | str]) -> go.Figure:
@@ -43,18 +53,18 @@ def curves_figure(axes: Mapping[int, Axis], plots: Mapping[int, Plot | str]) -> 
     layout: dict[str, Any] = {}
     cells = panels(down, across, (0.05, 58 / (height - 70)))
     for panel, (column, plot) in zip(cells, plots.items(), strict=False):
-        name = shortened(axes[column].column.name, 66 // across)
+        name, letters = axes[column].name, 66 // across
         if isinstance(plot, str):
             notes.append(written_in(panel, plot))
             traces += panel.place([_opener([0.5, 0.5], [column])])
-            layout |= panel.axes(axis(name, **BARE), BARE)
+            layout |= panel.axes(axis(str(name), letters, **BARE), BARE)
             continue
         grid, top = plot.whole.axes[0], plot.whole.density.max()
         opener = _opener([grid.mean(), top / 2], [column])
         traces += panel.place([*curves(plot, 130 if plot.parts and down > 4 else 260), opener])
         notes.append(corner_note(panel, f"h = {bandwidth_text(plot.whole, 0)}"))
         layout |= panel.axes(
-            data_axis(name, grid, axes[column].log, showgrid=False, **_SMALL),
+            data_axis(name, grid, bool(axes[column].log), letters, showgrid=False, **_SMALL),
             BARE | {"range": [0, 1.2 * top], "fixedrange": True},
         )
     if len(plots) == 1 and isinstance(plot, Plot):
@@ -102,9 +112,16 @@ def _ranges(plots: Mapping[tuple[int, int], Plot | str]) -> dict[int, np.ndarray
 
 
 def _side(choice: Axis, ends: np.ndarray, outer: bool, letters: int) -> dict[str, Any]:
-    name = shortened(choice.column.name, letters) if outer else ""
     ticks = outer and ends.tolist() != [0, 1]
-    spec = data_axis(name, ends, choice.log, showticklabels=ticks, **FRAMED, **_SMALL)
+    spec = data_axis(
+        choice.name,
+        ends,
+        bool(choice.log),
+        letters * outer,
+        showticklabels=ticks,
+        **FRAMED,
+        **_SMALL,
+    )
     spec["title"]["font"] = {"size": 13}
     return spec
 

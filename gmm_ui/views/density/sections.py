@@ -1,6 +1,6 @@
 """One column or pair: its large plot, the kernels that make it, and its rivals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -14,6 +14,7 @@ from gmm_core.wording import counted
 from gmm_ui.charts.densities import GROUP_SHARES
 from gmm_ui.charts.estimates import Axis, Plotter
 from gmm_ui.charts.held_out import scores_figure
+from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls, held_out
 from gmm_ui.session import models
@@ -24,7 +25,6 @@ from gmm_ui.views.density.lesson_figures import kernels_figure, models_figure
 from gmm_ui.views.density.sentences import (
     bandwidth_sentence,
     cautions,
-    empty_cells,
     listed,
     peaks_sentence,
 )
@@ -66,10 +66,17 @@ def kernels(dataset: Dataset, axis: Axis, smoothing: Smoothing, count: int, stac
 
 
 def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothing) -> None:
-    estimate, sampling = _plain(dataset, axes, smoothing)
+    # A mixture says nothing of the zeros that mean none, and is Gaussian on its own scales alone.
+    asked = axes
+    axes = tuple(
+        replace(a, log=None) if is_scaled(a.column.name) or not a.log else a for a in asked
+    )
+    estimate, left_out = _plain(dataset, axes, smoothing)
     columns = tuple(axis.column.fitted for axis in axes if axis.column.fitted is not None)
     if len(columns) < len(axes):
         absent = next(axis.column.name for axis in axes if axis.column.fitted is None)
+        if dataset.features.loadings is not None:
+            raise DataError(f"The mixture is of principal components. Choose one, not “{absent}”.")
         raise DataError(f"“{absent}” is fixed by the other columns, so the mixture leaves it out.")
     result = models.current_result(dataset)
     mixture = result.fit.mixture
@@ -100,9 +107,9 @@ def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothin
             controls.note(held_out.method_note(dataset))
     controls.note(
         f"The mixture is the Fit page's: {result.model}{wider}.",
+        "Here the columns are drawn as they are fitted." * (axes != asked),
         f"Contours enclose {_SHARES} of each density." * (len(axes) == 2),
-        sampling,
-        empty_cells(estimate),
+        *left_out,
         *cautions(estimate),
     )
 
@@ -127,28 +134,33 @@ def _large(
     marked = layers.rug and not layers.surface and plot.whole.sample.values.shape[1] > MOST_MARKS
     notes = (
         bandwidth_sentence(plot.whole),
-        "The groups add up to the grey curve." * bool(plot.parts),
-        "The surface is that of all the groups together." * bool(layers.surface and split),
-        plotter.rows.note,
+        "The parts add up to the dashed curve." * bool(plot.parts),
+        "The surface is that of all the rows together." * bool(layers.surface and split),
+        *_left_out(plotter, axes),
         f"{MOST_MARKS:,} of the rows are marked." * marked,
-        empty_cells(plot.whole),
         *cautions(plot.whole),
     )
     return _Picture(large_figure(plot, layers), peaks_sentence(plot.whole), notes)
 
 
 @cached
-def _plain(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothing) -> tuple[Estimate, str]:
-    """The textbook's estimate, with one kernel for all the rows; and a note of any sampling."""
+def _plain(
+    dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothing
+) -> tuple[Estimate, list[str]]:
+    """The textbook's estimate, with one kernel for all the rows; and what it leaves out."""
     plotter = Plotter(dataset, smoothing, None, _MOST_SPLIT_ROWS)
-    return plotter.estimate(axes), plotter.rows.note
+    return plotter.estimate(axes), _left_out(plotter, axes)
+
+
+def _left_out(plotter: Plotter, axes: tuple[Axis, ...]) -> list[str]:
+    return [plotter.rows.note, *(note for axis in axes for note in plotter.omissions(axis))]
 
 
 @cached
 def _kernels(
     dataset: Dataset, axis: Axis, smoothing: Smoothing, count: int, stacked: bool
 ) -> _Picture:
-    whole, sampling = _plain(dataset, (axis,), smoothing)
+    whole, left_out = _plain(dataset, (axis,), smoothing)
     few = of_some_rows(whole, count)
     shown, rows = few.sample.values.size, whole.sample.values.size
     area = f"an area of 1/{shown}" if few.sample.weights is None else "an area set by its weight"
@@ -157,8 +169,7 @@ def _kernels(
     notes = (
         "This is a mixture with one fixed component for each row; nothing is fitted.",
         bandwidth_sentence(whole),
-        sampling,
-        empty_cells(whole),
+        *left_out,
         *cautions(whole),
     )
     return _Picture(kernels_figure(whole, few, stacked), sentence, notes)

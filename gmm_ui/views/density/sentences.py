@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from gmm_core.arrays import Floats
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.views import in_data_units, peaks
 from gmm_core.wording import counted, listed
+from gmm_ui.charts.ticks import is_scaled, own_units
 from gmm_ui.escaping import shortened
 from gmm_ui.formatting import digits
 from gmm_ui.views.density.overview_figures import bandwidth_text
@@ -14,12 +16,11 @@ _LISTED_PEAKS = 4
 
 def peaks_sentence(estimate: Estimate) -> str:
     found = peaks(estimate)
-    places = in_data_units(found[:_LISTED_PEAKS], estimate.sample.log)
-    spreads = [
-        None if log else 10 * h
-        for log, h in zip(estimate.sample.log, estimate.bandwidths, strict=True)
-    ]
-    texts = [", ".join(map(digits, place, spreads)) for place in sorted(places.tolist())]
+    shown = found[:_LISTED_PEAKS]
+    shown = shown[np.argsort(shown[:, 0])]
+    places = _own(estimate, shown)
+    spreads = 10 * (_own(estimate, shown + estimate.bandwidths) - places)
+    texts = [", ".join(map(digits, *pair)) for pair in zip(places, spreads, strict=True)]
     names = listed(quoted_names(estimate))
     if len(estimate.axes) == 2:
         names, texts = f"The pair {names}", [f"({text})" for text in texts]
@@ -34,11 +35,6 @@ def bandwidth_sentence(estimate: Estimate) -> str:
     return f"The bandwidth, each kernel's standard deviation, is {listed(widths)}."
 
 
-def empty_cells(estimate: Estimate) -> str:
-    missing = estimate.sample.missing
-    return f"Left out for an empty cell: {counted(missing, 'row')}." * bool(missing)
-
-
 def cautions(estimate: Estimate) -> list[str]:
     """Each can stand alone, for the overview."""
     sample, notes = estimate.sample, []
@@ -46,7 +42,7 @@ def cautions(estimate: Estimate) -> list[str]:
     for name, ends in zip(quoted_names(estimate), _bounds(estimate), strict=True):
         if ends:
             notes.append(f"{name} gets no mass {' or '.join(ends)}.")
-    if sample.levelled:
+    if sample.levelled and not any(map(is_scaled, sample.names)):
         notes.append(f"In {names}, counts on a bound keep their height and so half their area.")
     for count, fate in (
         (sample.nonpositive, "at or below zero, which a log axis cannot show"),
@@ -67,8 +63,14 @@ def quoted_names(estimate: Estimate) -> list[str]:
     return [f"“{shortened(name)}”" for name in estimate.sample.names]
 
 
+def _own(estimate: Estimate, places: Floats) -> Floats:
+    """Places on the axes, (places, columns), in the data's own units."""
+    unlogged = in_data_units(places, estimate.sample.log)
+    return np.array([*map(own_units, estimate.sample.names, unlogged.T)]).T
+
+
 def _bounds(estimate: Estimate) -> list[list[str]]:
-    values = in_data_units(estimate.bounds.T, estimate.sample.log).T
+    values = _own(estimate, estimate.bounds.T).T
     return [
         [
             f"{side} {end:g}"

@@ -1,6 +1,7 @@
 """Runs and rows as the browser takes them, within a fixed size."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ from gmm_core.analysis.projection import View
 from gmm_core.families import FULL
 from gmm_core.fitting.runs import Frame, Run, has_collapsed
 from gmm_core.project.dataset import Dataset
+from gmm_core.tables.names import ScaledName
 from gmm_ui.canvas.bundle import COLOURS, packed
 from gmm_ui.charts.numbers import histogram_of_column
+from gmm_ui.charts.ticks import is_scaled, scale_note, ticks
 from gmm_ui.escaping import shortened
 
 MOST_POINTS = 20_000
@@ -70,12 +73,19 @@ def _view(dataset: Dataset, view: View, shown: np.ndarray) -> dict[str, Any]:
     ends = np.r_[shown, [centre - units, centre + units]]
     low, high = np.nanmin(ends, axis=0), np.nanmax(ends, axis=0)
     return {
-        "names": [shortened(name) for name in view.names],
+        "names": [shortened(name) + scale_note(name) for name in view.names],
+        "scales": [_scale(name) for name in view.names],
         "matrix": view.matrix.tolist(),
         "shift": view.shift.tolist(),
         "units": units.tolist(),
         "limits": np.c_[low - 0.09 * (high - low), high + 0.09 * (high - low)].tolist(),
     }
+
+
+def _scale(name: str) -> dict[str, Any] | None:
+    if not isinstance(name, ScaledName) or not is_scaled(name):
+        return None
+    return asdict(name.scale) | {"ticks": list(zip(*ticks(name), strict=True))}
 
 
 def _bins(dataset: Dataset) -> dict[str, Any]:

@@ -11,11 +11,14 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core import DataError
 from gmm_core.analysis.projection import View
 from gmm_core.fitting.runs import Move, Run
+from gmm_core.preparation.scales import Scale
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.generated import table_of
+from gmm_core.tables.names import ScaledName
 from gmm_core.tables.source import Source
 from gmm_ui.canvas.mount import mount
 from gmm_ui.charts.mixtures import sample_note
+from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.session import settings, state
@@ -74,10 +77,15 @@ def play(
         "mostDrawn": MOST_POINTS,
     }
     mount(SCRIPT, data | live, lambda event: _receive(event, dataset, view, plan, runs))
-    hidden = len(dataset.names) > 2
+    hidden, zeros = len(dataset.names) > 2, int(dataset.cells.zeros.sum())
     controls.note(
         "The ellipses hold 50% and 95% of each component." * (len(view.names) > 1),
         f"Colours come from all {len(dataset.names)} columns, not just these two." * hidden,
+        "The formulas and likelihoods are on the columns' scales."
+        * any(map(is_scaled, dataset.names)),
+        f"Zeros that mean none are not drawn: {zeros:,}." * bool(zeros),
+        "Cells at a limit are drawn, and coloured, as if on it."
+        * (dataset.cells.intervals is not None),
         sample_note(dataset, shown_rows(dataset, plan.components)),
         "Keys: space plays, ← and → step, F fills the screen.",
     )
@@ -130,12 +138,19 @@ def _adopt_drawing(event: dict[str, Any], view: View, plan: Plan) -> None:
     size = len(view.names)
     points = np.array(event["points"], dtype=float).reshape(-1, size)[: MOST_POINTS + 10]
     means = np.array(event["means"], dtype=float).reshape(plan.components, size)
-    table = table_of(dict(zip(view.names, points.T, strict=True)))
-    digest = hashlib.sha256(repr(view.names).encode() + points.tobytes()).hexdigest()
+    scales = [name.scale if isinstance(name, ScaledName) else Scale() for name in view.names]
+    names = list(map(str, view.names))
+    table = table_of({n: s.back(v) for n, s, v in zip(names, scales, points.T, strict=True)})
+    digest = hashlib.sha256(repr((names, scales)).encode() + points.tobytes()).hexdigest()
     kept = settings.texts(["em.show", "em.family", "em.sd", "em.start"])
     replaced = None if state.source_key() == state.DRAWING else state.current_source().title
     try:
         state.adopt(state.DRAWING, Source("Your drawing", table, digest), keep_outliers=True)
+        # The points must stay where they were drawn, so no scale may be found for them.
+        spec = replace(state.current_dataset().spec, as_given=True)
+        for name, scale in zip(names, scales, strict=True):
+            spec = spec.with_scale(name, None if scale.kind == "none" else scale.kind)
+        state.change_spec(spec)
     except DataError as error:
         st.session_state["drawing news"] = f"That drawing cannot be fitted. {error}"
         return
@@ -143,6 +158,9 @@ def _adopt_drawing(event: dict[str, Any], view: View, plan: Plan) -> None:
         st.session_state["drawing news"] = (
             f"Your drawing is the data set until you reload. “{replaced}” is still in the menu."
         )
-    moves = tuple(Move(0, k, tuple(mean)) for k, mean in enumerate(means.tolist()))
-    settings.update(kept | {"em.k": plan.components, "moves": moves_text(moves)})
-    st.session_state["stroke"] = (int(event["stroke"]), state.current_dataset().digest)
+    settings.update(kept | {"em.k": plan.components, "moves": None})
+    drawn = state.current_dataset()
+    if list(drawn.features.scales) == scales:
+        moves = tuple(Move(0, k, tuple(mean)) for k, mean in enumerate(means.tolist()))
+        settings.put("moves", moves_text(moves))
+        st.session_state["stroke"] = (int(event["stroke"]), drawn.digest)

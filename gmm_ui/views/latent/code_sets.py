@@ -11,6 +11,7 @@ from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.columns import Column, offered_columns, values_of
+from gmm_ui.charts.ticks import is_scaled
 
 _MOST_CELLS = 5_000_000
 _DRAWN_CELLS = 100_000
@@ -32,15 +33,20 @@ def dimensions_of(dataset: Dataset) -> list[Column]:
 
 
 def check_rows(dataset: Dataset, members: Ints, overall: LatentReport | None = None) -> CodeSet:
-    """Wild rows stay in: setting them aside would hide heavy tails."""
+    """Outliers stay in: setting them aside would hide heavy tails."""
     columns = dimensions_of(dataset)
     weights = None if dataset.weights is None else dataset.weights[members]
     if weights is not None and not weights.any():
         raise DataError("Every one of these rows has a weight of zero.")
     counted = counted_rows(len(members), weights, _MOST_CELLS // len(columns))
     rows = unweighted(counted)
-    codes = values_of(dataset, columns, members[rows.positions])
-    names = [column.name for column in columns]
+    codes = np.array([values_of(dataset, column, members[rows.positions]) for column in columns]).T
+    # A scale that the user asked for is what gets tested, so its name says so: log(x).
+    formulas = dataset.features.names
+    names = [
+        formulas[c.fitted] if c.fitted is not None and is_scaled(c.name) else str(c.name)
+        for c in columns
+    ]
     report = check_group(codes, overall) if overall else check_latent(codes, names)
     complete = np.flatnonzero(np.isfinite(codes).all(axis=1))
     count = min(len(complete), max(_DRAWN_CELLS // len(columns), 5_000))

@@ -10,6 +10,7 @@ from gmm_core import DataError, progress
 from gmm_core.analysis import rivals
 from gmm_core.analysis.latent import LatentReport
 from gmm_core.project.dataset import Dataset
+from gmm_core.wording import counted
 from gmm_ui.charts.held_out import scores_figure
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.formatting import digits
@@ -70,7 +71,9 @@ def each_label(dataset: Dataset, label: str | None, dimensions: range, rescaled:
         reports = _label_reports(dataset, label)
         pictures = _label_figures(dataset, label, dimensions, rescaled)
     verdicts = [report.verdict for _, report in reports[1:] if not isinstance(report, str)]
-    tally = ", ".join(f"“{kind}” for {verdicts.count(kind)}" for kind in dict.fromkeys(verdicts))
+    tally = ", ".join(
+        f"{counted(verdicts.count(kind), 'value')} “{kind}”" for kind in dict.fromkeys(verdicts)
+    )
     controls.say(
         f"Verdicts on the values of “{shortened(label)}”: {tally or 'none has enough rows'}."
     )
@@ -109,7 +112,7 @@ def held_out_scores(dataset: Dataset, overall: CodeSet) -> None:
     controls.chart(scores_figure(scores, 340), "held out")
     count = len(overall.report.names)
     controls.note(
-        f"The mixture is the Fit page's, the best unless you chose another: {result.model}.",
+        f"The mixture has the Fit page's settings, on the columns as given: {result.model}.",
         f"Scored on the {len(used)} of {count} dimensions that vary freely." * (len(used) < count),
         held_out.method_note(dataset),
     )

@@ -1,5 +1,7 @@
 """The Density page, as a visitor uses it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,17 +84,30 @@ def test_one_gaussian_loses_on_two_peaks(visitor, figures):
 
 def test_bounds_and_log_axes_say_what_they_leave_out(visitor, figures, rng):
     visitor.upload(pd.DataFrame({"dose": np.r_[0, 0, 0, rng.exponential(size=300), 1e6]}))
-    visitor.open("density", {"density.tab": "plot"})
+    visitor.open("density", {"density.tab": "plot", "density.log.0": 0})
     assert "no mass below 0" in visitor.text
     assert "1 row beyond the plot" in visitor.text
     visitor.change("density.bounds.0", "none")
     assert curves(figures["density"])[0].x0 < 0
-    visitor.change("density.log.0", True)
+    visitor.change("density.log.0", "1")
     assert "3 rows at or below zero" in visitor.text
-    visitor.change("density.log.0", False).change("density.bounds.0", "set")
+    visitor.change("density.log.0", "0").change("density.bounds.0", "set")
     visitor.change("density.low.0", 0.5)
     assert curves(figures["density"])[0].x0 == 0.5
     assert "must be below" in visitor.change("density.high.0", 0.1).text
+
+
+def test_a_scaled_column_is_described_in_its_own_units_without_its_zeros(visitor, figures, rng):
+    visitor.upload(pd.DataFrame({"spend": np.r_[np.zeros(150), rng.lognormal(6, 1, 600)]}))
+    visitor.open("density", {"density.tab": "plot"})
+    peak = re.search(r"1 clear peak, near ([\d,]+)", visitor.text)[1]
+    assert 250 < float(peak.replace(",", "")) < 650
+    assert "Not drawn in “spend”: 150 zeros." in visitor.text
+    ticks = figures["density"].layout.xaxis
+    shown = [float(text.replace(",", "")) for text in ticks.ticktext]
+    np.testing.assert_allclose(np.exp(ticks.tickvals), shown)
+    visitor.change("density.bounds.0", "set").change("density.low.0", 100)
+    assert "no mass below 100" in visitor.text
 
 
 def test_columns_that_the_fit_leaves_out_get_their_reasons(visitor, figures, rng):

@@ -75,7 +75,7 @@ def test_a_label_with_thousands_of_values_shows_the_commonest(visitor, rng):
     visitor.upload(codes(rng, 3000, 2).assign(label=[f"n{name}" for name in names]))
     visitor.change("labels", ["label"]).open("latent", {"latent.tab": "labels"})
     assert "The 2,881 rarest values are not shown" in visitor.text
-    assert "“standard normal” for 1" in visitor.text
+    assert "1 value “standard normal”" in visitor.text
 
 
 def test_every_one_of_a_hundred_dimensions_can_be_reached(visitor, figures, rng):
@@ -88,6 +88,13 @@ def test_every_one_of_a_hundred_dimensions_can_be_reached(visitor, figures, rng)
 def test_five_rows_get_a_reason(visitor, rng):
     visitor.upload(codes(rng, 5, 2)).open("latent")
     assert "too few complete rows" in visitor.text
+    assert not visitor.errors
+
+
+def test_a_skewed_column_is_tested_as_given_unless_a_scale_is_asked_for(visitor, rng):
+    visitor.upload(pd.DataFrame({"z": rng.lognormal(size=400)})).open("latent")
+    assert "Not normal" in visitor.text
+    assert "Consistent with N(0, I)" in visitor.open("latent", {"logs": 0}).text
 
 
 @pytest.mark.parametrize("dimensions", [1, 3])

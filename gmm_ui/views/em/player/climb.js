@@ -36,7 +36,7 @@ export class Climb {
     const heights = widened([upTo(this.floors, position).at(-1)[0], this.top], 1.2);
     plot.setRanges([0, clamp(1.4 * step, 6, Math.max(this.scores.at(-1)[0], 6))], heights);
     const labelled = this.ceiling === null ? Infinity : this.ceiling + plot.em / plot.yScale;
-    plot.axes("step", "", true, [-Infinity, labelled]);
+    plot.axes("step", "", { wholeX: true, highestY: labelled });
     const pixels = (points) => points.map(([x, y]) => [plot.x(x), plot.y(y)]);
     const bounds = this.bounds && upTo(this.bounds, position);
     plot.clipped(() => {

@@ -1,4 +1,5 @@
 import { badge, digits, el, fraction, maths, summed, table, tinted } from "../../../canvas/dom.js";
+import { ownUnits } from "../../../canvas/plot.js";
 
 const MOST_TERMS = 6;
 
@@ -101,25 +102,37 @@ function maximisation(scene) {
   ];
 }
 
+// Off a scale, a mean comes back as the median, and one sd each side as a range.
+function inOwnUnits(scales, mean, covariance) {
+  const lines = mean.map((centre, j) => {
+    const [low, middle, high] = [-1, 0, 1].map((side) => ownUnits(scales[j], centre + side * Math.sqrt(covariance.at(-j))));
+    const text = (value) => digits(value, Math.min(high - low, Math.abs(value)));
+    return [text(middle), `${text(low)} to ${text(high)}`];
+  });
+  return [0, 1].map((part) => lines.map((line) => line[part]).join("\n"));
+}
+
 // A few components show Σ as a matrix. Many get one line each, so that all stay in view.
 function parameterTable(track, stop, data) {
   const { components } = track.frames[stop.frame];
   const counts = stop.colouring === null ? null : track.frames[stop.colouring].components;
   const [flat, many] = [data.view.names.length === 1, components.length > 4];
+  const { scales } = data.view;
+  const scaled = scales.some(Boolean);
   const rows = components.map(({ weight, seen: { mean, covariance } }, k) => {
     const [xx, xy, , yy] = covariance.map((value) => digits(value, many ? 10 * Math.sqrt(covariance[0] * covariance.at(-1)) : value));
     const centre = mean.map((value, j) => digits(value, data.view.units[j] * (many ? 10 : 1)));
     const matrix = el("div.matrix", {}, [xx, xy, xy, yy].map((cell) => el("span", {}, cell ?? "")));
+    const shape = [centre.join(many ? ", " : "\n"), flat ? xx : many ? `${xx}, ${xy}, ${yy}` : matrix];
     return [
       badge(track.colours[k], k + 1),
       counts ? digits(counts[k].count, 50) : "–",
       weight.toFixed(many ? 2 : 3),
-      centre.join(many ? ", " : "\n"),
-      flat ? xx : many ? `${xx}, ${xy}, ${yy}` : matrix,
+      ...(scaled ? inOwnUnits(scales, mean, covariance) : shape),
     ];
   });
   const spread = flat ? "variance" : many ? "Σ₁₁, Σ₁₂, Σ₂₂" : `Σ_k${data.columns > 2 ? ", in view" : ""}`;
-  const node = table(["", "N_k", "π_k", "μ_k", spread], rows);
+  const node = table(["", "N_k", "π_k", ...(scaled ? ["median", "middle 68%"] : ["μ_k", spread])], rows);
   node.classList.toggle("many", many);
   return node;
 }

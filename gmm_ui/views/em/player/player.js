@@ -1,5 +1,6 @@
 import { bayesTable } from "../../../canvas/bayes.js";
-import { clamp, component, el, iconButton, range } from "../../../canvas/dom.js";
+import { clamp, component, digits, el, iconButton, range } from "../../../canvas/dom.js";
+import { ownUnits } from "../../../canvas/plot.js";
 import { Climb } from "./climb.js";
 import { Editing } from "./editing.js";
 import { Explanation } from "./explanation.js";
@@ -122,9 +123,11 @@ class Player {
     const stop = stage.track.stop(this.transport.stop);
     const rule = stage.track.bayes(stop.colouring ?? stop.frame, row);
     const owner = rule.posteriors.indexOf(Math.max(...rule.posteriors)) + 1;
+    const { scales } = this.data.view;
+    const place = scales.map((scale, j) => digits(ownUnits(scale, stage.track.rows.shown[row * scales.length + j]))).join(", ");
     const heading = stop.colouring === stop.frame || stop.colouring === null ? "" : ", at the last E-step";
-    if (stage.track.kind === "kmeans") tip.replaceChildren(`Nearest to mean ${owner}, so wholly in group ${owner}.`);
-    else tip.replaceChildren(el("b", {}, `Bayes' rule for this row${heading}`), ...bayesTable(rule, this.data.colours));
+    if (stage.track.kind === "kmeans") tip.replaceChildren(`Nearest to mean ${owner}, so wholly in cluster ${owner}.`);
+    else tip.replaceChildren(el("b", {}, `Bayes' rule for the row at ${place}${heading}`), ...bayesTable(rule, this.data.colours));
     const [x, y] = stage.pixelOf(row);
     const { offsetLeft, offsetTop } = stage.plot.node;
     const below = y + tip.offsetHeight + 14 < stage.plot.height;

@@ -30,7 +30,7 @@ export class Stage {
     this.components = track.componentsAt(position);
     if (this.held) this.components[this.held.component].mean = this.held.mean;
     this.drawRows(position);
-    plot.axes(data.view.names[0], data.view.names[1] ?? "density", false, [this.flat ? 0 : -Infinity, Infinity]);
+    plot.axes(data.view.names[0], data.view.names[1] ?? "density", { lowestY: this.flat ? 0 : -Infinity, scales: data.view.scales });
     if (this.titled) plot.text(track.title, plot.frame.left, 0.7 * plot.em, { align: "left", size: 1, weight: 600 });
     plot.clipped(() => {
       if (this.flat && !this.sketch) this.drawHistogram(position);
