@@ -23,3 +23,13 @@ def span(low: float, high: float) -> str:
     """A range, with the digits that its width and its nearer end make meaningful."""
     width = abs(high - low)
     return " to ".join(digits(end, min(width, abs(end)) or width) for end in (low, high))
+
+
+def value(number: float) -> str:
+    """A value that a cell could hold: a whole number in full, and any other to four digits."""
+    if math.isnan(number):
+        return "–"
+    if not 1e-4 <= abs(number) < 1e13:
+        return f"{number:z.4g}".replace("-", "−")
+    text = digits(number, number / 10)
+    return text.rstrip("0").rstrip(".") if "." in text else text

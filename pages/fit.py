@@ -1,8 +1,8 @@
 """The best mixture for the data, its rivals, and how far to trust it."""
 
-from gmm_ui.panels import controls
+from gmm_ui.panels import controls, result_files
 from gmm_ui.shell import navigation
-from gmm_ui.views.fit import details, export, model_choice, trust
+from gmm_ui.views.fit import details, model_choice, paper_table, trust
 
 navigation.enter()
 
@@ -14,6 +14,7 @@ TABS = {
     "pairs": "Pairs",
     "rows": "Doubtful rows",
     "candidates": "All candidates",
+    "table": "Table for a paper",
     "trust": "Trust",
     "export": "Export",
 }
@@ -31,6 +32,7 @@ model_choice.answer(result)
 match controls.tabs("fit.tab", TABS):
     case "model":
         model_choice.overview(result, view)
+        model_choice.link_to_groups(result)
     case "parameters":
         details.parameters(result)
     case "profiles":
@@ -43,8 +45,10 @@ match controls.tabs("fit.tab", TABS):
         details.doubtful_rows(result, view)
     case "candidates":
         model_choice.candidates_table(result)
+    case "table":
+        paper_table.show(result)
     case "trust":
         trust.intervals(result, view)
         trust.one_more(result)
     case "export":
-        export.downloads(result, view)
+        result_files.downloads(result, view)

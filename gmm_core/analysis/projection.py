@@ -1,16 +1,19 @@
-"""Flat views of a fit: one column, a pair of them, or the first two principal components."""
+"""Flat views of a fit: one column, a pair of them, or two directions that blend them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import eigh
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Ints
+from gmm_core.linalg import outer
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import impute
 from gmm_core.preparation.training import TrainingData
 
 _MOST_COLUMNS_FOR_A_PAIR = 6
+_TIE_BREAK = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +23,13 @@ class View:
     names: tuple[str, ...]
     matrix: Floats
     shift: Floats
-    columns: tuple[int, ...] | None  # None for principal components
+    columns: tuple[int, ...] | None  # None for directions that blend the columns
 
     def of_mixture(self, mixture: Mixture) -> Mixture:
         return mixture.transformed(self.matrix, self.shift)
 
     def of_rows(self, rows: Floats, mixture: Mixture | None = None) -> Floats:
-        """A row that lacks a shown column is NaN. Principal components fill gaps from `mixture`."""
+        """A row that lacks a shown column is NaN. A blend fills gaps from `mixture`."""
         if self.columns is not None:
             return rows[:, self.columns]
         filled = rows if mixture is None else impute(mixture, rows).rows
@@ -59,3 +62,30 @@ def principal_view(data: TrainingData) -> View:
     names = tuple(f"PC{n + 1} ({share:.0%} of the variance)" for n, share in enumerate(shares))
     matrix = leading / data.scale
     return View(names, matrix, -matrix @ data.centre, None)
+
+
+def separating_view(names: Sequence[str], mixture: Mixture, membership: Ints) -> View:
+    """Fisher's discriminant directions, in standard deviations within a component.
+
+    Two groups differ along one direction alone. The other then shows the most that is left: the
+    differences between components, and failing those the rows' own spread.
+    """
+    scale = np.sqrt(np.diag(mixture.covariance))
+    weights, means = mixture.weights, (mixture.means - mixture.mean) / scale
+    within = np.tensordot(weights, mixture.covariances, 1) / outer(scale)
+    members = np.eye(membership.max() + 1)[membership].T * weights
+    centres = (members @ means / members.sum(axis=1, keepdims=True))[membership]
+    # Each share is rooted, so that a small group is not lost beside large ones.
+    between, pieces = (points.T * np.sqrt(weights) @ points for points in (centres, means))
+    wanted = between + _TIE_BREAK * (pieces + _TIE_BREAK * within @ within)
+    leading = eigh(wanted, within + _TIE_BREAK**2 * np.eye(len(scale)))[1][:, :-3:-1].T
+    # A direction is named by the columns that go with it most, and points the way of the first.
+    correlations = leading @ (mixture.covariance / outer(scale))
+    titles = []
+    for direction, along in zip(leading, correlations, strict=True):
+        first, second = np.argsort(-np.abs(along))[:2]
+        direction *= np.sign(along[first])
+        other = "more" if along[first] * along[second] > 0 else "less"
+        titles.append(f"more {names[first]}, {other} {names[second]}")
+    matrix = leading / scale
+    return View(tuple(titles), matrix, -matrix @ mixture.mean, None)

@@ -176,6 +176,7 @@ class Groups:
     most_rare_groups: int = 5
     rare_gain: float = 2.0  # for each of its rows: more than any piece of a larger group gains
     rare_evidence: float = 10.0
+    refit: Run = Run(30)  # to a resample, from the fit to all rows
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _THIN = 100  # times less variance, in some direction, than components have on a
 _NEEDLE = 1_000
 _FINELY_MEASURED = 64  # floors of variance within components: four rounding steps of spread
 _HELD = 1.5  # floors of variance: two thirds of such a component's rows share one value
-_ENRICHED, _MOSTLY_MASS = 1.3, 0.25  # times the table's share of it; and of the component's rows
+_ENRICHED, _MOSTLY_MASS = 1.1, 0.2  # times the table's share of it; and of the component's rows
 _APART = 0.02  # of a component's own density; others with less than this at its mean are far off
 
 

@@ -18,9 +18,7 @@ _RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between un
 _NEAREST = 8  # a border is looked for with this many of a component's neighbours
 PROFILE = np.linspace(-0.5, 1.5, 41)  # 0 and 1 are the two centres
 _BETWEEN = (PROFILE >= 0) & (PROFILE <= 1)
-_BANDWIDTH = (
-    0.45  # in standard deviations: keeps the dip of two Gaussians 3 apart, and little noise
-)
+_BANDWIDTH = 0.45  # standard deviations: keeps the dip of Gaussians 3 apart, and little noise
 _SIGNIFICANT = 2.0  # standard errors; the deepest place is picked, so this is nearer 5% than 2%
 _DEEP = 0.8  # of the lower peak: on many rows even a ripple is significant
 
@@ -58,10 +56,22 @@ class Landscape:
     peaks: Floats  # the log density at each mean
     borders: list[Border]  # the highest first
 
-    def dip(self, border: Border, first: Ints, second: Ints) -> Dip:
-        """Between two sets of components, in the direction that crosses this border."""
+    def dip(self, first: int, second: int) -> Dip:
+        """Between two components."""
+        return self._dip([first, second], np.array([first]), np.array([second]))
+
+    def dip_between(self, first: Ints, second: Ints) -> Dip:
+        """Between two sets of components, across the highest pass from one to the other."""
+        passes = (pair for border in self.borders for pair in (border[:2], border[1::-1]))
+        peaks = [int(side[self.peaks[side].argmax()]) for side in (first, second)]
+        pair = next(([a, b] for a, b in passes if a in first and b in second), peaks)
+        # Whole groups have more rows to show a dip with, but curved ones hide it from a projection.
+        dips = (self._dip(pair, first, second), self.dip(*pair))
+        return max(dips, key=lambda dip: (dip.is_real, dip.depth))
+
+    def _dip(self, pair: list[int], first: Ints, second: Ints) -> Dip:
+        """Of two sets of components' rows, in the direction that parts this pair best."""
         data, model = self.found.prior.data, self.found.model
-        pair = [border.first, border.second]
         means, covariances = model.means[0], model.covariances[0]
         direction = np.linalg.solve(covariances[pair].sum(axis=0), np.diff(means[pair], axis=0)[0])
         places = direction @ data.columns
@@ -74,7 +84,7 @@ class Landscape:
             return Dip(np.ones(len(PROFILE)), 1.0, 0.0)
         places = (places - start) / (end - start)
         widths = direction @ covariances[pair] @ direction / (end - start) ** 2
-        return _dip(places, sides[0] + sides[1], _BANDWIDTH * widths.prod() ** 0.25)
+        return _profile_dip(places, sides[0] + sides[1], _BANDWIDTH * widths.prod() ** 0.25)
 
 
 def survey(found: Components, recorded: Floats) -> Landscape:
@@ -150,7 +160,7 @@ def _elongations(found: Components, components: Ints, towards: Floats) -> Floats
     return lengths / own / np.exp((log_volumes - log_volume) / data.n_columns)
 
 
-def _dip(places: Floats, weights: Floats, bandwidth: float) -> Dip:
+def _profile_dip(places: Floats, weights: Floats, bandwidth: float) -> Dip:
     near = weights > 1e-4 * weights.max()
     spacing = PROFILE[1] - PROFILE[0]
     kernels = np.exp(-(((places[near] - PROFILE[:, None]) / max(bandwidth, spacing)) ** 2) / 2)

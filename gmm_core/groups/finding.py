@@ -12,7 +12,7 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.subsampling import Subsampler, completed
-from gmm_core.groups.borders import survey
+from gmm_core.groups.borders import Landscape, survey
 from gmm_core.groups.components import Components, find_components, on_more_rows, settle
 from gmm_core.groups.merging import Hierarchy, merge_components
 from gmm_core.kernel.batch import gaussian_terms
@@ -31,6 +31,7 @@ class Structure(NamedTuple):
     background: float  # its share
     box: Floats  # its extent, shape (2, columns)
     hierarchy: Hierarchy
+    landscape: Landscape
 
 
 @serial_blas()
@@ -58,9 +59,12 @@ def find_structure(
     mixture = Mixture(*(part[0] for part in found.model))
     bounds = None if recorded.intervals is None else recorded.intervals.mT
     responsibilities = mixture.responsibilities(found.prior.data.columns.T, bounds)
-    hierarchy = merge_components(survey(found, responsibilities))
+    landscape = survey(found, responsibilities)
+    hierarchy = merge_components(landscape)
     box = found.prior.box * data.scale + data.centre
-    return Structure(data.to_mixture(found.model), found.prior.background, box, hierarchy)
+    return Structure(
+        data.to_mixture(found.model), found.prior.background, box, hierarchy, landscape
+    )
 
 
 def _listed(data: TrainingData) -> TrainingData:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
+from gmm_core.groups.borders import Dip, Landscape
 from gmm_core.groups.model import GroupModel, Placement
 from gmm_core.preparation.checks import as_numbers
 from gmm_core.tables.features import Cells
@@ -30,6 +31,7 @@ class Groups:
     cells: Cells
     weights: Floats | None
     placement: Placement
+    landscape: Landscape
     all_columns: tuple[str, ...]  # that were offered, with any that could not be fitted
 
     @property
@@ -65,8 +67,18 @@ class Groups:
         hierarchy = self.model.hierarchy
         if not 1 < self.n_groups <= hierarchy.n_groups:
             return "none"
-        dips = (merge.dip.is_real for merge in hierarchy.between(self.n_groups))
-        return "distinct" if all(dips) else "overlapping"
+        return "distinct" if all(self.dips.values()) else "overlapping"
+
+    @cached_property
+    def dips(self) -> dict[tuple[int, int], bool]:
+        """For each pair of neighbouring groups, the closest first: is there a clear dip?"""
+        merges, owners = self.model.hierarchy.between(self.n_groups), self.model.membership
+        pairs = (sorted(owners[list(merge)].tolist()) for merge in merges)
+        return {(a, b): self.dip_between(a, b).is_real for a, b in pairs}
+
+    def dip_between(self, first: int, second: int) -> Dip:
+        sides = (np.flatnonzero(self.model.membership == group) for group in (first, second))
+        return self.landscape.dip_between(*sides)
 
     @property
     def sentence(self) -> str:
@@ -132,8 +144,7 @@ class Groups:
         count = self.n_groups
         if self.kind == "distinct":
             return f"{count} distinct groups: the density dips between them"
-        dips = sum(merge.dip.is_real for merge in self.model.hierarchy.between(count))
-        where = "some of them" if dips else "them"
+        where = "some of them" if any(self.dips.values()) else "them"
         return f"{count} overlapping groups: there is no clear dip in the density between {where}"
 
     def _read(self, rows: Rows) -> Cells:

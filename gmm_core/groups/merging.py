@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.arrays import Ints
-from gmm_core.groups.borders import Border, Dip, Landscape
+from gmm_core.groups.borders import Border, Landscape
 
 # Gaussians that merely share out one skewed or heavy-tailed population confuse a sixth of their
 # rows or more. Two that are 3 standard deviations apart confuse a tenth.
@@ -27,9 +27,6 @@ _FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip
 class Merge(NamedTuple):
     first: int  # a component of each side
     second: int
-    height: float  # how far the log density falls from the lower side's peak to the pass
-    confusion: float
-    dip: Dip
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ class _Merger:
         lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low
         if self.fall(border) > lower + _BRIDGE or higher > _GAP:
             return False
-        dip = self._own_dip(border)
+        dip = self.landscape.dip(border.first, border.second)
         if dip.is_real and dip.depth > _SEAM_DEPTH:
             return False
         # Gaussians laid along an even ridge dip where they meet, and the rows do not.
@@ -88,13 +85,6 @@ class _Merger:
         return bool(false_dip or border.elongation > _END_TO_END or higher < _PLATEAU)
 
     def join(self, border: Border) -> None:
-        sides = [np.flatnonzero(self.owners == self.owners[k]) for k in border[:2]]
-        # Whole groups have more rows to show a dip with, but curved ones hide it from a projection.
-        dips = (self._own_dip(border), self.landscape.dip(border, *sides))
-        dip = max(dips, key=lambda dip: (dip.is_real, dip.depth))
-        self.merges.append(Merge(*border[:2], float(self.fall(border)), border.confusion, dip))
-        both = np.concatenate(sides)
+        self.merges.append(Merge(border.first, border.second))
+        both = np.isin(self.owners, self.owners[[border.first, border.second]])
         self.owners[both], self.tops[both] = self.owners[border.first], self.tops[both].max()
-
-    def _own_dip(self, border: Border) -> Dip:
-        return self.landscape.dip(border, np.array(border[:1]), np.array(border[1:2]))

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -33,6 +34,7 @@ from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
 
 _PRINCIPAL_AS_GIVEN = 10
+_USUAL_OUTCOMES = 4
 _MOST_OFF_SCALE = 0.02  # of a column's cells, or one: with more, the scale does not suit it
 
 
@@ -68,10 +70,23 @@ class Dataset:
     def labels(self) -> tuple[str, ...]:
         return self.spec.labels or ()
 
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """The columns to compare between the groups. A fitted one would differ by construction."""
+        if self.spec.outcomes is None:
+            return tuple(
+                islice((n for n in self.labels if self.frame[n].nunique() > 1), _USUAL_OUTCOMES)
+            )
+        return tuple(name for name in self.spec.outcomes if name not in self.features.columns)
+
+    @property
+    def is_tally(self) -> bool:
+        return self.weighting is not None and self.weighting.kind == "counts"
+
     @cached_property
     def digest(self) -> str:
-        """Identifies what is fitted. Labels play no part in that."""
-        key = self.source.digest, replace(self.spec, labels=())
+        """Identifies what is fitted. Labels and outcomes play no part in that."""
+        key = self.source.digest, replace(self.spec, labels=(), outcomes=None)
         return hashlib.sha256(repr(key).encode()).hexdigest()
 
     @cached_property
@@ -133,7 +148,7 @@ class Dataset:
 
 def resolved(spec: DataSpec, table: Table) -> DataSpec:
     """With the columns, labels and weight that it leaves open taken from the table."""
-    claimed = {*(spec.columns or ()), *(spec.labels or ())}
+    claimed = {*(spec.columns or ()), *(spec.labels or ()), *(spec.outcomes or ())}
     weight = spec.weight
     if weight is None:
         weight = table.counts if table.counts and table.counts not in claimed else ""
@@ -150,7 +165,13 @@ def build_dataset(source: Source, spec: DataSpec) -> Dataset:
     table, spec = source.table, resolved(spec, source.table)
     if not spec.columns:
         raise DataError("There is no column of measurements to fit.")
-    named = (*spec.columns, *(spec.labels or ()), *spec.scales, *filter(None, [spec.weight]))
+    named = (
+        *spec.columns,
+        *(spec.labels or ()),
+        *(spec.outcomes or ()),
+        *spec.scales,
+        *filter(None, [spec.weight]),
+    )
     if absent := [quoted(name) for name in named if name not in table.frame]:
         raise DataError(f"The table has no column {listed(absent)}.")
     columns, left_out = list(spec.columns), []

@@ -135,14 +135,13 @@ def group_dataset(dataset: Dataset, model: ModelSpec, cache: Cache = _uncached) 
 
 def _groups(dataset: Dataset, least: int, seed: int) -> Groups:
     features, cells = dataset.features, dataset.cells
-    is_tally = dataset.weighting is not None and dataset.weighting.kind == "counts"
-    mixture, background, box, hierarchy = find_structure(
-        dataset.training, features, is_tally, least, seed
+    mixture, background, box, hierarchy, landscape = find_structure(
+        dataset.training, features, dataset.is_tally, least, seed
     )
     weights = np.where(cells.empty, 0.0, 1.0 if dataset.weights is None else dataset.weights)
     mixture, chances = fit_zero_chances(mixture, cells, features.zero_columns, weights)
     model = GroupModel(features, mixture, chances, background, box, hierarchy, hierarchy.n_groups)
-    return Groups(model, cells, dataset.weights, model.place(cells), dataset.columns)
+    return Groups(model, cells, dataset.weights, model.place(cells), landscape, dataset.columns)
 
 
 def refit(result: FitResult, rows: Floats, weights: Floats | None) -> Mixture:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gmm_core.groups.borders import PROFILE, Dip
 from gmm_core.groups.merging import Hierarchy, Merge
 from gmm_core.groups.model import GroupModel
 from gmm_core.limits import MAX_COMPONENTS, MAX_FILE_COLUMNS, MAX_FITTED_COLUMNS
@@ -94,16 +93,11 @@ def read_features(fields: Fields, version: int) -> tuple[Features, dict[str, str
 
 
 def groups_fields(model: GroupModel) -> Fields:
-    merges = [
-        merge._asdict()
-        | {"dip": merge.dip._asdict() | {"profile": merge.dip.profile.round(4).tolist()}}
-        for merge in model.hierarchy.merges
-    ]
     return mixture_fields(model.mixture) | {
         "zero_chances": model.zero_chances.tolist() if model.zero_chances.size else None,
         "background": model.background,
         "box": model.box.tolist(),
-        "merges": merges,
+        "merges": [merge._asdict() for merge in model.hierarchy.merges],
         "supported": model.hierarchy.n_groups,
         "count": model.n_groups,
         "names": list(model.names),
@@ -183,14 +177,5 @@ def _recording(column: Fields) -> Recording:
 
 
 def _merge(value: Any, components: int) -> Merge:
-    fields = read.record(value, "first second height confusion dip", "Each merge")
-    dip = read.record(fields["dip"], "profile ratio depth", "Each dip")
-    profile = read.numbers(dip, "profile", 1, 1)
-    require(profile.shape == PROFILE.shape, f"Each profile must have {len(PROFILE)} points.")
-    return Merge(
-        read.whole(fields, "first", 0, components - 1),
-        read.whole(fields, "second", 0, components - 1),
-        read.number(fields, "height", 0),
-        read.number(fields, "confusion", 0),
-        Dip(profile, read.number(dip, "ratio", 0, 1), read.number(dip, "depth", 0)),
-    )
+    fields = read.record(value, "first second", "Each merge")
+    return Merge(*(read.whole(fields, side, 0, components - 1) for side in Merge._fields))

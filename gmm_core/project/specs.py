@@ -123,6 +123,9 @@ class DataSpec(Spec):
         range(MAX_FITTED_COLUMNS + 1),
     )
     keep_outliers: bool = _option(False, "wild", "--keep-wild", "switch", "fit the outliers too")
+    outcomes: tuple[str, ...] | None = _option(
+        None, "outcomes", "--outcomes", "columns", "to compare between the groups (default: labels)"
+    )
 
     @property
     def scales(self) -> dict[str, str]:

@@ -49,17 +49,24 @@ def dot_size(count: int) -> float:
     return float(np.clip(12.5 - 2 * np.log10(max(count, 1)), 4, 9))
 
 
+def diameters_of(dataset: Dataset, positions: Ints) -> Floats:
+    """In pixels, with the rows' weights as areas."""
+    diameters = np.full(len(positions), dot_size(len(positions)))
+    if (weights := dataset.weights_at(positions)) is None:
+        return diameters
+    return (diameters * np.sqrt(weights / weights.mean())).clip(3, 24)
+
+
 def dots_of(
     dataset: Dataset, mixture: Mixture, slots: Sequence[int], view: View, positions: Ints
 ) -> Dots:
-    """Coloured by their responsibilities in all fitted columns, and with their weights as areas."""
+    """Coloured by their responsibilities in all fitted columns."""
     rows = dataset.rows[positions]
     responsibilities = mixture.responsibilities(*dataset.cells.take(positions)[:2])
-    diameters = np.full(len(rows), dot_size(len(rows)))
-    if (weights := dataset.weights_at(positions)) is not None:
-        diameters = (diameters * np.sqrt(weights / weights.mean())).clip(3, 24)
     colours = palette.blended(responsibilities, list(slots))
-    return Dots(view.of_rows(rows, mixture), colours, diameters, responsibilities)
+    return Dots(
+        view.of_rows(rows, mixture), colours, diameters_of(dataset, positions), responsibilities
+    )
 
 
 def histogram_of(values: Floats, weights: Floats | None = None) -> Histogram:

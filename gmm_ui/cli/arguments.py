@@ -78,7 +78,7 @@ def _fit_parser() -> ArgumentParser:
     _add_spec(parser, "rows and columns", DataSpec)
     _add_reading(parser)
     add = parser.add_argument_group("files to write").add_argument
-    add("--out", type=Path, metavar="PATH", help="every row with its results: .csv, .tsv, .parquet")
+    add("--out", type=Path, metavar="PATH", help="rows with results: .csv, .tsv, .xlsx, .parquet")
     add("--impute", action="store_true", help="add imputed cells to --out")
     add("--model", type=Path, metavar="PATH", help="the model, as JSON")
     add("--report", type=Path, metavar="PATH", help="a report, as one HTML file")
@@ -108,7 +108,7 @@ def _score_parser() -> ArgumentParser:
     add = parser.add_argument
     add("model", metavar="MODEL", type=Path, help="a model saved by the app, or by fit --model")
     add("file", metavar="FILE", type=Path, help="the table")
-    add("--out", type=Path, metavar="PATH", help=".csv, .tsv or .parquet (default: print CSV)")
+    add("--out", type=Path, metavar="PATH", help=".csv, .tsv, .xlsx or .parquet (default: print)")
     add("--impute", action="store_true", help="add imputed cells")
     _add_reading(parser)
     return parser

@@ -32,11 +32,12 @@ from gmm_ui.cli.outputs import check_outputs, write_all
 from gmm_ui.cli.reading import reading_options
 from gmm_ui.cli.summary import fit_summary
 from gmm_ui.cli.terminal import one_line
+from gmm_ui.export import workbook
 from gmm_ui.export.prose import printable, scoring_notes, scoring_outcome
 from gmm_ui.export.report import report_html
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", "")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 
 
 def fit(options: Namespace) -> None:
@@ -76,18 +77,25 @@ def score(options: Namespace) -> None:
     for line in (
         *scoring_notes(table),
         *unusable_cells(table, model),
-        scoring_outcome(table, results),
+        scoring_outcome(table, model, results),
     ):
         print(one_line(line), file=sys.stdout if options.out else sys.stderr)
 
 
 def _check_table_suffix(path: Path | None) -> None:
     if path and path.suffix.lower() not in _TABLE_SUFFIXES:
-        raise CommandError(f"--out writes .csv, .tsv or .parquet, not {path.suffix}.")
+        raise CommandError(f"--out writes .csv, .tsv, .xlsx or .parquet, not {path.suffix}.")
 
 
 def _read(options: Namespace, like: Mapping[str, Any] | None = None) -> Table:
-    return read_table(options.file, like=like, **reading_options(options))
+    table = read_table(options.file, like=like, **reading_options(options))
+    as_workbook = options.out and options.out.suffix.lower() == ".xlsx"
+    if as_workbook and not workbook.holds(*table.frame.shape):
+        raise CommandError(
+            f"A workbook takes up to {workbook.MOST_CELLS:,} cells, with the results. Write .csv "
+            "or .parquet."
+        )
+    return table
 
 
 def _check_imputing(options: Namespace) -> None:
@@ -115,6 +123,8 @@ def _data_spec(table: Table, options: Namespace) -> DataSpec:
         raise DataError(" ".join([advice, *table.notes[:3]]))
     if spec.weight in spec.columns:
         raise CommandError(f"{quoted(str(spec.weight))} cannot be both fitted and the weight.")
+    if both := [quoted(name) for name in spec.outcomes or () if name in spec.columns]:
+        raise CommandError(f"{listed(both)} cannot be both fitted and an outcome.")
     if unfitted := [quoted(name) for name in spec.scales if name not in spec.columns]:
         raise CommandError(f"{listed(unfitted)} has a scale, but is not fitted. Use --columns.")
     return spec
@@ -142,5 +152,7 @@ def _column(table: Table, typed: str) -> str:
 def _table_bytes(results: pd.DataFrame, table: Table, path: Path) -> bytes:
     if path.suffix.lower() == ".parquet":
         return with_plain_types(results).to_parquet(index=False)
+    if path.suffix.lower() == ".xlsx":
+        return workbook.workbook_bytes(results)
     separator, decimal = dialect_of(table.layout)
     return csv_bytes(results, "\t" if path.suffix.lower() == ".tsv" else separator, decimal)

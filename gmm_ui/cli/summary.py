@@ -5,22 +5,30 @@ from gmm_core.selection.scan import ranked
 from gmm_core.wording import counted
 from gmm_ui.cli.terminal import aligned, one_line
 from gmm_ui.export import prose
+from gmm_ui.export.group_sections import group_sections
 
 _RIVALS = 3
 
 
 def fit_summary(result: FitResult) -> str:
     dataset = result.dataset
-    opening = [
+    lines = [
         result.groups.sentence,
         f"Fitted {dataset.training.n_rows:,} of {counted(len(dataset.frame), 'row')}, on "
         f"{counted(len(dataset.features.columns), 'column')}.",
+    ]
+    for section in group_sections(dataset, result.groups):
+        lines += ["", one_line(f"{section.title}:")]
+        for part in section.parts:
+            lines += [one_line(part)] if isinstance(part, str) else aligned(part)
+    density = [
+        "The density:",
         result.answer,
         f"Model: {result.model}.",
         prose.goodness(result),
         *_rivals(result),
     ]
-    lines = [*map(one_line, opening), "", *aligned(prose.parameter_rows(result))]
+    lines += ["", *map(one_line, density), *aligned(prose.parameter_rows(result))]
     lines.append(prose.parameter_key(result))
     notes = [*result.cautions, *dataset.notes, *dataset.source.table.notes]
     if notes:

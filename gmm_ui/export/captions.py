@@ -6,7 +6,13 @@ from gmm_ui.charts.mixtures import sample_note
 
 MOST_COLUMNS = {"marginals": 12, "pairs": 6}
 
-_TITLES = {"fit": "Fit", "marginals": "Each column", "pairs": "Pairs", "criteria": "Model choice"}
+_TITLES = {
+    "groups": "Groups",
+    "fit": "Fit",
+    "marginals": "Each column",
+    "pairs": "Pairs",
+    "criteria": "Model choice",
+}
 
 
 def figure_titles(result: FitResult) -> dict[str, str]:
@@ -20,7 +26,7 @@ def figure_titles(result: FitResult) -> dict[str, str]:
 def omissions(kind: str, result: FitResult, view: View) -> str:
     """What a figure leaves out of a large table, for its caption."""
     size = len(result.dataset.names)
-    has_dots = kind == "pairs" or (kind == "fit" and len(view.names) > 1)
+    has_dots = kind == "pairs" or (kind in ("groups", "fit") and len(view.names) > 1)
     sentences = [sample_note(result.dataset)] if has_dots else []
     if size > MOST_COLUMNS.get(kind, size):
         sentences.append(f"These are the first {MOST_COLUMNS[kind]} of the {size} columns.")

@@ -1,5 +1,7 @@
 """The figures for papers, drawn with seaborn. `paper.figure_bytes` styles and saves them."""
 
+from typing import Any
+
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -12,6 +14,7 @@ from gmm_core.analysis.projection import View, column_view
 from gmm_core.project.result import FitResult
 from gmm_core.tables.names import ScaledName
 from gmm_ui.charts import palette
+from gmm_ui.charts.group_numbers import DOUBTFUL, best_view, cutoffs_of, group_curves, group_dots
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown
 from gmm_ui.charts.numbers import criterion_lines, curves_of, dots_of, histogram_of_column
 from gmm_ui.charts.ticks import is_scaled, scale_note, ticks
@@ -24,6 +27,38 @@ _INK = "#1D2733"
 _MOST_VECTOR_DOTS = 4_000  # over all the panels, roughly
 _MOST_FAMILIES_NAMED = 5
 _SHORTEST_WITH_SCALE = 25  # characters: a small panel's ticks must show its scale by themselves
+
+
+def groups(figure: Figure, result: FitResult, view: View) -> None:
+    """In the view that separates them best, whatever view is given."""
+    dataset, found = result.dataset, result.groups
+    view = best_view(dataset, found)
+    figure.set_size_inches(_WIDTH, 4.2)
+    axes = figure.subplots()
+    if len(view.names) == 1:
+        _bars(axes, result, 0)
+        for group, points in enumerate(group_curves(found)):
+            axes.plot(*points.T, color=palette.colour(group), linewidth=1.5)
+        for place in dataset.features.scales[0].forward(cutoffs_of(found)):
+            axes.axvline(place, color=_INK, linestyle="--", linewidth=0.8)
+        axes.set_ylabel("density")
+    else:
+        _, points, labels, sureness, diameters = group_dots(dataset, found, view)
+        style: dict[str, Any] = {
+            "lw": 0.6,
+            "alpha": 0.8,
+            "rasterized": len(points) > _MOST_VECTOR_DOTS,
+        }
+        (x, y), own = points.T, labels >= 0
+        edges = [*map(palette.colour, labels[own].tolist())]
+        faces = np.where(sureness[own] < DOUBTFUL, "white", edges)
+        axes.scatter(x[own], y[own], diameters[own] ** 2 / 3, fc=faces, edgecolors=edges, **style)
+        axes.scatter(x[~own], y[~own], 12, palette.NEUTRAL, marker="x", **style)
+        axes.set_ylabel(_label(view.names[1], 60))
+        _own_ticks(axes.yaxis, view.names[1])
+    axes.set_xlabel(_label(view.names[0], 80))
+    _own_ticks(axes.xaxis, view.names[0])
+    _legend(figure, [_label(title, 24) for title in found.model.titles], 4)
 
 
 def fit(figure: Figure, result: FitResult, view: View) -> None:
@@ -128,10 +163,14 @@ def _scatter(axes: Axes, result: FitResult, view: View, scale: float) -> None:
         axes.plot(*ellipse.outline(145).T, color=palette.colour(k), linewidth=0.7 + 0.6 * scale)
 
 
-def _curves(axes: Axes, result: FitResult, column: int) -> None:
+def _bars(axes: Axes, result: FitResult, column: int) -> None:
     bars = histogram_of_column(result.dataset, column)
     style = {"element": "step", "color": "#D5D9DE", "lw": 0}
     sns.histplot(x=bars.middles, weights=bars.heights, bins=bars.edges.tolist(), ax=axes, **style)
+
+
+def _curves(axes: Axes, result: FitResult, column: int) -> None:
+    _bars(axes, result, column)
     curves = curves_of(result.fit.mixture.marginal([column]))
     axes.plot(*curves.total.T, color=_INK, linewidth=1.5)
     for k, points in curves.components.items():
@@ -140,8 +179,10 @@ def _curves(axes: Axes, result: FitResult, column: int) -> None:
 
 def _component_legend(figure: Figure, result: FitResult) -> None:
     shown = Shown.of(result.fit.mixture)
-    keys = [Line2D([], [], color=palette.colour(k), label=shown.label(k)) for k in shown.slots]
-    figure.set_figheight(figure.get_figheight() + 0.2 * ((len(keys) - 1) // 6))
-    figure.legend(
-        handles=keys, loc="outside upper center", ncols=6, frameon=False, title="component: weight"
-    )
+    _legend(figure, [shown.label(k) for k in shown.slots], 6, "component: weight")
+
+
+def _legend(figure: Figure, texts: list[str], across: int, title: str | None = None) -> None:
+    keys = [Line2D([], [], color=palette.colour(slot), lw=2.5) for slot in range(len(texts))]
+    figure.set_figheight(figure.get_figheight() + 0.2 * ((len(keys) - 1) // across))
+    figure.legend(keys, texts, loc="outside upper center", ncols=across, frameon=False, title=title)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from gmm_core.notes import NoteKind
 from gmm_core.project.result import FitResult
+from gmm_core.project.saving import Model
 from gmm_core.tables.table import Table
-from gmm_core.wording import counted, listed, quoted
+from gmm_core.wording import counted, quoted
 from gmm_ui.charts.ticks import is_scaled, own_units
 from gmm_ui.formatting import digits, span
 
@@ -17,11 +18,6 @@ from gmm_ui.formatting import digits, span
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_CRITERIA = {
-    "bic": "Bayesian information criterion (BIC; Schwarz, 1978)",
-    "icl": "integrated completed likelihood criterion (ICL; Biernacki, Celeux and Govaert, 2000)",
-    "aic": "Akaike information criterion (AIC; Akaike, 1974)",
-}
 
 
 def printable(text: str) -> str:
@@ -76,53 +72,24 @@ def scoring_notes(table: Table) -> list[str]:
     return [note for note in table.notes if note.kind is not NoteKind.ROLE]
 
 
-def scoring_outcome(table: Table, results: pd.DataFrame) -> str:
-    sizes = results.iloc[:, table.frame.shape[1]].value_counts().sort_index()
-    shares = ", ".join(f"{size:,} in component {number}" for number, size in sizes.items())
+def scoring_outcome(table: Table, model: Model, results: pd.DataFrame) -> str:
+    added = results.iloc[:, table.frame.shape[1] :]
+    added = added.rename(columns=lambda name: name[len(added.columns[0]) - len("component") :])
+    kind, titles = "component", {}
+    if model.groups:
+        kind, titles = (
+            "group",
+            dict(enumerate(["the background", *map(quoted, model.groups.titles)])),
+        )
+    sizes = added[kind].value_counts().sort_index()
+    shares = ", ".join(
+        f"{size:,} in {titles.get(n, f'component {n}')}" for n, size in sizes.items()
+    )
     text = f"Scored {counted(int(sizes.sum()), 'row')}: {shares}."
     if blank := len(results) - int(sizes.sum()):
         text += f" Left blank: {counted(blank, 'row')} with no value in the model's columns."
+    if model.unusual:
+        flagged = counted(int(added["unusual"].sum()), "row")
+        rate = f"{100 * model.unusual.rate:.3g}%"
+        text += f" Flagged as unusual: {flagged}; of ordinary rows, about {rate} are."
     return text
-
-
-def methods(result: FitResult) -> str:
-    """A paragraph for a paper, which states only what was done for this fit."""
-    dataset = result.dataset
-    columns = dataset.features.columns
-    sentences = [
-        f"A Gaussian mixture was fitted to {counted(dataset.training.n_rows, 'row')} of "
-        f"{counted(len(columns), 'variable')} ({listed([quoted(name) for name in columns])}) with "
-        f"{product()}.",
-        *dataset.notes,
-        "Parameters were estimated by maximum likelihood with the EM algorithm (Dempster, Laird "
-        "and Rubin, 1977), from many seeded starts. Covariance constraints (Celeux and Govaert, "
-        "1995) applied to the standardised variables, and variances were bounded below according "
-        "to each variable's rounding.",
-        _choice(result),
-        goodness(result),
-        *result.cautions,
-    ]
-    return " ".join(sentences)
-
-
-def _choice(result: FitResult) -> str:
-    candidates, criterion = result.ranking.candidates, result.criterion
-    if len(candidates) == 1 and result.is_best:
-        return f"The model was specified by the analyst, and has {result.model}."
-    counts = [candidate.n_components for candidate in candidates]
-    families = len({candidate.family for candidate in candidates})
-    sizes = counted(max(counts), "component")
-    if min(counts) < max(counts):
-        sizes = f"{min(counts)} to {sizes}"
-    compared = (
-        f"The {_CRITERIA[criterion]} was compared across {counted(len(candidates), 'model')} with "
-        f"{sizes}, in {families} covariance famil{'y' if families == 1 else 'ies'}"
-    )
-    if result.is_best:
-        return f"{compared}, and selected {result.model}."
-    leader = result.ranking.best(criterion)
-    return (
-        f"{compared}. It favoured {counted(leader.n_components, 'component')} "
-        f"({leader.family.code}); the model reported was chosen by the analyst, and has "
-        f"{result.model}."
-    )

@@ -5,27 +5,28 @@ import html
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from gmm_core.analysis.agreement import cross
 from gmm_core.analysis.projection import View
 from gmm_core.project.result import FitResult
 from gmm_core.selection.criteria import CRITERIA
 from gmm_core.selection.scan import ranked
-from gmm_core.wording import counted
+from gmm_core.wording import counted, quoted
+from gmm_ui.charts.group_numbers import DOUBTFUL
 from gmm_ui.escaping import shortened
-from gmm_ui.export import prose
+from gmm_ui.export import methods, prose
 from gmm_ui.export.captions import figure_titles, omissions
+from gmm_ui.export.group_prose import bridge
+from gmm_ui.export.group_sections import group_sections
 from gmm_ui.export.paper import figure_bytes
 from gmm_ui.formatting import digits
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _LISTED_CANDIDATES = 10
-_LISTED_LABELS = 4
 _LARGEST_MATRIX = 15
 
 
 def report_html(result: FitResult, view: View) -> bytes:
-    title = f"Gaussian mixture of {result.dataset.source.title}"
+    title, paragraphs = f"Groups in {result.dataset.source.title}", methods.paragraphs(result)
     parts = [
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -33,16 +34,37 @@ def report_html(result: FitResult, view: View) -> bytes:
         _tag("title", title),
         f"<style>\n{_STYLE.read_text()}</style>\n</head>\n<body>",
         _tag("h1", title),
-        *_overview(result, view),
+        *_groups(result, view),
         *_data(result),
+        *_overview(result, view),
         *_choice(result, view),
         *_parameters(result, view),
-        *_labels(result),
         _tag("h2", "Methods"),
-        _tag("p", prose.methods(result)),
+        *(_tag("p", paragraph) for paragraph in paragraphs),
+        _tag("h3", "References"),
+        *(_tag("p", reference, "note") for reference in methods.references(paragraphs)),
         "</body>\n</html>\n",
     ]
     return "\n".join(parts).encode()
+
+
+def _groups(result: FitResult, view: View) -> list[str]:
+    groups = result.groups
+    caption = "Each group's part of the density, over a histogram of the rows."
+    if len(view.names) > 1:
+        caption = (
+            f"Rows by their likeliest group. A hollow dot has under {DOUBTFUL:.0%} for it."
+            + " A cross is background." * bool((groups.labels[result.dataset.fitted] < 0).any())
+            + " The axes are the blends of columns that separate the groups best."
+            * (len(result.dataset.names) > 2)
+        )
+    parts = [_tag("p", groups.sentence, "lead"), _figure("groups", result, view, caption)]
+    for section in group_sections(result.dataset, groups):
+        parts.append(_tag("h2", section.title))
+        parts += [
+            _tag("p", part) if isinstance(part, str) else _table(part) for part in section.parts
+        ]
+    return parts
 
 
 def _overview(result: FitResult, view: View) -> list[str]:
@@ -53,7 +75,8 @@ def _overview(result: FitResult, view: View) -> list[str]:
             "component."
         )
     return [
-        _tag("p", result.answer, "lead"),
+        _tag("h2", "The density"),
+        _tag("p", f"{bridge(result.fit.mixture.n_components, result.groups)} {result.answer}"),
         _tag("p", " ".join([f"The model reported has {result.model}.", *result.cautions])),
         _figure("fit", result, view, caption),
     ]
@@ -62,12 +85,13 @@ def _overview(result: FitResult, view: View) -> list[str]:
 def _data(result: FitResult) -> list[str]:
     dataset = result.dataset
     rows, columns = dataset.frame.shape
-    notes = (*dataset.notes, *dataset.source.table.notes)
+    notes, layout = (*dataset.notes, *dataset.source.table.notes), dataset.source.table.layout
+    sheet = f", in the sheet {quoted(layout.sheet)}," if layout and layout.sheet else ""
     return [
         _tag("h2", "Data"),
         _tag(
             "p",
-            f"{dataset.source.about} The table has {counted(rows, 'row')} and "
+            f"{dataset.source.about} The table{sheet} has {counted(rows, 'row')} and "
             f"{counted(columns, 'column')}. The fit uses {counted(dataset.training.n_rows, 'row')} "
             f"of: {', '.join(dataset.features.columns)}.",
         ),
@@ -87,7 +111,7 @@ def _choice(result: FitResult, view: View) -> list[str]:
             rows.append([*map(str, names), *(digits(value, 10) for value in values)])
     caption = "Each line is a covariance family, and the best few are named."
     return [
-        _tag("h2", "Choice of model"),
+        _tag("h3", "Choice of model"),
         _figure("criteria", result, view, caption),
         _table(rows),
         _tag(
@@ -104,7 +128,7 @@ def _choice(result: FitResult, view: View) -> list[str]:
 def _parameters(result: FitResult, view: View) -> list[str]:
     names = result.dataset.features.names
     parts = [
-        _tag("h2", "Parameters"),
+        _tag("h3", "Parameters"),
         _table(prose.parameter_rows(result)),
         _tag("p", f"{prose.parameter_key(result)} {prose.goodness(result)}", "note"),
     ]
@@ -123,24 +147,6 @@ def _parameters(result: FitResult, view: View) -> list[str]:
         _figure("marginals", result, view, marginals),
         _figure("pairs", result, view, "Pairs of columns, with each component's 95% ellipse."),
     ]
-
-
-def _labels(result: FitResult) -> list[str]:
-    dataset, fitted = result.dataset, result.dataset.fitted
-    labels = {name: dataset.frame[name].iloc[fitted] for name in dataset.labels}
-    names = [name for name, values in labels.items() if values.nunique() > 1][:_LISTED_LABELS]
-    if not names or result.fit.mixture.n_components == 1:
-        return []
-    components = result.fit.mixture.scores(dataset.rows[fitted]).component
-    weights = None if dataset.weights is None else dataset.weights[fitted]
-    parts = [_tag("h2", "Components against labels")]
-    for name in names:
-        counts, index = cross(components, labels[name], weights)
-        rows = [[f"Component {k + 1}", *(f"{n:,.0f}" for n in row)] for k, row in counts.iterrows()]
-        heading = _tag("h3", f"{name}: adjusted Rand index {index:z.2f}")
-        parts += [heading, _table([["", *counts.columns], *rows])]
-    meaning = "The index is 1 for the same grouping, and about 0 for unrelated ones."
-    return [*parts, _tag("p", meaning, "note")]
 
 
 def _tag(name: str, text: str, kind: str = "") -> str:

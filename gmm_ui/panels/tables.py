@@ -60,3 +60,9 @@ def rows_table(dataset: Dataset, positions: Ints, extra: dict[str, np.ndarray]) 
     table = pd.concat([pd.DataFrame({"row": dataset.row_numbers(positions)} | extra), rows], axis=1)
     table.columns = unique_names(list(table.columns))[0]
     st.dataframe(table, hide_index=True, height=min(420, 36 * len(table) + 40))
+
+
+def text_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first row is the header."""
+    table = pd.DataFrame(rows[1:], columns=[" ", *unique_names(list(rows[0][1:]))[0]])
+    st.dataframe(table, hide_index=True, height="content" if len(table) < 13 else 460)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 from gmm_core.families import distinct_families
 from gmm_core.kernel.scoring import Scores
@@ -11,7 +12,7 @@ from gmm_core.project.result import FitResult
 from gmm_core.project.route import fit_dataset
 from gmm_core.project.specs import ModelSpec
 from gmm_core.selection.candidates import Candidate
-from gmm_ui.session import settings
+from gmm_ui.session import groups, settings
 from gmm_ui.session.cache import Value, cache_for
 from gmm_ui.session.waiting import working
 
@@ -45,13 +46,15 @@ def family_codes(dataset: Dataset) -> list[str]:
 
 def current_spec(dataset: Dataset) -> ModelSpec:
     counts = range(1, most_components(dataset) + 1)
-    return settings.spec(ModelSpec, allowed={"components": counts, "family": family_codes(dataset)})
+    allowed = {"components": counts, "family": family_codes(dataset)}
+    return settings.spec(ModelSpec, allowed=allowed | {"groups": groups.allowed_counts(dataset)})
 
 
 def current_result(dataset: Dataset, show: Show | None = None) -> FitResult:
     """The model chosen on the Fit page: the best one, until the visitor picks another."""
     with working("Comparing models"):
-        return result_of(dataset, current_spec(dataset), show)
+        result = result_of(dataset, current_spec(dataset), show)
+    return replace(result, find_groups=groups.finder(dataset))
 
 
 def row_scores(result: FitResult) -> Scores:
@@ -67,4 +70,4 @@ def cached_for(result: FitResult, name: Hashable, compute: Callable[[], Value]) 
 
 
 def fit_key(result: FitResult) -> Hashable:
-    return result.dataset.digest, result.spec
+    return result.dataset.digest, replace(result.spec, groups=None)

@@ -15,6 +15,7 @@ from gmm_ui.shell.privacy import forbid_address_lookup
 
 TITLES = {
     "data": "Data",
+    "groups": "Groups",
     "density": "Density",
     "fit": "Fit",
     "compare": "Compare",

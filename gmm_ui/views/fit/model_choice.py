@@ -15,9 +15,12 @@ from gmm_core.selection.criteria import CRITERIA
 from gmm_core.selection.scan import Candidate, ranked
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note
+from gmm_ui.export.group_prose import bridge
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
 from gmm_ui.session import models, settings
+from gmm_ui.session.waiting import working
+from gmm_ui.shell import navigation
 from gmm_ui.views.fit.family_pictures import family_picture
 from gmm_ui.views.fit.figures import criteria_figure
 
@@ -139,3 +142,11 @@ def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candid
             )
         with right:
             controls.chart(criteria_figure(candidates, "bic"), f"early criteria {key}")
+
+
+def link_to_groups(result: FitResult) -> None:
+    """Last on the page, so that nothing waits for the groups."""
+    with working("Looking for groups"):
+        sentence = bridge(result.fit.mixture.n_components, result.groups)
+    st.caption(sentence)
+    st.page_link(navigation.page("groups"), label="See the groups", icon=":material/arrow_forward:")

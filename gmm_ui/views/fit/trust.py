@@ -1,7 +1,5 @@
 """How far to trust a fit. Both checks take many refits, so they run on request."""
 
-from collections.abc import Hashable
-
 import streamlit as st
 
 from gmm_core.analysis.bootstrap import bootstrap
@@ -12,21 +10,13 @@ from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown, sample_note
 from gmm_ui.formatting import percent
 from gmm_ui.panels import controls
+from gmm_ui.panels.requests import mark_finished, requested
 from gmm_ui.panels.tables import parameter_table
 from gmm_ui.session import models
 from gmm_ui.session.waiting import working
 from gmm_ui.views.fit.figures import doubt_figure, ratio_test_figure
 
 _STABLE = 0.9
-
-
-def requested(label: str, what: Hashable) -> bool:
-    """A button that stays pressed once the work for `what` has been finished."""
-    return what in st.session_state.setdefault("finished", set()) or st.button(label)
-
-
-def mark_finished(what: Hashable) -> None:
-    st.session_state["finished"].add(what)
 
 
 def intervals(result: FitResult, view: View) -> None:

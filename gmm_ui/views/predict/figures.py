@@ -14,8 +14,9 @@ from gmm_core.prediction.predictive import (
     highest_density_levels,
 )
 from gmm_core.project.dataset import Dataset
+from gmm_core.project.question import Question
 from gmm_ui.charts import palette
-from gmm_ui.charts.base import Trace, axis, cloud, figure, line, panels
+from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, panels
 from gmm_ui.charts.mixtures import (
     MOST_DOTS,
     Shown,
@@ -49,12 +50,22 @@ def predictive_traces(predictive: Mixture, legend: bool = True) -> list[Trace]:
     ]
 
 
-def slice_figure(
-    dataset: Dataset, mixture: Mixture, given: Mapping[int, float], target: int, predictive: Mixture
-) -> go.Figure:
+def marked_predictive(
+    predictive: Mixture, marks: Mapping[float, str], side: str = "top center"
+) -> list[Trace]:
+    """With the numbers written at their places. The first is the prediction itself."""
+    heights = np.exp(predictive.log_density(np.array([*marks])[:, None]))
+    marker = {"color": _MARKER, "size": [12] + [7] * (len(marks) - 1)}
+    texts = {"text": [*marks.values()], "textposition": side, "cliponaxis": False}
+    numbers = dots([*marks], heights, marker, mode="markers+text", hoverinfo="skip", **texts)
+    return [*predictive_traces(predictive), numbers]
+
+
+def slice_figure(question: Question, target: int, marks: Mapping[float, str]) -> go.Figure:
     """The rows, cut at the first given value; beside them, the predictive for `target`."""
-    column, value = next(iter(given.items()))
-    view, shown = column_view(dataset.names, [column, target]), Shown.of(mixture)
+    dataset, predictive = question.dataset, question.predictive(target)
+    column, value = next(iter(question.given.items()))
+    view, shown = column_view(dataset.names, [column, target]), Shown.of(question.mixture)
     left, right = panels(1, 2, (0.02, 0))
     left.across, right.across = (0, 0.68), (0.7, 1)
     rows = coloured_rows(dataset, shown, view, dataset.some(MOST_DOTS))
@@ -63,7 +74,8 @@ def slice_figure(
         line([value] * 2, ends, _MARKER, 7, name="prediction", legendgroup="cut", showlegend=False)
         for ends in highest_density_intervals(predictive, MASS)
     ]
-    turned = [trace | {"x": trace["y"], "y": trace["x"]} for trace in predictive_traces(predictive)]
+    upright = marked_predictive(predictive, marks, "middle right")
+    turned = [trace | {"x": trace["y"], "y": trace["x"]} for trace in upright]
     traces = [
         *left.place([rows, *ellipses(shown.seen_in(view), legend=False), *cuts]),
         *right.place(turned),

@@ -36,7 +36,7 @@ def score_a_file(result: FitResult) -> None:
     if upload is None:
         st.session_state.pop("scoring", None)
     try:
-        model, model_key = model_of(result), models.fit_key(result)
+        model, model_key = model_of(result), (models.fit_key(result), result.groups.model.titles)
         if saved is not None:
             model = _latest("model", saved.file_id, lambda: load_model(saved.getvalue()))
         needed = listed([quoted(name) for name in model.features.columns])
@@ -90,7 +90,7 @@ def _score(upload: UploadedFile, model: Model, model_key: Hashable) -> None:
         name, dialect = f"{file_stem(upload.name)}-scored.csv", dialect_of(table.layout)
         download("Scored rows", lambda: csv_bytes(results, *dialect), name, "text/csv")
     with sentence:
-        controls.say(scoring_outcome(table, results))
+        controls.say(scoring_outcome(table, model, results))
     _preview(results, table)
 
 

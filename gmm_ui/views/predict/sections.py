@@ -1,20 +1,16 @@
 """The Predict page's sections: what the fitted model expects, given some of a row."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
-from gmm_core import Mixture
 from gmm_core.analysis.projection import column_view
-from gmm_core.arrays import Floats
 from gmm_core.prediction.predictive import highest_density_intervals, tail_probability
 from gmm_core.project.dataset import Dataset
+from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
-from gmm_core.tables.names import unique_names
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.spreadsheet import csv_bytes
@@ -26,33 +22,6 @@ from gmm_ui.views.predict import figures as pictures
 _FAR = 1e-3
 _MOST_PANELS = 12
 _MOST_CELLS = 5_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    dataset: Dataset
-    mixture: Mixture
-    given: dict[int, float]  # in fitted units
-
-    @property
-    def others(self) -> list[int]:
-        return [j for j in range(self.mixture.n_columns) if j not in self.given]
-
-    @cached_property
-    def conditional(self) -> Mixture:
-        return self.mixture.condition(self.given)
-
-    def predictive(self, *columns: int) -> Mixture:
-        return self.conditional.marginal([self.others.index(j) for j in columns])
-
-    def draw(self, count: int, seed: int) -> tuple[Floats, np.ndarray]:
-        """Whole rows, which hold the given values, and the component of each."""
-        rows = np.empty((count, self.mixture.n_columns))
-        rows[:, list(self.given)] = list(self.given.values())
-        rows[:, self.others], components = self.conditional.sample(
-            count, np.random.default_rng(seed)
-        )
-        return rows, components
 
 
 def ask(result: FitResult) -> Question:
@@ -70,49 +39,50 @@ def ask(result: FitResult) -> Question:
         **wiring,
     )
     with st.container(horizontal=True):
-        given = {j: features.to_fitted(j, _value(dataset, j)) for j in columns}
-    return Question(dataset, result.fit.mixture, given)
+        known = {j: _value(dataset, j) for j in columns}
+    return Question(dataset, result.fit.mixture, result.groups.model, known)
 
 
 def posterior(question: Question) -> None:
-    mixture, given = question.mixture, question.given
+    mixture, given, titles = question.mixture, question.given, question.groups.titles
     weights = mixture.weights
     if given:
         weights = mixture.marginal(list(given)).responsibilities([list(given.values())])[0]
         if tail_probability(mixture, given) < _FAR:
             st.warning("These values lie far outside the data, so the answer is an extrapolation.")
-    st.markdown("**Which component?**" if given else "**The weights, before anything is known**")
-    slots = range(mixture.n_components)
-    controls.chart(
-        weight_bars([str(k + 1) for k in slots], weights.tolist(), slots, 190, 1), "posterior"
-    )
-    best = int(weights.argmax())
-    if given:
-        st.caption(
-            f"Component {best + 1} is likeliest, at {percent(weights[best])}; "
-            f"its weight is {percent(mixture.weights[best])}."
+    if len(titles) > 1:
+        st.markdown("**Which group?**" if question.known else "**The groups' shares**")
+        chances = question.group_probabilities.tolist()
+        controls.chart(weight_bars(titles, chances, range(len(titles)), 170, 1), "group posterior")
+    with st.expander("Which component?" if given else "The components' weights", len(titles) == 1):
+        slots, best = range(mixture.n_components), int(weights.argmax())
+        controls.chart(
+            weight_bars([str(k + 1) for k in slots], weights.tolist(), slots, 170, 1), "posterior"
         )
+        if given:
+            st.caption(
+                f"Component {best + 1} is likeliest, at {percent(weights[best])}; "
+                f"its weight is {percent(mixture.weights[best])}."
+            )
 
 
 def one_column(question: Question) -> None:
     dataset = question.dataset
     if not question.others:
-        column, value = next(iter(question.given.items()))
-        controls.chart(
-            pictures.observation_figure(dataset, question.mixture, column, value), "observation"
-        )
-        st.caption("Every column is given, so only the component is left to infer.")
+        for column, value in list(question.given.items())[:1]:
+            figure = pictures.observation_figure(dataset, question.mixture, column, value)
+            controls.chart(figure, "observation")
+        st.caption("Every column is given, so only the group is left to infer.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         target = _pick(question, "Predict", "view.target", label_visibility="collapsed")
-        predictive = question.predictive(target)
-        controls.say(_region_sentence(dataset, target, predictive))
+        controls.say(_prediction(question, target))
+    marks = _marks(question, target)
     if question.given:
-        figure = pictures.slice_figure(
-            dataset, question.mixture, question.given, target, predictive
-        )
+        figure = pictures.slice_figure(question, target, marks)
     else:
-        figure = columns_figure([dataset.names[target]], [pictures.predictive_traces(predictive)])
+        traces = pictures.marked_predictive(question.predictive(target), marks)
+        figure = columns_figure([dataset.names[target]], [traces])
     controls.chart(figure, "predictive")
 
 
@@ -126,7 +96,7 @@ def every_column(question: Question) -> None:
     controls.chart(
         columns_figure([question.dataset.names[j] for j in columns], traces), "predictives"
     )
-    regions = [_region_sentence(question.dataset, j, question.predictive(j)) for j in columns]
+    regions = [_prediction(question, j) for j in columns]
     names = [question.dataset.features.own_name(j) for j in columns]
     st.dataframe({"column": names, "prediction": regions}, hide_index=True)
     if len(columns) < len(question.others):
@@ -163,13 +133,13 @@ def synthetic_rows(question: Question) -> None:
             width=130,
         )
         seed = controls.integer("Seed", "predict.seed", 0, 9_999, 0, width=110)
-        question = Question(dataset, question.mixture, {}) if plain else question
+        question = replace(question, known={}) if plain else question
         if _nothing_left(question):
             return
         rows, components = question.draw(count, seed)
         st.download_button(
             "Download",
-            lambda: csv_bytes(synthetic_table(dataset, rows, components)),
+            lambda: csv_bytes(question.recorded(rows, components, seed)),
             "synthetic.csv",
             "text/csv",
             on_click="ignore",
@@ -185,16 +155,10 @@ def synthetic_rows(question: Question) -> None:
         return
     left, right = st.columns(2)
     with left:
-        view = column_view(dataset.names, [*columns, *question.given][:2])
+        view = column_view(dataset.names, [*columns, *question.known][:2])
         controls.chart(pictures.synthetic_figure(dataset, view, rows), "synthetic")
     with right:
         controls.chart(each, "synthetic columns")
-
-
-def synthetic_table(dataset: Dataset, rows: Floats, components: np.ndarray) -> pd.DataFrame:
-    table = dataset.features.restore(rows)
-    table[unique_names([*table.columns, "component"])[0][-1]] = components + 1
-    return table
 
 
 def _value(dataset: Dataset, column: int) -> float:
@@ -207,7 +171,7 @@ def _value(dataset: Dataset, column: int) -> float:
     st.number_input(
         markdown_text(shortened(features.own_name(column), 24)),
         step=float(f"{spread / 4:.1g}"),
-        format=f"%.{max(places, 0)}f" if places < 8 else "%.4e",
+        format="%g" if value == float(f"{value:g}") else "%.12g",
         width=165,
         **controls.wired(key, float(value), lambda new: settings.put(key, new)),
     )
@@ -227,12 +191,26 @@ def _nothing_left(question: Question) -> bool:
     return not question.others
 
 
-def _region_sentence(dataset: Dataset, column: int, predictive: Mixture) -> str:
-    intervals = highest_density_intervals(predictive, pictures.MASS)
-    ends = [[dataset.features.to_own(column, end) for end in pair] for pair in intervals]
-    spread = 3 * min(high - low for low, high in ends)
-    spans = [f"{digits(low, spread)} and {digits(high, spread)}" for low, high in ends]
-    sentence = f"{pictures.MASS:.0%} of the probability lies between {', or between '.join(spans)}."
-    if not any(low <= predictive.mean[0] <= high for low, high in intervals):
-        sentence += " The mean falls in the valley between the peaks, so it is a poor guess."
+def _marks(question: Question, column: int) -> dict[float, str]:
+    """The places of the median and of the intervals' ends, with each as a number in own units."""
+    features = question.dataset.features
+    intervals = highest_density_intervals(question.predictive(column), pictures.MASS)
+    own = features.scales[column].back(np.array(intervals))
+    spread, median = 3 * np.diff(own).min(), question.median(column)
+    places = [features.to_fitted(column, median), *np.ravel(intervals).tolist()]
+    values = [median, *own.ravel().tolist()]
+    return {place: digits(value, spread) for place, value in zip(places, values, strict=True)}
+
+
+def _prediction(question: Question, column: int) -> str:
+    (middle, median), *ends = _marks(question, column).items()
+    pairs = list(zip(ends[::2], ends[1::2], strict=False))
+    spans = ", or between ".join(f"{low[1]} and {high[1]}" for low, high in pairs)
+    sentence = (
+        f"About {median} (the median). {pictures.MASS:.0%} of the probability lies between {spans}."
+    )
+    if not any(low[0] <= middle <= high[0] for low, high in pairs):
+        sentence += " The median falls in the valley between the peaks, so it is a poor guess."
+    if zero := question.zero_chance(column):
+        sentence = f"It is zero with probability {percent(zero)}. If not: a{sentence[1:]}"
     return sentence

@@ -126,7 +126,7 @@ def test_reading_options_reach_the_reader(run, table):
         ("fit t.csv --principal 101", "from 0 to 100"),
         ("fit t.csv --impute", "needs --out"),
         ("fit t.csv --impute --principal 1 --out r.csv", "principal components"),
-        ("fit t.csv --out r.xlsx", "not .xlsx"),
+        ("fit t.csv --out r.ods", "not .ods"),
         ("fit t.csv --out absent/r.csv", "Cannot write"),
         ("fit t.csv --report .", "not an ordinary file"),
         ("fit t.csv --out ./t.csv", "is an input"),

@@ -23,7 +23,7 @@ from gmm_ui.export.captions import figure_titles
 from gmm_ui.export.paper import figure_bytes
 from gmm_ui.export.report import report_html
 from gmm_ui.locations import SITE
-from gmm_ui.views.fit import export
+from gmm_ui.panels import result_files as export
 from gmm_ui.views.predict import scoring
 
 HOSTILE = [r"$\frac{a$ costs $5", "<img src=x onerror=1>", "=''' \"\"\" {x} \\\x1b"]
@@ -161,7 +161,7 @@ def hostile():
 def test_figures_keep_names_as_text_and_do_not_disturb_one_another(hostile):
     import matplotlib.pyplot as plt
 
-    settings, kinds = dict(plt.rcParams), [*figure_titles(hostile[0]), "fit"]
+    settings, kinds = dict(plt.rcParams), ["fit", *figure_titles(hostile[0]), "fit"]
     with ThreadPoolExecutor(3) as pool:
         pictures = list(pool.map(lambda kind: figure_bytes(kind, *hostile, "svg"), kinds))
     assert HOSTILE[0] in ElementTree.fromstring(pictures[0]).itertext()
@@ -184,17 +184,17 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(hostile):
     parser.feed(report_html(*hostile).decode())
     assert not {tag for tag, _ in tags} & {"script", "link", "a", "b", "iframe"}
     sources = [attributes["src"] for _, attributes in tags if "src" in attributes]
-    assert len(sources) == 4
+    assert len(sources) == 5
     for source in sources:
         picture = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))
         assert ElementTree.fromstring(picture).tag.endswith("svg")
         assert not re.search(rb'href="(?!#|data:)', picture)
     assert {HOSTILE[0], "<script>", "Data", "Choice of model", "Parameters"} <= set(texts)
-    methods = texts[texts.index("Methods") + 2]
+    methods = " ".join(texts[texts.index("Methods") :])
     assert re.search(f"uses the logarithm of .*“{HOSTILE[1]}”", methods)
     assert re.search("favoured 2 components .* chosen by the analyst, and has 3", methods)
 
 
 def test_pages_start_without_seaborn():
-    code = "import sys, gmm_ui.views.fit.export; sys.exit('seaborn' in sys.modules)"
+    code = "import sys, gmm_ui.panels.result_files; sys.exit('seaborn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=SITE, check=False).returncode == 0

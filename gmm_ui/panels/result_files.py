@@ -3,13 +3,14 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from gmm_core.analysis.projection import View
 from gmm_core.project.result import FitResult
 from gmm_core.project.results_table import results_table
 from gmm_core.project.saving import model_json, model_of
-from gmm_ui.export import captions, paper, script
+from gmm_ui.export import captions, paper, script, workbook
 from gmm_ui.export.report import report_html
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of
 from gmm_ui.panels import controls
@@ -17,7 +18,7 @@ from gmm_ui.panels.downloads import download, file_stem
 from gmm_ui.session import models
 
 _PREVIEW_DPI = 130
-_PREVIEW_WIDTHS = {"fit": 620, "marginals": 600, "pairs": 430, "criteria": 680}
+_PREVIEW_WIDTHS = {"groups": 620, "fit": 620, "marginals": 600, "pairs": 430, "criteria": 680}
 
 
 def downloads(result: FitResult, view: View) -> None:
@@ -28,10 +29,16 @@ def downloads(result: FitResult, view: View) -> None:
         with _row():
             build = partial(report_html, result, view)
             download("Report", build, f"{stem}-report.html", "text/html")
-            st.caption("One page: data notes, choice of model, parameters, figures and methods.")
+            st.caption(
+                "One page: the groups, their outcomes, data notes, the density model and methods."
+            )
         with _row():
-            build = partial(model_json, model_of(result))
-            download("Model", build, f"{stem}-model.json", "application/json")
+            download(
+                "Model",
+                lambda: model_json(model_of(result)),
+                f"{stem}-model.json",
+                "application/json",
+            )
             st.caption("Score new files with it on the Predict page, or with `gmm-explorer score`.")
         _script(result, stem)
     with right:
@@ -53,14 +60,28 @@ def _results(result: FitResult, stem: str) -> None:
             help="Each missing cell's mean and standard deviation, given the rest of its row.",
         )
 
-    def build() -> bytes:
-        outliers = dataset.outliers
-        results = results_table(table, model_of(result), set_aside=outliers, imputed=imputed)
-        return csv_bytes(results, *dialect_of(table.layout))
+    def results() -> pd.DataFrame:
+        return results_table(table, model_of(result), set_aside=dataset.outliers, imputed=imputed)
 
     with row:
-        download("Results table", build, f"{stem}-results.csv", "text/csv")
-        st.caption("Every row, with its component, probabilities, uncertainty and log density.")
+        dialect = dialect_of(table.layout)
+        download(
+            "Results table",
+            lambda: csv_bytes(results(), *dialect),
+            f"{stem}-results.csv",
+            "text/csv",
+        )
+        if workbook.holds(len(table.frame), table.frame.shape[1]):
+            download(
+                "For Excel",
+                lambda: workbook.workbook_bytes(results()),
+                f"{stem}-results.xlsx",
+                workbook.MIME,
+                125,
+            )
+        st.caption(
+            "Every row, with its group and component, their probabilities, and if it is unusual."
+        )
 
 
 def _script(result: FitResult, stem: str) -> None:
@@ -86,7 +107,7 @@ def _figures(result: FitResult, view: View, stem: str) -> None:
     with st.spinner("Drawing the figure"):
         preview = models.cached_for(
             result,
-            ("paper figure", kind, view.columns, result.criterion),
+            ("paper figure", kind, view.columns, kind == "groups" and result.groups.model.titles),
             lambda: paper.figure_bytes(kind, result, view, "png", _PREVIEW_DPI),
         )
     st.image(preview, width=_PREVIEW_WIDTHS[kind])

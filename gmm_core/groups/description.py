@@ -1,0 +1,112 @@
+"""What each group is like, in the table's own columns and units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.groups.groups import Groups
+from gmm_core.tables.table import Table
+
+MIDDLE = (0.1, 0.9)  # the range that is quoted holds this part of a group
+
+_MOST_CELLS = 2_000_000
+_TYPICAL_ROWS = 5
+_SURE = 0.9  # a typical row leaves no doubt of its group
+_MARKED = 0.7  # the chance that a member exceeds a row from the rest, for a difference worth a word
+_MOST_TRAITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    columns: tuple[str, ...]
+    sizes: Floats  # the weight of the rows that are given to each group
+    quantiles: Floats  # (groups, columns, 3): the low end of the range, the median, the high end
+    others: Floats  # (groups, columns): the median of the rows in all other groups
+    standing: Floats  # (groups, columns): the chance that a member exceeds a row from the rest
+    separation: Floats  # (columns,): the share of the variance in ranks that lies between groups
+    typical: list[Ints]  # each group's rows that lie nearest its middle, by position
+    sampled: int | None  # how many rows the figures rest on, if not on all
+
+    @property
+    def ranking(self) -> Ints:
+        """The columns, from the one that separates the groups most."""
+        return np.argsort(-self.separation, kind="stable")
+
+    def traits(self, group: int) -> list[int]:
+        """The few columns in which it differs most from the rest, if it differs markedly."""
+        distance = np.abs(self.standing[group] - 0.5)
+        gap = self.quantiles[group, :, 1] - self.others[group]
+        marked = (distance > _MARKED - 0.5) & (gap * (self.standing[group] - 0.5) > 0)
+        return [j for j in np.argsort(-distance, kind="stable").tolist() if marked[j]][
+            :_MOST_TRAITS
+        ]
+
+
+def describe(groups: Groups, table: Table) -> Description:
+    """By ranks and quantiles, which no scale changes. A cell at a limit counts as the limit."""
+    features, count = groups.model.features, groups.n_groups
+    members = np.flatnonzero((groups.labels >= 0) & (groups.row_weights > 0))
+    sizes = np.bincount(groups.labels[members], groups.row_weights[members], count).astype(float)
+    most, sampled = _MOST_CELLS // len(features.columns), None
+    if len(members) > most:
+        members, sampled = (
+            np.sort(np.random.default_rng(0).choice(members, most, replace=False)),
+            most,
+        )
+    values = features.values(table.frame.iloc[members])
+    for j, name in enumerate(features.columns):
+        if name in table.intervals:
+            low, high = table.intervals[name][members].T
+            values[:, j] = np.where(
+                np.isnan(values[:, j]), np.where(np.isinf(low), high, low), values[:, j]
+            )
+    values[groups.cells.unusable[members]] = np.nan
+    labels, weights = groups.labels[members], groups.row_weights[members]
+
+    shape = (count, len(features.columns))
+    quantiles, others = np.full((*shape, 3), np.nan), np.full(shape, np.nan)
+    standing, separation = np.full(shape, 0.5), np.zeros(shape[1])
+    ranks = np.full(values.shape, np.nan)
+    for j, column in enumerate(values.T):
+        seen = ~np.isnan(column)
+        distinct, places = np.unique(column[seen], return_inverse=True)
+        if not len(distinct):
+            continue
+        counts = np.bincount(
+            labels[seen] * len(distinct) + places, weights[seen], count * len(distinct)
+        )
+        counts = counts.reshape(count, -1)
+        every, totals = counts.sum(axis=0), counts.sum(axis=1)
+        levels = (every.cumsum() - every / 2) / every.sum()
+        ranks[seen, j] = levels[places]
+        for group in np.flatnonzero(totals):
+            rest = every - counts[group]
+            quantiles[group, j] = _quantiles(distinct, counts[group], [MIDDLE[0], 0.5, MIDDLE[1]])
+            if totals[group] < every.sum() * (1 - 1e-9):
+                others[group, j] = _quantiles(distinct, rest, [0.5])[0]
+                standing[group, j] = (
+                    counts[group] @ (rest.cumsum() - rest / 2) / totals[group] / rest.sum()
+                )
+        between = ((counts @ (levels - 0.5)) ** 2 / np.maximum(totals, 1e-300)).sum()
+        separation[j] = between / max(every @ (levels - 0.5) ** 2, 1e-300)
+
+    sure = groups.probabilities[members].max(axis=1) >= _SURE
+    typical = [members[_nearest_the_middle(ranks, labels == group, sure)] for group in range(count)]
+    return Description(
+        features.columns, sizes, quantiles, others, standing, separation, typical, sampled
+    )
+
+
+def _quantiles(values: Floats, counts: Floats, chances: list[float]) -> Floats:
+    below = counts.cumsum()
+    return values[np.searchsorted(below, np.array(chances) * below[-1]).clip(max=len(values) - 1)]
+
+
+def _nearest_the_middle(ranks: Floats, own: np.ndarray, sure: np.ndarray) -> Ints:
+    places = np.flatnonzero(own)
+    frame = pd.DataFrame(ranks[places])
+    # A missing cell counts as far off as any can be, so that complete rows come first.
+    distances = (frame - frame.median()).abs().fillna(1).sum(axis=1).to_numpy()
+    return places[np.lexsort((distances, ~sure[places]))[:_TYPICAL_ROWS]]

@@ -1,0 +1,131 @@
+"""How a column that was not fitted differs by group, allowing for rows in the wrong group.
+
+Sorting rows into their likeliest groups blurs every difference. The BCH correction (Bolck, Croon
+and Hagenaars 2004) undoes that: the rows given to a group are a known blend of the true groups, so
+their means are a known blend of the true means, and the blend can be inverted. It assumes that
+within a true group the outcome is unrelated to the fitted columns.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from gmm_core.analysis.agreement import Agreement, cross, label_text
+from gmm_core.arrays import Floats, Ints
+from gmm_core.errors import DataError
+from gmm_core.groups.groups import Groups
+from gmm_core.tables.table import Role, Table
+from gmm_core.wording import quoted
+
+LEVEL = 0.95
+MOST_CATEGORIES = 10
+
+_FEWEST_ROWS = 2  # with an outcome, in each group
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    name: str
+    categories: tuple[str, ...] | None  # None for a numeric outcome
+    estimates: Floats  # (groups, categories or 1): each group's mean, or its shares
+    intervals: Floats  # (2, groups, categories or 1)
+    statistic: float  # Wald's χ², of no difference between the groups
+    freedom: int
+    rows: int
+    agreement: Agreement | None  # for categories: the plain cross-table
+
+    @property
+    def p_value(self) -> float:
+        return float(stats.chi2.sf(self.statistic, self.freedom))
+
+
+def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) -> Outcome:
+    """Weights add to the evidence only if they `are_counts`. Background rows are left out."""
+    if groups.n_groups == 1:
+        raise DataError("With one group there is nothing to compare.")
+    column = table.frame[name]
+    used = np.flatnonzero(
+        column.notna().to_numpy() & (groups.labels >= 0) & (groups.row_weights > 0)
+    )
+    labels, weights, column = groups.labels[used], groups.row_weights[used], column.iloc[used]
+    if column.nunique() < 2:
+        raise DataError(f"{quoted(name)} does not vary among the rows in groups.")
+    sizes = np.bincount(labels, weights if are_counts else None, groups.n_groups)
+    if sizes.min() < _FEWEST_ROWS:
+        group = groups.model.titles[sizes.argmin()]
+        raise DataError(f"{quoted(group)} has fewer than {_FEWEST_ROWS} rows with {quoted(name)}.")
+    blend = _Blend(labels, groups.probabilities[used], weights, are_counts)
+    numeric = column.dtype.kind in "iuf" and table.roles[name] is not Role.LABEL
+    if numeric and column.nunique() > 2:
+        means, intervals, statistic = blend.means(column.to_numpy(float), sizes.astype(float))
+        return Outcome(
+            name, None, means, intervals, statistic, groups.n_groups - 1, len(used), None
+        )
+    codes, categories = _categories(column)
+    shares, intervals, statistic = blend.shares(codes, len(categories))
+    freedom = (groups.n_groups - 1) * (len(categories) - 1)
+    agreement = cross(labels, column, weights)
+    return Outcome(name, categories, shares, intervals, statistic, freedom, len(used), agreement)
+
+
+class _Blend:
+    def __init__(
+        self, labels: Ints, probabilities: Floats, weights: Floats, are_counts: bool
+    ) -> None:
+        self.labels, self.probabilities, self.weights = labels, probabilities, weights
+        self.count = probabilities.shape[1]
+        # A count of 3 is three independent rows; a relative weight of 3 is one row, made louder.
+        self.noise = weights if are_counts else weights**2
+        self.unblend = np.linalg.pinv(
+            np.column_stack([self._sums(weights * p) for p in probabilities.T])
+        )
+
+    def means(self, values: Floats, sizes: Floats) -> tuple[Floats, Floats, float]:
+        means = self.unblend @ self._sums(self.weights * values)
+        residuals = values - self.probabilities @ means
+        variances = self._sums(self.noise * residuals**2) * sizes / (sizes - 1)
+        covariance = self._covariance(variances + 1e-12 * variances.max() + 1e-300)
+        margins = stats.t.ppf((1 + LEVEL) / 2, sizes - 1) * np.sqrt(np.diag(covariance))
+        intervals = np.array([means - margins, means + margins])
+        return means[:, None], intervals[..., None], _wald(means[:, None], covariance, np.ones(1))
+
+    def shares(self, codes: Ints, count: int) -> tuple[Floats, Floats, float]:
+        """With Wilson's intervals and Pearson's test, for the rows that each group is worth."""
+        sums = np.column_stack(
+            [self._sums(self.weights * (codes == code)) for code in range(count)]
+        )
+        shares, covariance = self.unblend @ sums, self._covariance(self._sums(self.noise))
+        statistic = _wald(shares, covariance, sums.sum(axis=0) / sums.sum())
+        shares = shares.clip(0) / shares.clip(0).sum(axis=1, keepdims=True)
+        spread = stats.norm.ppf((1 + LEVEL) / 2) ** 2 * np.diag(covariance)[:, None]
+        centres = (shares + spread / 2) / (1 + spread)
+        margins = np.sqrt(spread * (shares * (1 - shares) + spread / 4)) / (1 + spread)
+        return shares, np.array([centres - margins, centres + margins]).clip(0, 1), statistic
+
+    def _sums(self, values: Floats) -> Floats:
+        return np.bincount(self.labels, values, self.count).astype(float)
+
+    def _covariance(self, variances: Floats) -> Floats:
+        return self.unblend * variances @ self.unblend.T
+
+
+def _wald(estimates: Floats, covariance: Floats, variances: Floats) -> float:
+    """Summed over the columns of `estimates`, each of which has `covariance` times its variance."""
+    contrasts = np.diff(np.eye(len(estimates)), axis=0)
+    gaps = contrasts @ estimates
+    pulls = np.linalg.lstsq(contrasts @ covariance @ contrasts.T, gaps)[0]
+    return float(((gaps * pulls).sum(axis=0) / variances).sum())
+
+
+def _categories(column: pd.Series) -> tuple[Ints, tuple[str, ...]]:
+    """The commonest values in sorted order, and then all others as one."""
+    codes, values = pd.factorize(column, sort=True)
+    if len(values) <= MOST_CATEGORIES:
+        return codes, tuple(map(label_text, values.tolist()))
+    common = np.sort(np.argsort(-np.bincount(codes), kind="stable")[: MOST_CATEGORIES - 1])
+    places = np.full(len(values), len(common))
+    places[common] = np.arange(len(common))
+    others = f"({len(values) - len(common):,} others)"
+    return places[codes], (*map(label_text, values[common].tolist()), others)

@@ -1,0 +1,97 @@
+"""What a fit expects of a row, given some of its cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.errors import DataError
+from gmm_core.groups.model import GroupModel, Placement
+from gmm_core.mixture import Mixture
+from gmm_core.prediction.own_units import quantiles
+from gmm_core.project.dataset import Dataset
+from gmm_core.tables.features import Cells
+from gmm_core.tables.names import unique_names
+from gmm_core.wording import quoted
+
+_FURTHEST = 1e3  # standard deviations of a column: further out, rounding error decides the answer
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    dataset: Dataset
+    mixture: Mixture
+    groups: GroupModel
+    known: Mapping[int, float]  # by the fitted column's position, in the data's units
+
+    @cached_property
+    def given(self) -> dict[int, float]:
+        """On the columns' scales. A zero that means none has no place there."""
+        features, training = self.dataset.features, self.dataset.training
+        given = {j: features.to_fitted(j, x) for j, x in self.known.items() if j not in self._zeros}
+        for j, place in given.items():
+            if abs(place - training.centre[j]) > _FURTHEST * training.scale[j]:
+                name = quoted(features.own_name(j))
+                raise DataError(f"{self.known[j]:g} is too far from every {name} to predict from.")
+        return given
+
+    @property
+    def others(self) -> list[int]:
+        return [j for j in range(self.mixture.n_columns) if j not in self.known]
+
+    @cached_property
+    def group_probabilities(self) -> Floats:
+        return self.groups.by_group(self._placement.probabilities)[0]
+
+    def predictive(self, *columns: int) -> Mixture:
+        """Of columns that are not known, if they are not zero."""
+        free = [j for j in range(self.mixture.n_columns) if j not in self.given]
+        return self._conditional.marginal([free.index(j) for j in columns])
+
+    def median(self, column: int) -> float:
+        scale = self.dataset.features.scales[column]
+        return float(quantiles(self.predictive(column), scale, [0.5])[0])
+
+    def zero_chance(self, column: int) -> float:
+        chances = self._placement.probabilities[0] @ self.groups.zero_chances
+        by_column = dict(zip(self.dataset.features.zero_columns, chances.tolist(), strict=True))
+        return by_column.get(column, 0.0)
+
+    def draw(self, count: int, seed: int) -> tuple[Floats, Ints]:
+        """Whole rows on the columns' scales, which hold the given values, and their components."""
+        rows = np.empty((count, self.mixture.n_columns))
+        free = [j for j in range(self.mixture.n_columns) if j not in self.given]
+        rows[:, list(self.given)] = list(self.given.values())
+        rows[:, free], components = self._conditional.sample(count, np.random.default_rng(seed))
+        return rows, components
+
+    def recorded(self, rows: Floats, components: Ints, seed: int) -> pd.DataFrame:
+        """Drawn rows as the table would hold them: rounded, within limits, and with its zeros."""
+        features, zeros = self.dataset.features, None
+        if columns := features.zero_columns:
+            chances = self.groups.mixture.responsibilities(rows) @ self.groups.zero_chances
+            zeros = np.random.default_rng([seed, 1]).random((len(rows), len(columns))) < chances
+        table = features.restore(rows, zeros)
+        if features.loadings is None:
+            for j, value in self.known.items():
+                table[features.columns[j]] = value
+        table[unique_names([*table.columns, "component"])[0][-1]] = components + 1
+        return table
+
+    @property
+    def _zeros(self) -> list[int]:
+        return [j for j in self.dataset.features.zero_columns if self.known.get(j) == 0]
+
+    @cached_property
+    def _conditional(self) -> Mixture:
+        return self.mixture.condition(self.given)
+
+    @cached_property
+    def _placement(self) -> Placement:
+        features = self.dataset.features
+        row = np.array([[self.given.get(j, np.nan) for j in range(self.mixture.n_columns)]])
+        zeros = np.isin([features.zero_columns], self._zeros)
+        return self.groups.place(Cells(row, None, zeros, np.zeros(row.shape, dtype=bool)))

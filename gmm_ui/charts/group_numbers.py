@@ -1,0 +1,61 @@
+"""The numbers of the groups' pictures, which the page and the report both draw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gmm_core.analysis.projection import View, column_view, separating_view
+from gmm_core.arrays import Floats, Ints
+from gmm_core.groups.description import Description
+from gmm_core.groups.groups import Groups
+from gmm_core.project.dataset import Dataset
+from gmm_ui.charts.mixtures import MOST_DOTS
+from gmm_ui.charts.numbers import curves_of, diameters_of
+
+DOUBTFUL = 0.8  # a row whose likeliest group has a lower probability
+
+
+class GroupDots(NamedTuple):
+    positions: Ints
+    points: Floats
+    labels: Ints
+    sureness: Floats
+    diameters: Floats
+
+
+def best_view(dataset: Dataset, groups: Groups) -> View:
+    """The columns themselves where two show everything, and else the directions that separate."""
+    if len(dataset.names) <= 2:
+        return column_view(dataset.names, range(len(dataset.names)))
+    return separating_view(
+        dataset.features.own_names, groups.model.mixture, groups.model.membership
+    )
+
+
+def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
+    positions = dataset.some(MOST_DOTS)
+    points = view.of_rows(dataset.rows[positions], groups.model.mixture)
+    sureness = groups.probabilities[positions].max(axis=1)
+    return GroupDots(
+        positions, points, groups.labels[positions], sureness, diameters_of(dataset, positions)
+    )
+
+
+def group_curves(groups: Groups) -> list[Floats]:
+    """Each group's part of the density of the first fitted column, as points."""
+    model = groups.model
+    curves = (
+        curves_of(model.of_group(group).marginal([0])).total for group in range(groups.n_groups)
+    )
+    return [points * [1, share] for points, share in zip(curves, model.shares, strict=True)]
+
+
+def cutoffs_of(groups: Groups) -> Floats:
+    """Many columns have none, even where they are reduced to one."""
+    return groups.cutoffs if len(groups.model.features.columns) == 1 else np.empty(0)
+
+
+def profile_of(description: Description, most: int) -> tuple[Ints, Floats, Floats]:
+    """The most telling columns, and for each a line of the groups' standings and their medians."""
+    columns = description.ranking[:most]
+    return columns, description.standing.T[columns], description.quantiles[:, :, 1].T[columns]

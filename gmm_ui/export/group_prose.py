@@ -1,0 +1,212 @@
+"""The sentences and tables on groups that the page, the report and the command share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gmm_core.analysis.agreement import Agreement
+from gmm_core.errors import DataError
+from gmm_core.groups.cutoffs import RESAMPLES, CutoffIntervals, errors_at
+from gmm_core.groups.description import MIDDLE, Description
+from gmm_core.groups.groups import Groups
+from gmm_core.groups.outcomes import LEVEL, Outcome, relate
+from gmm_core.project.dataset import Dataset
+from gmm_core.tables.names import heading
+from gmm_core.wording import counted, listed, quoted
+from gmm_ui.formatting import digits, percent, span, value
+
+SHARE_KEY = (
+    f"The model's shares, which count a doubtful row in part. With {LEVEL:.0%} intervals, from "
+    f"{RESAMPLES} resamples of the rows."
+)
+OUTCOME_KEY = (
+    f"With {LEVEL:.0%} intervals. The estimates and the test are corrected for rows that may be in "
+    "the wrong group (the BCH method)."
+)
+
+Rows = list[list[str]]
+
+_CHANCE = 0.05
+
+
+def bridge(components: int, groups: Groups) -> str:
+    """How the Fit page's answer and the Groups page's relate."""
+    both = f"The density takes {counted(components, 'bell-shaped component')}, and the rows "
+    both += "are one population" if groups.n_groups == 1 else f"are in {groups.n_groups} groups"
+    if components > groups.n_groups:
+        return f"{both}: one takes several components if it is skewed, or has parts that blend."
+    if components < groups.n_groups:
+        return f"{both}: one component can cover several groups."
+    return f"{both}."
+
+
+def background_sentence(groups: Groups) -> str:
+    if not (weight := round(float(groups.row_weights[groups.labels < 0].sum()))):
+        return ""
+    return f"Background, which lies far from every group and is in none: {counted(weight, 'row')}."
+
+
+def size_of(description: Description, group: int) -> str:
+    size = description.sizes[group]
+    return f"{counted(round(size), 'row')} ({percent(size / description.sizes.sum())})"
+
+
+def distinction(dataset: Dataset, description: Description, group: int) -> str:
+    """What sets a group apart."""
+    if len(description.sizes) == 1:
+        return ""
+    traits = []
+    for j in description.traits(group):
+        name, own, rest = (
+            description.columns[j],
+            description.quantiles[group, j, 1],
+            description.others[group, j],
+        )
+        medians = f"{_cell(dataset, name, own)} against {_cell(dataset, name, rest)}"
+        traits.append(f"{'higher' if own > rest else 'lower'} {quoted(name)} ({medians})")
+    if not traits:
+        return (
+            "No single column sets it apart: it lies between the others, or differs in a "
+            "combination."
+        )
+    text = listed(traits)
+    return f"{text[0].upper()}{text[1:]} than the rest, by the medians."
+
+
+def profile_rows(dataset: Dataset, groups: Groups, description: Description, most: int) -> Rows:
+    """A header, the sizes, and then the columns from the one that separates the groups most."""
+    every, units = range(groups.n_groups), dataset.source.table.units
+    rows = [["", *groups.model.titles], ["size", *(size_of(description, group) for group in every)]]
+    for j in description.ranking[:most]:
+        name = description.columns[j]
+        cells = [
+            [_cell(dataset, name, q) for q in description.quantiles[group, j]] for group in every
+        ]
+        rows.append(
+            [
+                heading(name, units.get(name)),
+                *(f"{mid} ({low} to {high})" for low, mid, high in cells),
+            ]
+        )
+    return rows
+
+
+def profile_key(description: Description, most: int) -> str:
+    key = f"The median, and the range of the middle {MIDDLE[1] - MIDDLE[0]:.0%} of the rows."
+    if description.sampled:
+        key += f" From a sample of {description.sampled:,} rows."
+    if len(description.columns) > most:
+        key += f" These are the {most} of {len(description.columns)} columns that separate most."
+    return key
+
+
+def outcomes_of(dataset: Dataset, groups: Groups) -> Iterator[Outcome | str]:
+    """For each, the outcome or else the reason why it cannot be compared."""
+    for name in dataset.outcomes:
+        try:
+            yield relate(groups, dataset.source.table, name, dataset.is_tally)
+        except DataError as error:
+            yield str(error)
+
+
+def outcome_sentence(outcome: Outcome, groups: Groups) -> str:
+    name, titles = quoted(outcome.name), groups.model.titles
+    chance = "p < 0.001" if outcome.p_value < 0.001 else f"p = {outcome.p_value:.3f}"
+    test = (
+        f"(χ² = {outcome.statistic:,.1f} on {counted(outcome.freedom, 'degree')} of freedom, "
+        f"{chance})"
+    )
+    if outcome.p_value > _CHANCE:
+        return f"{name} differs between the groups no more than chance would make it {test}."
+    which = int(np.ptp(outcome.estimates, axis=0).argmax())
+    estimates = outcome.estimates[:, which]
+    ends = (
+        f"{_estimate(outcome, estimates[g], g)} in {quoted(titles[g])}"
+        for g in np.argsort(estimates)[[0, -1]].tolist()
+    )
+    what = (
+        "Its mean"
+        if outcome.categories is None
+        else f"The share of {quoted(outcome.categories[which])}"
+    )
+    return f"{name} differs between the groups {test}. {what} runs from {' to '.join(ends)}."
+
+
+def outcome_rows(outcome: Outcome, groups: Groups) -> Rows:
+    rows = [["", *groups.model.titles]]
+    for which, title in enumerate(outcome.categories or ["mean"]):
+        parts = (outcome.estimates[:, which], *outcome.intervals[:, :, which])
+        cells = [[_estimate(outcome, part[g], g) for part in parts] for g in range(groups.n_groups)]
+        rows.append([title, *(f"{middle} ({low} to {high})" for middle, low, high in cells)])
+    return rows
+
+
+def cross_rows(agreement: Agreement, groups: Groups) -> Rows:
+    """The rows as they were assigned, with no correction."""
+    table = agreement.table.reindex(range(groups.n_groups), fill_value=0).T
+    counts = ([str(name), *(f"{n:,.0f}" for n in row)] for name, row in table.iterrows())
+    return [["", *groups.model.titles], *counts]
+
+
+def agreement_sentence(agreement: Agreement) -> str:
+    return (
+        "The counts are of rows by their likeliest group. The adjusted Rand index is "
+        f"{agreement.adjusted_rand:z.2f}: it is 1 for the same grouping, and about 0 for "
+        "unrelated ones."
+    )
+
+
+def share_rows(groups: Groups, intervals: CutoffIntervals) -> Rows:
+    cells = (
+        f"{s:.1%} ({low:.1%} to {high:.1%})"
+        for s, low, high in zip(groups.shares, *intervals.shares, strict=True)
+    )
+    return [["", *groups.model.titles], ["share", *cells]]
+
+
+def cutoff_sentences(groups: Groups, intervals: CutoffIntervals) -> list[str]:
+    if len(groups.cutoffs) != groups.n_groups - 1:
+        return ["One group lies within another, so no single cut-off parts them."]
+    sentences = []
+    for border, cutoff in enumerate(groups.cutoffs.tolist()):
+        lower, upper = map(quoted, groups.model.titles[border : border + 2])
+        low, high = intervals.cutoffs[:, border]
+        sure = "its place is unsure" if np.isnan(low) else f"{LEVEL:.0%} interval {span(low, high)}"
+        place = digits(cutoff, min(abs(cutoff), 10 * (high - low)) if high > low else None)
+        sentences.append(
+            f"The cut-off between {lower} and {upper} is {place} ({sure}). "
+            f"{error_sentence(groups, border, cutoff)}"
+        )
+    return sentences
+
+
+def error_sentence(groups: Groups, border: int, cutoff: float) -> str:
+    errors, titles = errors_at(groups.model, border, cutoff), groups.model.titles
+    lower, upper = (
+        listed([*map(quoted, part)]) for part in (titles[: border + 1], titles[border + 1 :])
+    )
+    return (
+        f"By the model, {_rate(errors.too_high)} of {lower} lie above it and "
+        f"{_rate(errors.too_low)} of "
+        f"{upper} below it, so {_rate(errors.overall)} of all rows are misplaced."
+    )
+
+
+def _rate(share: float) -> str:
+    return "under 0.1%" if share < 0.001 else f"{share:.1%}"
+
+
+def _estimate(outcome: Outcome, estimate: float, group: int) -> str:
+    if outcome.categories is not None:
+        return percent(estimate)
+    return digits(estimate, 10 * float(np.ptp(outcome.intervals[:, group], axis=0)[0]))
+
+
+def _cell(dataset: Dataset, column: str, number: float) -> str:
+    """A quantile that falls on a typed limit is only known to lie beyond it."""
+    ends = dataset.source.table.intervals.get(column)
+    if ends is not None and not (dataset.frame[column] == number).any():
+        for side, sign in ((1, "<"), (0, ">")):
+            if ((ends[:, side] == number) & np.isinf(ends[:, 1 - side])).any():
+                return sign + value(number)
+    return value(number)
