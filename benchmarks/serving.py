@@ -28,10 +28,12 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serve(command: Sequence[str] = (), folder: Path | None = None) -> Iterator[Server]:
+def serve(
+    command: Sequence[str] = (), folder: Path | None = None, port: int = 0
+) -> Iterator[Server]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     command = command or [sys.executable, "-m", "streamlit", "run", str(APP)]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     process = subprocess.Popen(

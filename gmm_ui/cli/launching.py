@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gmm_core import DataError
 from gmm_core.project.dataset import build_dataset
+from gmm_core.project.project_file import is_project, load_project
 from gmm_core.tables.sizes import check_file_size
 from gmm_ui.cli.arguments import CommandError
 from gmm_ui.cli.network import is_loopback, own_addresses
@@ -97,12 +98,17 @@ def _is_shared(flags: Flags) -> bool:
 
 def _open(path: Path) -> None:
     """Read the file as the app will, which then has it in memory."""
+    from gmm_ui.session.projects import project_table
     from gmm_ui.session.state import starting_spec
 
     try:
         check_file_size(path.stat().st_size)
         os.environ[FILE_VARIABLE] = str(path.absolute())
-        if file := opened_file():
+        file = opened_file()
+        if file and is_project(file.content):
+            project = load_project(file.content)
+            build_dataset(project_table(project).source, project.data)
+        elif file:
             build_dataset(file.source, starting_spec(file.source))
     except OSError as error:
         raise DataError(f"Cannot open “{path}”: {error.strerror}.") from error

@@ -3,13 +3,14 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from gmm_core.tables.reading import attach_labels, read_table
 from gmm_core.tables.source import Source
+from gmm_core.tables.table import Table
 
 FILE_VARIABLE = "GMM_EXPLORER_FILE"
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
@@ -43,18 +44,35 @@ class File:
     content: bytes
     options: Mapping[str, Any] = field(default_factory=dict)  # of `read_table`
     labels: bytes | None = None  # a second file
-    pasted: bool = False
+    on_disk: bool = True  # the visitor has it, under this name
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the content alone, however it is read."""
+        return hashlib.sha256(self.content).hexdigest()
+
+    @cached_property
+    def table(self) -> Table:
+        """Without the labels of the second file."""
+        return read_table(self.content, **self.options)
 
     @cached_property
     def source(self) -> Source:
-        table = read_table(self.content, **self.options)
-        digest = hashlib.sha256(self.content)
-        digest.update(repr(sorted(self.options.items())).encode())
+        table = self.table
+        digest = hashlib.sha256(repr((self.digest, sorted(self.options.items()))).encode())
         if self.labels is not None:
             table = attach_labels(table, read_table(self.labels))
             digest.update(hashlib.sha256(self.labels).digest())
-        file = None if self.pasted or self.labels is not None else self.name
+        file = self.name if self.on_disk and self.labels is None else None
         return Source(self.name, table, digest.hexdigest(), file=file, options=self.options)
+
+    @property
+    def is_read(self) -> bool:
+        return "table" in vars(self)
+
+    def unread(self) -> "File":
+        """The same file, without the memory that its table takes."""
+        return self if self is opened_file() else replace(self)
 
 
 def opened_file() -> File | None:

@@ -5,7 +5,8 @@ what is valid depends on the data. Streamlit's own binding would write display l
 """
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -13,6 +14,7 @@ from typing import TypeVar
 import streamlit as st
 
 from gmm_core.project.specs import Option, Spec
+from gmm_ui.session.workspace import work
 
 Value = TypeVar("Value")
 AnySpec = TypeVar("AnySpec", bound=Spec)
@@ -22,36 +24,44 @@ _LONGEST_VALUE = 20_000
 
 @dataclass
 class _Store:
-    values: dict[str, str] = field(default_factory=dict)
+    """How one tab's settings stand to its address."""
+
     link: dict[str, str] = field(default_factory=dict)  # as last written to the address bar
     unchecked: set[str] = field(default_factory=set)  # from a link, and not yet read
+    absent: set[str] = field(default_factory=set)  # from the link that this run follows
     in_use: dict[str, str] = field(default_factory=dict)  # read in this run
     refused: list[str] = field(default_factory=list)
-    page: str = ""
     changed: bool = False  # since the link was last written
     links_read: int = 0
+
+    @property
+    def values(self) -> dict[str, str]:
+        return work().values
 
 
 def _store() -> _Store:
     return st.session_state.setdefault("settings", _Store())
 
 
-def read_link(page: str) -> None:
-    """Take over an address that this session did not write: a link, or the Back button."""
+def begin_run() -> None:
+    _store().in_use, _store().absent = {}, set()
+
+
+def written_link() -> dict[str, str] | None:
+    """None once a control has changed, since the address is then only lagging."""
+    return None if _store().changed else _store().link
+
+
+def follow(link: Mapping[str, str], whole: bool, checked: bool = False) -> None:
+    """Take over a link. If it is the `whole` of a screen, what it omits was at its default.
+
+    Only the page knows which settings it shows, so those are unset as it reads them.
+    """
     store = _store()
-    address, same_page = st.query_params.to_dict(), page == store.page
-    store.in_use, store.page = {}, page
-    # After a control has changed, the address is only lagging. Navigation links clear it.
-    if store.changed or not address:
-        return
-    gone = store.link.keys() - address.keys() if same_page else set()
-    new = {key: text for key, text in address.items() if store.link.get(key) != text}
-    for key in gone:
-        store.values.pop(key, None)
-    store.values |= {key: text[:_LONGEST_VALUE] for key, text in new.items()}
-    store.unchecked |= new.keys()
-    store.link = address
-    store.links_read += bool(gone or new)
+    store.values.update({key: text[:_LONGEST_VALUE] for key, text in link.items()})
+    store.unchecked |= set() if checked else link.keys()
+    store.absent = store.values.keys() - link.keys() if whole else set()
+    store.links_read += 1
 
 
 def links_read() -> int:
@@ -59,8 +69,21 @@ def links_read() -> int:
     return _store().links_read
 
 
-def write_link(shareable: bool) -> None:
-    """Unless the data is `shareable`, only the Build page's settings may enter the link."""
+def in_use() -> dict[str, str]:
+    return dict(_store().in_use)
+
+
+@contextmanager
+def off_screen() -> Iterator[None]:
+    """What is read within is no part of the page, and stays out of its link."""
+    before = in_use()
+    try:
+        yield
+    finally:
+        _store().in_use = before
+
+
+def write_link(link: dict[str, str]) -> None:
     store = _store()
     if store.refused:
         st.toast(
@@ -68,19 +91,16 @@ def write_link(shareable: bool) -> None:
             "to the default.",
             duration="long",
         )
-        store.refused = []
-    store.link = {
-        key: text for key, text in store.in_use.items() if shareable or key.startswith("build.")
-    }
-    store.changed = False
-    if store.link != st.query_params.to_dict():
-        st.query_params.from_dict(store.link)
+    store.link, store.refused, store.changed = link, [], False
+    if link != st.query_params.to_dict():
+        st.query_params.from_dict(link)
 
 
 def put(key: str, value: object) -> None:
     """None restores the default."""
     store = _store()
     store.unchecked.discard(key)
+    store.absent.discard(key)
     store.changed = True
     if value is None:
         store.values.pop(key, None)
@@ -123,6 +143,8 @@ def refuse(keys: Collection[str]) -> None:
 def parsed(key: str, parse: Callable[[str], Value], default: Value) -> Value:
     """The setting, or the default if it is unset or `parse` raises `ValueError`."""
     store = _store()
+    if key in store.absent:
+        store.values.pop(key, None)
     if key not in store.values:
         return default
     try:

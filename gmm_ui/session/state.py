@@ -12,36 +12,55 @@ from gmm_core.tables.source import Source
 from gmm_ui.session import settings
 from gmm_ui.session.built import parse_sample
 from gmm_ui.session.cache import cache_for
-from gmm_ui.session.opening import opened_file
+from gmm_ui.session.opening import File, opened_file
+from gmm_ui.session.workspace import work
 
-UPLOAD, DRAWING, BUILT = "upload", "drawing", "built"
+UPLOAD, PASTED, DRAWING, BUILT = "upload", "pasted", "drawing", "built"
+LOST = "lost"  # stands for data of the visitor's that is no longer held
+OWN = (UPLOAD, PASTED, DRAWING)
+
+
+class DataLostError(Exception):
+    """The page was to show the visitor's own data. No other may take its place."""
 
 
 def own_sources() -> dict[str, Source]:
-    """What this visitor brought or drew. It lives in their session alone."""
-    if "sources" not in st.session_state:
-        opened = opened_file()
-        st.session_state["sources"] = {UPLOAD: opened.source} if opened else {}
-    return st.session_state["sources"]
+    """What this visitor brought or drew. No other visitor can reach it."""
+    held = work()
+    for key in OWN:
+        if key in held.files and key not in held.sources:
+            held.sources[key] = held.files[key].source
+    return held.sources
 
 
 def source_titles() -> dict[str, str]:
     titles = {key: source.title for key, source in own_sources().items()}
+    if work().values.get("data") == LOST:
+        titles[LOST] = "Your data (not here)"
     if settings.is_set("built"):
         titles[BUILT] = "Built sample"
     return titles | {key: example.title for key, example in EXAMPLES.items()}
 
 
+def default_key() -> str:
+    return UPLOAD if opened_file() and UPLOAD in work().files else DEFAULT_EXAMPLE
+
+
 def source_key() -> str:
-    default = UPLOAD if opened_file() else DEFAULT_EXAMPLE
-    return settings.choice("data", source_titles(), default)
+    return settings.choice("data", source_titles(), default_key())
 
 
 def current_source() -> Source:
     key = source_key()
+    if key == LOST:
+        raise DataLostError
     if key == BUILT:
         return settings.parsed("built", parse_sample, load_example(DEFAULT_EXAMPLE))
     return own_sources().get(key) or load_example(key)
+
+
+def current_file() -> File | None:
+    return work().files.get(source_key())
 
 
 def shareable() -> bool:
@@ -51,32 +70,44 @@ def shareable() -> bool:
 
 def switch_to(key: str) -> None:
     """Change the data set. Each keeps its own settings, for when the visitor comes back to it."""
-    shelf = st.session_state.setdefault("shelved settings", {})
-    shelf[source_key()] = settings.take(lambda name: not _outlives_data(name))
+    shelf = work().shelf
+    shelf[source_key()] = settings.take(belongs_to_data)
     settings.update(shelf.pop(key, {}) | {"data": key})
 
 
 def start_afresh(key: str) -> None:
     """Change to a data set that is new, or is to be shown with its defaults."""
     switch_to(key)
-    settings.take(lambda name: not _outlives_data(name))
+    settings.take(belongs_to_data)
 
 
-def adopt(key: str, source: Source, keep_outliers: bool = False) -> None:
-    """Make `source` the data set, or raise `DataError` and leave everything as it was."""
-    usual = starting_spec(source)
-    dataset = build_dataset(source, replace(usual, keep_outliers=keep_outliers))
-    own_sources()[key] = source
+def settings_of(key: str) -> dict[str, str]:
+    """Those of a data set, whether or not it is the current one."""
+    values = work().values if key == source_key() else work().shelf.get(key, {})
+    return {name: text for name, text in values.items() if belongs_to_data(name)}
+
+
+def hold(key: str, origin: File | Source) -> None:
+    """Make `origin` the data set, with no settings."""
+    held, source = work(), origin.source if isinstance(origin, File) else origin
     start_afresh(key)
-    settings.put_spec(dataset.spec, usual)
+    held.sources[key] = source
+    held.files.pop(key, None)
+    if isinstance(origin, File):
+        held.files[key] = origin
+
+
+def adopt(
+    key: str, origin: File | Source, keep_outliers: bool = False, spec: DataSpec | None = None
+) -> None:
+    """Make `origin` the data set, or raise `DataError` and leave everything as it was."""
+    source = origin.source if isinstance(origin, File) else origin
+    usual = starting_spec(source)
+    asked = (spec or DataSpec(keep_outliers=keep_outliers)).changes()
+    dataset = build_dataset(source, replace(usual, **asked))
+    hold(key, origin)
+    settings.put_spec(dataset.spec, usual, list(source.table.frame))
     st.session_state["dataset"] = dataset
-
-
-def extend(key: str, source: Source) -> None:
-    """Like `adopt`, for the same table with labels added: the visitor's other choices stay."""
-    switch_to(key)
-    own_sources()[key] = source
-    settings.put("labels", None)
 
 
 def starting_spec(source: Source) -> DataSpec:
@@ -104,12 +135,17 @@ def change_spec(spec: DataSpec) -> None:
     """Apply the visitor's choices, or raise `DataError` and leave everything as it was."""
     source, fitted = current_source(), current_dataset().features.names
     if _dataset(source, spec).features.names != fitted:
-        settings.take(lambda name: name.startswith(("view", "given", "moves", "step", "density.")))
+        settings.take(follows_fitted_columns)
     settings.put_spec(spec, starting_spec(source), list(source.table.frame))
 
 
-def _outlives_data(name: str) -> bool:
-    return name in {"data", "built"} or name.startswith("build.") or name.endswith("tab")
+def belongs_to_data(name: str) -> bool:
+    """Whether a setting is one of those that each data set has for itself."""
+    return not (name in {"data", "built"} or name.startswith("build.") or name.endswith("tab"))
+
+
+def follows_fitted_columns(name: str) -> bool:
+    return name.startswith(("view", "given", "moves", "step", "density."))
 
 
 def _dataset(source: Source, spec: DataSpec) -> Dataset:

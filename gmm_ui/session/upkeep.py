@@ -12,7 +12,7 @@ import pyarrow as pa
 from gmm_core.project.dataset import build_dataset
 from gmm_core.project.specs import DataSpec, ModelSpec
 from gmm_core.tables.examples import DEFAULT_EXAMPLE, load_example
-from gmm_ui.session import models
+from gmm_ui.session import models, server, workspace
 
 SWEEP_SECONDS = 30
 
@@ -27,6 +27,8 @@ def _keep_up() -> None:
     models.result_of(build_dataset(source, DataSpec()), ModelSpec())
     while True:
         time.sleep(SWEEP_SECONDS)
+        server.drop_expired_sessions()
+        workspace.tidy()
         # In place of Streamlit's collection after every run, which costs more than most runs do.
         gc.collect()
         pa.default_memory_pool().release_unused()

@@ -5,12 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from gmm_core import DataError
-from gmm_ui.escaping import markdown_text
 from gmm_ui.locations import PAGES
-from gmm_ui.session import settings
-from gmm_ui.session.state import shareable
 from gmm_ui.session.upkeep import start_upkeep
+from gmm_ui.shell.keeping import run_page
 from gmm_ui.shell.privacy import forbid_address_lookup
 
 TITLES = {
@@ -49,15 +46,11 @@ def run() -> None:
     st.html(_STYLE)
     forbid_address_lookup()
     start_upkeep()
-    settings.read_link(current.url_path)
     token = _inside.set(True)
     try:
-        current.run()
-    except DataError as error:
-        st.error(markdown_text(str(error)))
+        run_page(current)
     finally:
         _inside.reset(token)
-    settings.write_link(shareable())
 
 
 def _go_to_data() -> None:

@@ -1,5 +1,7 @@
 """The whole app in Chromium. The fixtures fail any test in which a request leaves the machine."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,7 +23,7 @@ def test_an_upload_with_hostile_names_is_shown_on_every_page(tab, tmp_path, rng)
         tab.go_to(title)
         expect(tab.page.locator(PICTURE).first).to_be_visible()
         expect(tab.page.locator('a[href*="example.org"]')).to_have_count(0)
-        assert tab.page.url == f"{tab.address}/{page}"
+        assert re.fullmatch(rf"{tab.address}/{page}\?own=\w+", tab.page.url)
     expect(tab.go_to("Fit").page.get_by_text("chooses 2 components")).to_be_visible()
     expect(tab.page.locator(".xtitle").first).to_have_text(names[0])
 

@@ -5,12 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from gmm_core import DataError
+from gmm_core.limits import MAX_ROWS
+from gmm_core.project.project_file import is_project
 from gmm_core.tables.table import Layout
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
-from gmm_ui.session import state
-from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS, File, opened_file
+from gmm_ui.session import state, uploads
+from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS, File
+from gmm_ui.session.workspace import work
 from gmm_ui.views.data.corrections import corrections
 
 _AUTOMATIC = "automatic"
@@ -21,7 +23,11 @@ _KINDS = {"text": "text", "workbook": "a workbook", "parquet": "Parquet", "npy":
 def uploader() -> None:
     def take_upload() -> None:
         if upload := st.session_state["uploader"]:
-            _offer(File(upload.name, upload.getvalue()))
+            _offer(uploads.as_file(upload), state.UPLOAD, is_new=True)
+
+    def take_cells() -> None:
+        cells = File("Pasted cells", st.session_state["pasted"].encode(), on_disk=False)
+        _offer(cells, state.PASTED, is_new=True)
 
     st.file_uploader(
         "Or upload your own: CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more",
@@ -33,59 +39,52 @@ def uploader() -> None:
         st.form("paste", border=False),
     ):
         st.text_area("Cells copied from a spreadsheet", key="pasted", height=160, width=420)
-        st.form_submit_button(
-            "Use these cells",
-            on_click=lambda: _offer(
-                File("Pasted cells", st.session_state["pasted"].encode(), pasted=True)
-            ),
-        )
+        st.form_submit_button("Use these cells", on_click=take_cells)
 
 
 def read_offered_file() -> None:
-    if (file := st.session_state.get("offered file")) is None:
-        return
-    try:
+    """In the page and not in a callback, where there could be no spinner."""
+    if (offer := st.session_state.get("offered file")) is not None:
         with st.spinner("Reading the file"):
-            before = st.session_state.get("file")
-            if before and before.content is file.content and before.options == file.options:
-                state.extend(state.UPLOAD, file.source)
-            else:
-                state.adopt(state.UPLOAD, file.source)
-            st.session_state["file"] = file
-    except DataError as error:
-        st.session_state["refusal"] = (file, str(error))
-    del st.session_state["offered file"]
+            uploads.take(*offer)
+            del st.session_state["offered file"]
 
 
 def refusal() -> None:
-    if "refusal" not in st.session_state:
+    if (refused := uploads.refusal()) is None:
         return
-    file, reason = st.session_state["refusal"]
+    key, file, reason = refused
     what = f"{file.name}, read that way," if file.options else file.name
     if "sheet" in file.options:
         what = f"The sheet “{file.options['sheet']}”"
-    what = what if file.labels is None else "The file of labels"
+    held = work().files.get(key)
+    if file.labels is not None and not (held and held.labels is file.labels):
+        what = "The file of labels"
     st.error(markdown_text(f"{what} was not loaded. {reason} Your data and fit are unchanged."))
     with controls.toolbar():
-        # A file that was read, and refused only for its columns, has a layout to correct.
-        layout = file.source.table.layout if "source" in vars(file) else None
-        _options(replace(file, labels=None), layout or Layout("text"), "refused")
-        st.button("Dismiss", on_click=st.session_state.pop, args=("refusal", None))
+        if not is_project(file.content):
+            # A file that was read, and refused only for its columns, has a layout to correct.
+            layout = file.table.layout if file.is_read else None
+            _options(replace(file, labels=None), key, layout or Layout("text"), "refused")
+        st.button("Dismiss", on_click=st.session_state.pop, args=(uploads.REFUSAL, None))
 
 
 def how_it_was_read() -> None:
-    file = st.session_state.get("file") or opened_file()
-    if file is None or state.source_key() != state.UPLOAD:
+    if (file := state.current_file()) is None:
         return
-    layout = file.source.table.layout or Layout("text")
+    key, layout = state.source_key(), file.table.layout or Layout("text")
     with st.expander(markdown_text(_understood(layout)), icon=":material/tune:"):
         with controls.toolbar():
-            _options(file, layout, "current")
-        corrections(file.source.table, file.options, lambda new: _change(file, new))
+            _options(file, key, layout, "current")
+        corrections(file.source.table, file.options, lambda new: _change(file, key, new))
+        if file.labels is not None:
+            without = replace(file, labels=None)
+            st.button("Remove the labels of the second file", on_click=_offer, args=(without, key))
+            return
 
         def take_labels() -> None:
             if upload := st.session_state["label uploader"]:
-                _offer(replace(file, labels=upload.getvalue()))
+                _offer(replace(file, labels=uploads.as_file(upload).content), key)
 
         st.file_uploader(
             "Labels from a second file, with one row for each row of this one",
@@ -94,14 +93,13 @@ def how_it_was_read() -> None:
         )
 
 
-def _offer(file: File) -> None:
-    st.session_state["offered file"] = file
-    st.session_state.pop("refusal", None)
+def _offer(file: File, key: str, is_new: bool = False) -> None:
+    st.session_state["offered file"] = file, key, is_new
 
 
-def _change(file: File, new: dict[str, Any]) -> None:
+def _change(file: File, key: str, new: dict[str, Any]) -> None:
     options = {**file.options, **new}
-    _offer(replace(file, options={k: v for k, v in options.items() if v is not None}))
+    _offer(replace(file, options={k: v for k, v in options.items() if v is not None}), key)
 
 
 def _understood(layout: Layout) -> str:
@@ -119,19 +117,19 @@ def _understood(layout: Layout) -> str:
     return ", ".join(parts) + ". Change this, or add labels."
 
 
-def _options(file: File, layout: Layout, which: str) -> None:
+def _options(file: File, key: str, layout: Layout, which: str) -> None:
     def wiring(option: str, value: object) -> dict[str, Any]:
         def change(new: object) -> None:
             # Another sheet has its own header row, and another layout its own names and rows.
             stale = file.options if option == "sheet" else () if option == "decimal" else _OF_CELLS
             is_unset = new is False or (new == _AUTOMATIC and option != "sheet")
-            _change(file, dict.fromkeys(stale) | {option: None if is_unset else new})
+            _change(file, key, dict.fromkeys(stale) | {option: None if is_unset else new})
 
         return controls.wired(f"{which} {option}", value, change) | {"width": 170}
 
     def select(label: str, option: str, names: dict[str, str]) -> None:
-        names = {_AUTOMATIC: _AUTOMATIC} | names
         value = file.options.get(option, _AUTOMATIC)
+        names = {_AUTOMATIC: _AUTOMATIC, **names, value: names.get(value, value)}
         st.selectbox(label, list(names), format_func=names.__getitem__, **wiring(option, value))
 
     if len(layout.sheets) > 1:
@@ -144,6 +142,6 @@ def _options(file: File, layout: Layout, which: str) -> None:
     if layout.kind in {"text", "workbook"}:
         header = wiring("header_row", file.options.get("header_row"))
         st.number_input(
-            "Header row (0 for none)", 0, 10_000, value=None, placeholder=_AUTOMATIC, **header
+            "Header row (0 for none)", 0, MAX_ROWS, value=None, placeholder=_AUTOMATIC, **header
         )
     st.toggle("Samples are columns", **wiring("transpose", "transpose" in file.options))

@@ -1,28 +1,33 @@
-"""Scoring a new file with the current fit or a saved model. Both stay in the visitor's session."""
+"""Scoring a new file with the current fit or a saved model. Both stay in the workspace."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from gmm_core import DataError, Model, load_model, read_table, results_table
+from gmm_core import DataError, Model, read_table, results_table
+from gmm_core.limits import MAX_ROWS
+from gmm_core.project.project_file import model_in
 from gmm_core.project.result import FitResult
 from gmm_core.project.results_table import unusable_cells
 from gmm_core.project.saving import model_of
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
-from gmm_ui.escaping import markdown_text
+from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.prose import scoring_notes, scoring_outcome
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
 from gmm_ui.panels import controls
 from gmm_ui.panels.downloads import download, file_stem
 from gmm_ui.session import models
 from gmm_ui.session.cache import Value
-from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS
-from gmm_ui.typed_lists import numbers, row_numbers
+from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS, File
+from gmm_ui.session.uploads import as_file
+from gmm_ui.session.workspace import work
+from gmm_ui.typed_lists import numbers, row_numbers, rows_text
 
+_ROWS, _MODEL = "rows to score", "saved model"
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 40
 _PREVIEW_CHARACTERS = 120
@@ -31,24 +36,46 @@ _NOTES_IN_VIEW = 3
 
 def score_a_file(result: FitResult) -> None:
     left, right = st.columns(2)
-    upload = left.file_uploader("A file of new rows", key="rows to score")
-    saved = right.file_uploader("A saved model, in place of the current fit", key="saved model")
-    if upload is None:
-        st.session_state.pop("scoring", None)
+    with left:
+        rows = _held_file("A file of new rows", _ROWS)
+    with right:
+        saved = _held_file("A saved model or project, in place of the current fit", _MODEL)
     try:
         model, model_key = model_of(result), (models.fit_key(result), result.groups.model.titles)
         if saved is not None:
-            model = _latest("model", saved.file_id, lambda: load_model(saved.getvalue()))
+            model_key = saved.digest
+            model = _latest("model", model_key, lambda: model_in(saved.content))
         needed = listed([quoted(name) for name in model.features.columns])
         controls.note(
             f"The {'saved model' if saved else 'current fit'} has "
             f"{counted(model.mixture.n_components, 'component')}. It finds {needed} by name, in "
             "any order; other columns are passed through."
         )
-        if upload is not None:
-            _score(upload, model, saved.file_id if saved else model_key)
+        if rows is not None:
+            _score(rows, model, model_key)
     except DataError as error:
         st.error(markdown_text(str(error)))
+
+
+def _held_file(label: str, key: str) -> File | None:
+    """An uploader forgets its file when it leaves the screen, so it only hands files over."""
+    file = work().files.get(key)
+    widget = key if file is None else f"{key} after {id(file.content)}"  # a new key empties it
+
+    def take() -> None:
+        if upload := st.session_state[widget]:
+            work().files[key] = as_file(upload)
+
+    def remove() -> None:
+        work().files.pop(key, None)
+        st.session_state.pop("scoring", None)
+
+    st.file_uploader(label, key=widget, on_change=take)
+    if file is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(shortened(file.name))
+            st.button("Remove", f"remove {key}", on_click=remove, type="tertiary")
+    return file
 
 
 def _latest(name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
@@ -61,22 +88,22 @@ def _latest(name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
     return held[name][1]
 
 
-def _score(upload: UploadedFile, model: Model, model_key: Hashable) -> None:
+def _score(file: File, model: Model, model_key: Hashable) -> None:
     bar = st.container(horizontal=True, vertical_alignment="center")
     button, sentence = bar.container(width="content"), bar.container()
     with bar:
         more = controls.more()
     with more:
-        options = _read_options(upload.file_id)
-    sheet_key = f"score sheet {upload.file_id}"
-    options["sheet"] = st.session_state.get(sheet_key)
-    table_key = (upload.file_id, model_key, *options.values())
+        _read_options(file)
+    if mistake := st.session_state.pop("mistyped option", None):
+        st.error(markdown_text(mistake))
+    table_key = (file.digest, model_key, repr(file.options))
     table = _latest(
-        "table", table_key, lambda: read_table(upload.getvalue(), like=model.reading, **options)
+        "table", table_key, lambda: read_table(file.content, like=model.reading, **file.options)
     )
     with more:
         if table.layout and len(sheets := table.layout.sheets) > 1:
-            st.selectbox("Sheet", sheets, None, placeholder="automatic", key=sheet_key)
+            st.selectbox("Sheet", sheets, None, placeholder="automatic", **_option(file, "sheet"))
         imputed = model.features.loadings is None and controls.toggle(
             "Add imputed cells", "score.impute"
         )
@@ -87,37 +114,46 @@ def _score(upload: UploadedFile, model: Model, model_key: Hashable) -> None:
         lambda: results_table(table, model, imputed=imputed),
     )
     with button:
-        name, dialect = f"{file_stem(upload.name)}-scored.csv", dialect_of(table.layout)
+        name, dialect = f"{file_stem(file.name)}-scored.csv", dialect_of(table.layout)
         download("Scored rows", lambda: csv_bytes(results, *dialect), name, "text/csv")
     with sentence:
         controls.say(scoring_outcome(table, model, results))
     _preview(results, table)
 
 
-def _read_options(file_id: str) -> dict[str, Any]:
-    """Keyed by the file, so that the next one starts from automatic again."""
+def _read_options(file: File) -> None:
+    def select(label: str, option: str, names: dict[str, str]) -> None:
+        wiring = _option(file, option)
+        st.selectbox(label, list(names), None, names.__getitem__, placeholder="automatic", **wiring)
 
-    def unset(name: str) -> dict[str, Any]:
-        return {"placeholder": "automatic", "key": f"score {name} {file_id}"}
+    select("Separator", "separator", SEPARATORS)
+    select("Decimal mark", "decimal", DECIMALS)
+    header = _option(file, "header_row")
+    st.number_input("Header row (0 for none)", 0, MAX_ROWS, None, placeholder="automatic", **header)
+    select("Encoding", "encoding", ENCODINGS)
+    st.toggle("Samples are columns", **_option(file, "transpose", bool))
+    codes = _option(file, "missing", lambda c: ", ".join(f"{n:.15g}" for n in c or ()), numbers)
+    st.text_input("More numbers that mean missing", **codes)
+    for label, option in (("Leave out rows", "leave_out"), ("Put back rows", "put_back")):
+        st.text_input(label, **_option(file, option, lambda r: rows_text(r or ()), row_numbers))
 
-    def select(label: str, names: dict[str, str]) -> str | None:
-        return st.selectbox(label, list(names), None, names.__getitem__, **unset(label))
 
-    def typed(label: str) -> str:
-        return st.text_input(label, key=f"score {label} {file_id}")
+def _option(
+    file: File,
+    option: str,
+    show: Callable[[Any], Any] = lambda value: value,
+    parse: Callable[[Any], Any] = lambda value: value,
+) -> dict[str, Any]:
+    """Options stay with their file, so that the next one starts from automatic again."""
 
-    return {
-        "separator": select("Separator", SEPARATORS),
-        "decimal": select("Decimal mark", DECIMALS),
-        "header_row": st.number_input(
-            "Header row (0 for none)", 0, 10_000, None, **unset("header")
-        ),
-        "encoding": select("Encoding", ENCODINGS),
-        "transpose": st.toggle("Samples are columns", key=f"score transpose {file_id}"),
-        "missing": numbers(typed("More numbers that mean missing")),
-        "leave_out": row_numbers(typed("Leave out rows")),
-        "put_back": row_numbers(typed("Put back rows")),
-    }
+    def change(new: Any) -> None:
+        try:
+            held = work().files.get(_ROWS, file)
+            work().files[_ROWS] = replace(held, options={**held.options, option: parse(new)})
+        except DataError as error:
+            st.session_state["mistyped option"] = str(error)
+
+    return controls.wired(f"score {option}", show(file.options.get(option)), change)
 
 
 def _notes(notes: list[str]) -> None:

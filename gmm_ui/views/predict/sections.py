@@ -16,6 +16,7 @@ from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.spreadsheet import csv_bytes
 from gmm_ui.formatting import digits, percent
 from gmm_ui.panels import controls
+from gmm_ui.panels.downloads import download
 from gmm_ui.session import settings
 from gmm_ui.views.predict import figures as pictures
 
@@ -137,13 +138,11 @@ def synthetic_rows(question: Question) -> None:
         if _nothing_left(question):
             return
         rows, components = question.draw(count, seed)
-        st.download_button(
+        download(
             "Download",
             lambda: csv_bytes(question.recorded(rows, components, seed)),
             "synthetic.csv",
             "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
         )
     columns = question.others[:4]
     traces = [

@@ -124,7 +124,8 @@ def test_the_results_hold_every_row_and_imputed_cells_on_request(visitor, offere
 
 
 def score(visitor, key, content):
-    visitor.app.file_uploader(key=key).set_value(("new.csv", content, "text/csv"))
+    uploader = next(each for each in visitor.app.file_uploader if each.key.startswith(key))
+    uploader.set_value(("new.csv", content, "text/csv"))
     return visitor.run()
 
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from gmm_ui.session.cache import Cache
+from gmm_ui.session.memo import Cache
 
 
 def test_visitors_who_ask_together_share_one_computation():

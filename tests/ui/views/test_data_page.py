@@ -46,12 +46,12 @@ def test_a_corrected_file_gets_its_own_result(visitor, table, figures):
 def test_one_visitor_never_sees_the_data_of_another(visitor, another_visitor, table):
     visitor.upload(table, "private.csv").open("fit")
     another_visitor.open("data", {"data": "upload"})
-    assert "344 rows" in another_visitor.text
+    assert "Choose the file again" in another_visitor.text
     assert "private" not in another_visitor.text
 
 
 def test_uploaded_data_leaves_nothing_in_the_link(visitor, table):
-    assert visitor.upload(table).open("fit").change("k", 3).link == {}
+    assert list(visitor.upload(table).open("fit").change("k", 3).link) == ["own"]
 
 
 def test_a_dependent_column_is_left_out_and_named(visitor, table):

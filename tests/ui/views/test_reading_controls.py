@@ -15,7 +15,7 @@ def frame():
 
 
 def table_of(visitor):
-    return visitor.app.session_state["file"].source.table
+    return visitor.app.session_state["work"].files["upload"].source.table
 
 
 def test_a_code_can_be_taken_back_and_another_added(visitor, frame):
