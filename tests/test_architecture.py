@@ -14,8 +14,8 @@ DRAWING = {"streamlit", "plotly", "seaborn", "matplotlib"}
 LAYERS = {
     "gmm_core": "arrays errors limits progress wording notes linalg families kernel mixture "
     "preparation prediction fitting selection density analysis tables groups estimators project",
-    "gmm_ui": "locations escaping formatting typed_lists charts canvas export session panels "
-    "shell views cli",
+    "gmm_ui": "locations escaping formatting glossary typed_lists charts canvas export session "
+    "panels shell views cli",
 }
 
 

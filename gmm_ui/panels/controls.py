@@ -11,6 +11,7 @@ from gmm_core.analysis.projection import View, column_view, principal_view, usua
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.base import CONFIG
 from gmm_ui.escaping import markdown_text, shortened
+from gmm_ui.glossary import explained
 from gmm_ui.session import settings, state
 
 PRINCIPAL = "pc"
@@ -158,14 +159,15 @@ def chart(figure: go.Figure, key: str, **extra: Any) -> Any:
     return st.plotly_chart(figure, key=f"chart {key}", config=CONFIG, **extra)
 
 
-def say(sentence: str) -> None:
-    """A sentence that may quote the user's text."""
-    st.markdown(markdown_text(sentence))
+def say(sentence: str, lead: str = "") -> None:
+    """A sentence, after a `lead` in bold. Both may quote the user's text; terms are explained."""
+    bold = f"<strong>{explained(lead, markdown_text)}</strong> " * bool(lead)
+    st.markdown(bold + explained(sentence, markdown_text), unsafe_allow_html=True)
 
 
 def note(*sentences: str) -> None:
     if text := " ".join(filter(None, sentences)):
-        st.caption(markdown_text(text))
+        st.caption(explained(text, markdown_text), unsafe_allow_html=True)
 
 
 def _distinct(options: Mapping[str, str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from gmm_ui import glossary
 from gmm_ui.locations import PAGES
 from gmm_ui.session.upkeep import start_upkeep
 from gmm_ui.shell.keeping import run_page
@@ -44,6 +45,7 @@ def run() -> None:
     home = st.Page(_go_to_data, title="GMM Explorer", default=True, visibility="hidden")
     current = st.navigation([home, *map(page, TITLES)], position="top")
     st.html(_STYLE)
+    st.html(glossary.STYLE)
     forbid_address_lookup()
     start_upkeep()
     token = _inside.set(True)

@@ -1,5 +1,7 @@
 """Running pages without a browser."""
 
+import re
+
 import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -7,6 +9,9 @@ from streamlit.testing.v1 import AppTest
 from gmm_ui.locations import APP
 from gmm_ui.panels import controls
 from gmm_ui.shell import navigation
+
+# A glossary term breaks the code span that keeps its sentence literal.
+TERM = re.compile(r'(?: `+)?( ?)<span class="term"[^>]*>(.*?)</span>( ?)(?:`+ )?')
 
 
 class Visitor:
@@ -49,7 +54,8 @@ class Visitor:
     @property
     def text(self):
         kinds = ("markdown", "caption", "info", "warning", "error", "toast")
-        return "\n".join(str(element.value) for kind in kinds for element in self.app.get(kind))
+        text = "\n".join(str(element.value) for kind in kinds for element in self.app.get(kind))
+        return TERM.sub(r"\1\2\3", text)
 
     @property
     def errors(self):

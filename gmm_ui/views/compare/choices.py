@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gmm_core import DataError
@@ -73,11 +72,11 @@ def choose(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
 def headline(comparison: Comparison) -> None:
     left, right = (len(side.in_use) for side in comparison.sides.values())
     rows, differing = len(comparison.fits.positions), len(comparison.fits.differing)
-    st.markdown(
-        f"**Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps {right} "
-        f"of {comparison.method.most}. They place {differing:,} of {rows:,} rows differently.**"
-        + " Raise its limit: it may want more."
-        * (right == comparison.method.most)
+    controls.say(
+        "Raise its limit: it may want more." * (right == comparison.method.most),
+        lead=f"Maximum likelihood uses {counted(left, 'component')}; the Bayesian fit keeps "
+        f"{right} of {comparison.method.most}. They place {differing:,} of {rows:,} rows "
+        "differently.",
     )
 
 

@@ -16,6 +16,7 @@ from gmm_core.selection.scan import Candidate, ranked
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note
 from gmm_ui.export.group_prose import bridge
+from gmm_ui.glossary import TERMS
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
 from gmm_ui.session import models, settings
@@ -57,8 +58,8 @@ def model_controls(result: FitResult) -> None:
 
 
 def answer(result: FitResult) -> None:
-    own = "" if result.is_best else " Below is your own choice."
-    st.markdown(f"**{result.answer}**{own}")
+    own = "" if result.is_best else "Below is your own choice."
+    controls.say(own, lead=result.answer)
     controls.note(*result.dataset.omissions, *result.cautions)
 
 
@@ -112,10 +113,16 @@ def candidates_table(result: FitResult) -> None:
         shown,
         hide_index=True,
         height=440,
-        column_config={"picture": st.column_config.ImageColumn("")},
+        column_config={"picture": st.column_config.ImageColumn("")}
+        | {
+            name: st.column_config.Column(help=TERMS[name].meaning)
+            for name in shown
+            if name in TERMS
+        },
     )
-    st.caption(
-        "Lower is better. BIC seeks the best density and ICL components that do not overlap; AIC "
+    controls.note(
+        "Higher is better for the log-likelihood, and lower for the criteria. "
+        "BIC seeks the best density and ICL components that do not overlap; AIC "
         "is the most generous. A degenerate fit has a component on one repeated value or on too "
         "few rows, and cannot win. Columns are standardised first."
     )

@@ -16,7 +16,7 @@ from gmm_core.analysis.latent import (
 from gmm_core.analysis.normality import Check
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted, listed
-from gmm_ui.escaping import markdown_text, shortened
+from gmm_ui.escaping import shortened
 from gmm_ui.formatting import digits
 from gmm_ui.panels import controls
 from gmm_ui.session import state
@@ -39,7 +39,7 @@ _LISTED_UNUSED = 12
 
 def headline(dataset: Dataset, overall: CodeSet) -> None:
     report = overall.report
-    st.markdown(f"**{_HEADLINES[report.verdict]}** {markdown_text(report.reasons[0])}")
+    controls.say(report.reasons[0], lead=_HEADLINES[report.verdict])
     weak = report.verdict != "not normal" and too_few_to_trust(report.moments.rows, report.unused)
     doubt = f"With only {report.moments.rows} rows, that is weak evidence." * weak
     controls.note(doubt, _kind(dataset, report), _unused(report))
