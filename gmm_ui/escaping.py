@@ -2,6 +2,10 @@
 
 import html
 import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from gmm_core.tables.names import ScaledName
 
 _LONGEST_NAME = 60
 
@@ -28,3 +32,27 @@ def plotly_text(text: str) -> str:
 def shortened(text: str, most: int = _LONGEST_NAME) -> str:
     flat = " ".join(text.split())
     return flat if len(flat) <= most else f"{flat[: most - 1]}…"
+
+
+def apart(names: Sequence[str], most: int = _LONGEST_NAME) -> list[str]:
+    """Shortened together: names that begin alike keep the place where they differ, or a number."""
+    cut = [shortened(name, most) for name in names]
+    texts = list(cut)
+    for at, name in enumerate(names):
+        if len(name) > most and cut.count(cut[at]) > 1:
+            alike = (other for other, text in zip(names, cut, strict=True) if text == cut[at])
+            shared = name[: len(list(takewhile(_all_equal, zip(*alike, strict=False))))]
+            # From the start of the word that differs, if there is room for it.
+            start = max(shared.rfind(" ") + 1, shared.rfind("_") + 1, len(shared) - most // 4)
+            texts[at] = shortened(f"{name[: most // 3]}…{name[start:]}", most)
+    for at in [n for n, text in enumerate(texts) if len(names[n]) > most and texts.count(text) > 1]:
+        number = f" {at + 1}"
+        texts[at] = shortened(texts[at], most - len(number)) + number
+    return [
+        ScaledName(text, name.scale, name.ends) if isinstance(name, ScaledName) else text
+        for text, name in zip(texts, names, strict=True)
+    ]
+
+
+def _all_equal(letters: tuple[str, ...]) -> bool:
+    return len(set(letters)) == 1

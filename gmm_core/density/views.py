@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage, sparse
+from scipy.special import ndtri
 
 from gmm_core.arrays import Floats
 from gmm_core.density.bounds import mirror_images
@@ -19,10 +20,9 @@ from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.mixture import Mixture
 
 MAX_KERNEL_VALUES = 10_000_000
-# A peak must rise this far above the pass to any higher one: a share of the highest, and a number
-# of standard errors.
-PEAK_SHARE = 0.04
-PEAK_ERRORS = 2
+PEAK_SHARE = 0.04  # of the highest: a peak that rises less above its pass cannot be seen
+PEAK_ERROR_RATE = 0.05  # of one-peaked populations, the most that are said to have more peaks
+_EDGE_CELLS = 2  # either end of a column can hold a peak of its own
 
 
 def peaks(estimate: Estimate) -> Floats:
@@ -33,8 +33,9 @@ def peaks(estimate: Estimate) -> Floats:
     tops = tops[np.argsort(-density.flat[tops], kind="stable")][: 4 * MAX_COMPONENTS]
     indices = np.unravel_index(tops, density.shape)
     places = np.column_stack([axis[at] for axis, at in zip(estimate.axes, indices, strict=True)])
-    errors = _standard_errors(estimate, places, density.flat[tops])
-    floors = density.flat[tops] - np.maximum(least, PEAK_ERRORS * errors)
+    heights = density.flat[tops]
+    roots = np.maximum(np.sqrt(heights) - _chance_rise(estimate, places), 0)
+    floors = np.where(roots > 0, np.minimum(heights - least, roots**2), -1)
 
     def stands_alone(rank: int) -> bool:
         islands = ndimage.label(density > floors[rank], np.ones([3] * density.ndim))[0]
@@ -145,14 +146,22 @@ def _redrawn(estimate: Estimate, sample: Points, share: float) -> Estimate:
     )
 
 
-def _standard_errors(estimate: Estimate, places: Floats, heights: Floats) -> Floats:
-    """√(f ∫K² / n), with the variance doubling towards a bound, where rows count twice."""
-    widths = np.diag(np.linalg.cholesky(estimate.kernel_covariance))
+def _chance_rise(estimate: Estimate, places: Floats) -> Floats:
+    """How far √f can rise above a pass by chance, somewhere in the plot.
+
+    Whatever its height, √f has a variance of ∫K² / 4n, which doubles towards a bound, where rows
+    count twice. The error rate is shared among the kernel-sized cells over which the rows spread.
+    """
+    widths = 2 * np.sqrt(np.pi) * np.diag(np.linalg.cholesky(estimate.kernel_covariance))
     gaps = np.abs(places[:, :, None] - estimate.bounds).min(axis=2) / estimate.bandwidths
-    roughness = np.prod(
-        (1 + np.exp(-(np.minimum(gaps, 9) ** 2))) / (2 * np.sqrt(np.pi) * widths), 1
-    )
-    return np.sqrt(heights / estimate.sample.effective_rows) * np.sqrt(roughness)
+    roughness = np.prod((1 + np.exp(-(np.minimum(gaps, 9) ** 2))) / widths, axis=1)
+    shares = estimate.density / estimate.density.sum()
+    steps = np.array([axis[1] - axis[0] for axis in estimate.axes])
+    cells = max(np.prod(steps / widths) / np.sum(shares**2), 1)
+    of_a_difference = np.sqrt(2 * roughness / (4 * estimate.sample.effective_rows))
+    # On a line the pass is the lowest cell between two peaks; on a plane, a path goes round that.
+    chances = cells if len(steps) > 1 else (cells + _EDGE_CELLS) ** 2
+    return -ndtri(PEAK_ERROR_RATE / chances) * of_a_difference
 
 
 def _averaging(fine: int, coarse: int) -> sparse.csr_array:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from gmm_core.tables.names import ScaledName
 from gmm_ui.charts.ticks import is_scaled, own_units, scale_note, ticks
-from gmm_ui.escaping import plotly_text, shortened
+from gmm_ui.escaping import apart, plotly_text, shortened
 
 Trace = dict[str, Any]
 FigureLayout = dict[str, Any]
@@ -23,6 +23,7 @@ CONFIG = {
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}}
 
 SCALED = "scaled name"  # in an axis, until `figure` takes it out
+_SMALL_TITLE = 30  # letters
 _COORDINATES = re.compile(r"%\{x[^}]*\}, %\{y[^}]*\}")
 
 
@@ -34,6 +35,7 @@ def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) ->
         "legend": LEGEND_ABOVE,
         "hovermode": "closest",
         "font": {"size": 14},
+        "modebar": {"orientation": "v"},  # along the top it would cover the legend
     }
     scaled = {
         key: part.pop(SCALED) for key, part in layout.items() if "axis" in key and SCALED in part
@@ -47,7 +49,9 @@ def axis(name: str = "", most: int = 60, /, **extra: Any) -> dict[str, Any]:
     if isinstance(name, ScaledName) and is_scaled(name):
         places, texts = ticks(name, extra.get("nticks", 7) - 1)
         extra = {"tickmode": "array", "tickvals": places, "ticktext": texts, SCALED: name} | extra
-    text = plotly_text(shortened(name, most)) + scale_note(name) if most else ""
+    # In a small panel the scale goes on a second line, where it cannot run into the next title.
+    note = scale_note(name) if most > _SMALL_TITLE else scale_note(name).replace(", ", "<br>")
+    text = plotly_text(shortened(name, most)) + note if most else ""
     title = {"text": text, "standoff": 8, "font": {"size": 14}}
     style = {"zeroline": False, "automargin": True, "exponentformat": "power", "minexponent": 6}
     return {"title": title, "tickfont": {"size": 13}} | style | extra
@@ -70,7 +74,7 @@ def _hover_in_own_units(trace: Trace, scaled: dict[str, ScaledName]) -> Trace:
 
 def named_ticks(names: Sequence[str], most: int = 24) -> dict[str, Any]:
     """An axis of the user's names at 0, 1, 2…; as categories, Plotly would merge or retype some."""
-    texts = [plotly_text(shortened(name, most)) for name in names]
+    texts = [plotly_text(name) for name in apart(names, most)]
     return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": texts}
 
 

@@ -24,6 +24,7 @@ from gmm_ui.charts.base import (
     path,
 )
 from gmm_ui.charts.numbers import Histogram, curves_of, dots_of, histogram_of, histogram_of_column
+from gmm_ui.escaping import apart
 from gmm_ui.formatting import percent
 
 MOST_DOTS = 3_000
@@ -156,7 +157,10 @@ def columns_figure(names: Sequence[str], traces_of_each: Sequence[list[Trace]]) 
     traces: list[Trace] = []
     layout: FigureLayout = {}
     for panel, name, own in zip(
-        panels(down, across, (0.04, 70 / height)), names, traces_of_each, strict=False
+        panels(down, across, (0.04, 70 / height)),
+        apart(names, 150 // across),
+        traces_of_each,
+        strict=False,
     ):
         traces += panel.place(own)
         layout |= panel.axes(axis(name), axis(showticklabels=False, showgrid=False))

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core.analysis.projection import View, column_view, principal_view, usual_view
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.base import CONFIG
-from gmm_ui.escaping import markdown_text, shortened
+from gmm_ui.escaping import apart, markdown_text
 from gmm_ui.glossary import explained
 from gmm_ui.session import settings, state
 
@@ -174,8 +174,7 @@ def _distinct(options: Mapping[str, str]) -> dict[str, str]:
     """Streamlit tells options apart by their labels, so no two may be alike."""
     shown: dict[str, str] = {}
     used = set()
-    for key, label in options.items():
-        text = shortened(label)
+    for key, text in zip(options, apart(list(options.values())), strict=True):
         shown[key] = f"{text} ({key})" if text in used else text
         used.add(shown[key])
     return shown

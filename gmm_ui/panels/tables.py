@@ -13,14 +13,16 @@ from gmm_core.tables.names import unique_names
 from gmm_ui.charts import palette
 from gmm_ui.charts.mixtures import Shown
 from gmm_ui.charts.ticks import is_scaled, own_units
+from gmm_ui.escaping import apart
 from gmm_ui.formatting import digits, span
 
 _LISTED_COLUMNS = 40
+_NAME_LETTERS = 32  # a table cuts a longer cell short, at its end
 
 
 def parameter_table(shown: Shown, names: Sequence[str], intervals: Intervals | None = None) -> None:
     """One column for each component, headed by its number over a stripe of its colour."""
-    mixture = shown.mixture
+    mixture, names = shown.mixture, apart(names, _NAME_LETTERS)
 
     def cell(kind: str, values: Floats, at: tuple[int, ...], spread: float, name: str = "") -> str:
         ends = [] if intervals is None else [end[at] for end in getattr(intervals, kind)]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from streamlit.delta_generator import DeltaGenerator
 
-from gmm_core import DataError
 from gmm_core.analysis import textbook
 from gmm_core.analysis.comparison import (
     CONCENTRATIONS,
@@ -15,7 +14,6 @@ from gmm_core.analysis.comparison import (
     Textbook,
     bayesian_posterior,
     compare_ours,
-    compare_textbook,
 )
 from gmm_core.arrays import Ints
 from gmm_core.fitting.bayesian.posterior import Posterior
@@ -24,6 +22,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import Shown
 from gmm_ui.panels import controls
+from gmm_ui.panels.agreement import textbook_fits
 from gmm_ui.panels.held_out import fold_fitter
 from gmm_ui.session import models
 from gmm_ui.session.cache import cached
@@ -125,7 +124,7 @@ def _textbook(dataset: Dataset, bar: DeltaGenerator) -> Comparison:
             controls.integer("Seed", "compare.seed", 0, 9_999, textbook.TEXTBOOK_SEED, width=115),
         )
     with working("Running scikit-learn"):
-        fits = _textbook_comparison(dataset, method, dataset.labels)
+        fits = textbook_fits(dataset, method, dataset.labels)
     return Comparison(dataset, method, fits, None)
 
 
@@ -134,17 +133,3 @@ def _posterior(
     dataset: Dataset, most: int, process: bool, concentration: float | None
 ) -> Posterior:
     return bayesian_posterior(dataset.training, most, process, concentration)
-
-
-@cached
-def _textbook_comparison(
-    dataset: Dataset, method: Textbook, labels: tuple[str, ...]
-) -> MatchedFits:
-    """On the complete rows, as the textbook has it. A mostly empty label does not count."""
-    positions = dataset.some(textbook.MOST_ROWS)
-    known = dataset.frame[list(labels)].iloc[positions].notna()
-    labelled = known.loc[:, known.mean() > 0.9].all(axis=1).to_numpy(bool)
-    positions = positions[labelled & ~np.isnan(dataset.rows[positions]).any(axis=1)]
-    if len(positions) < max(method.components, method.most, 2):
-        raise DataError(f"scikit-learn takes complete rows only, and {len(positions)} are too few.")
-    return compare_textbook(dataset.rows, positions, method)

@@ -16,15 +16,15 @@ from gmm_ui.charts.base import axis, dots, figure
 from gmm_ui.charts.mixtures import MOST_DOTS, fit_figure, sample_note, weight_bars
 from gmm_ui.formatting import digits
 from gmm_ui.panels import controls
+from gmm_ui.panels.agreement import label_tables
 from gmm_ui.panels.held_out import scales_note
 from gmm_ui.panels.tables import parameter_table, rows_table
 from gmm_ui.session.cache import Value, cache_for
 from gmm_ui.session.waiting import working
 from gmm_ui.views.compare.choices import Comparison
-from gmm_ui.views.compare.figures import agreement_figure, scores_figure, steadiness_figure
+from gmm_ui.views.compare.figures import scores_figure, steadiness_figure
 
 _REFITTED_ROWS = 3_000
-_LABELS_IN_A_ROW = 4
 _MOST_LABELS = 12
 
 
@@ -58,15 +58,8 @@ def labels(comparison: Comparison) -> None:
     if not names:
         st.info("This data set has no label column. Choose one on the Data page.")
         return
-    for start in range(0, len(names), _LABELS_IN_A_ROW):
-        for title in comparison.sides:
-            st.markdown(f"**{title}**")
-            row = {
-                name: _agreement(comparison, title, name)
-                for name in names[start : start + _LABELS_IN_A_ROW]
-            }
-            if row := {name: found for name, found in row.items() if not found.table.empty}:
-                controls.chart(agreement_figure(row), f"labels {title} {start}")
+    for title in comparison.sides:
+        label_tables(title, {name: _agreement(comparison, title, name) for name in names})
     index, title, name = max(
         (_agreement(comparison, t, n).adjusted_rand, t, n) for t in comparison.sides for n in names
     )
@@ -89,9 +82,9 @@ def parameters(comparison: Comparison) -> None:
                 *(ends[:, live] for ends in comparison.posterior.credible_intervals())
             )
         with column:
-            st.markdown(f"**{title}**" + ", with 95% credible intervals" * (intervals is not None))
+            controls.say("with 95% credible intervals" * (intervals is not None), lead=title)
             parameter_table(comparison.shown(side), comparison.dataset.names, intervals)
-    st.caption(
+    controls.note(
         "sd is the standard deviation. Variational intervals run narrow where components overlap."
     )
 
@@ -150,8 +143,18 @@ def differing_rows(comparison: Comparison, view: View) -> None:
             title: comparison.numbers(side)[side.components[listed]]
             for title, side in comparison.sides.items()
         }
+        if comparison.posterior is None:
+            # Each of scikit-learn's fits numbers its own components, so 0 need not match 0.
+            left_side, right_side = comparison.sides.values()
+            matches = {slot: str(k) for k, slot in enumerate(left_side.slots.tolist())}
+            slots = right_side.slots[right_side.components[listed]].tolist()
+            numbers["which matches"] = np.array([matches.get(slot, "none") for slot in slots])
         rows_table(dataset, positions, numbers)
-    st.caption(f"Showing {len(listed):,} of {counted(len(fits.differing), 'such row')}.")
+    controls.note(
+        f"Showing {len(listed):,} of {counted(len(fits.differing), 'such row')}.",
+        "The fits number their components separately. “which matches” is the counterpart of the "
+        "Bayesian one under maximum likelihood." * (comparison.posterior is None),
+    )
 
 
 def steadiness(comparison: Comparison) -> None:

@@ -13,14 +13,14 @@ from gmm_core.density.views import peaks
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted, listed
 from gmm_ui.charts.estimates import Axis, Plot, Plotter
-from gmm_ui.escaping import shortened
+from gmm_ui.escaping import apart
 from gmm_ui.panels import controls
 from gmm_ui.session import settings
 from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 from gmm_ui.views.density.choices import ALONE
 from gmm_ui.views.density.overview_figures import HEIGHT, curves_figure, matrix_figure
-from gmm_ui.views.density.sentences import cautions
+from gmm_ui.views.density.sentences import CLEAR_PEAKS, cautions
 
 _MOST_ROWS = 30_000
 _CURVES_AT_ONCE = 36
@@ -72,6 +72,7 @@ def overview(
     notes = [*dict.fromkeys((*singles.notes, *(pairs.notes if pairs else ())))]
     controls.note(
         "Click a plot to open it. h is the bandwidth, in the column's units.",
+        CLEAR_PEAKS,
         "The parts add up to the dashed curve." * bool(split),
         singles.sampling,
         *notes[:_NOTES_IN_VIEW],
@@ -147,8 +148,9 @@ def _sentence(axes: Sequence[Axis], singles: _Sheet, pairs: _Sheet | None) -> st
         return "None of these columns has a density to draw."
     most = max(counts, key=counts.__getitem__)
     if counts[most] == 1:
-        return "Every plot here has one clear peak, so none shows separate groups."
-    names = listed([f"“{shortened(axes[place].column.name)}”" for place in most])
+        return "No plot here has more than one clear peak."
+    names = listed([f"“{name}”" for name in apart([axes[place].name for place in most])])
+    names = f"the pair {names}, taken together" if len(most) == 2 else names
     if len(counts) == 1:
         return f"{names} has {counts[most]} clear peaks."
     tallies = [
@@ -156,7 +158,7 @@ def _sentence(axes: Sequence[Axis], singles: _Sheet, pairs: _Sheet | None) -> st
         for kind, found in kinds.items()
         if found
     ]
-    leader = f"The most, {counts[most]}, are in {names}."
+    leader = f"None has more than the {counts[most]} in {names}."
     return f"There is more than one clear peak in {listed(tallies)} shown. {leader}"
 
 

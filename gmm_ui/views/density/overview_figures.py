@@ -22,6 +22,7 @@ from gmm_ui.charts.densities import (
 )
 from gmm_ui.charts.estimates import Axis, Plot
 from gmm_ui.charts.ticks import is_scaled
+from gmm_ui.escaping import apart
 from gmm_ui.formatting import digits
 
 HEIGHT = 480
@@ -51,9 +52,11 @@ def curves_figure(axes: Mapping[int, Axis], plots: Mapping[int, Plot | str]) -> 
     height = max(HEIGHT, 115 * down)
     traces, notes = [], []
     layout: dict[str, Any] = {}
+    letters = 66 // across
+    names = _names(axes, letters)
     cells = panels(down, across, (0.05, 58 / (height - 70)))
     for panel, (column, plot) in zip(cells, plots.items(), strict=False):
-        name, letters = axes[column].name, 66 // across
+        name = names[column]
         if isinstance(plot, str):
             notes.append(written_in(panel, plot))
             traces += panel.place([_opener([0.5, 0.5], [column])])
@@ -90,8 +93,8 @@ def matrix_figure(
             traces += panel.place(pair_contours(plot, 240 // max(len(across), len(up), 2), parts))
         traces += panel.place([_opener([ranges[x].mean(), ranges[y].mean()], [x, y])])
         layout |= panel.axes(
-            _side(axes[x], ranges[x], y == up[-1], 90 // len(across)),
-            _side(axes[y], ranges[y], x == across[0], 60 // len(up)),
+            _side(axes, x, ranges[x], y == up[-1], 90 // len(across)),
+            _side(axes, y, ranges[y], x == across[0], 60 // len(up)),
         )
     key, legend = pair_key(parts)
     traces += cells[-len(across)].place(key)
@@ -111,12 +114,19 @@ def _ranges(plots: Mapping[tuple[int, int], Plot | str]) -> dict[int, np.ndarray
     return {c: np.array([min(e, default=0), max(e, default=1)]) for c, e in ends.items()}
 
 
-def _side(choice: Axis, ends: np.ndarray, outer: bool, letters: int) -> dict[str, Any]:
+def _names(axes: Mapping[int, Axis], letters: int) -> dict[int, str]:
+    return dict(zip(axes, apart([choice.name for choice in axes.values()], letters), strict=True))
+
+
+def _side(
+    axes: Mapping[int, Axis], column: int, ends: np.ndarray, outer: bool, letters: int
+) -> dict[str, Any]:
+    name, log = _names(axes, letters)[column], bool(axes[column].log)
     ticks = outer and ends.tolist() != [0, 1]
     spec = data_axis(
-        choice.name,
+        name,
         ends,
-        bool(choice.log),
+        log,
         letters * outer,
         showticklabels=ticks,
         **FRAMED,

@@ -23,6 +23,7 @@ from gmm_ui.session.waiting import working
 from gmm_ui.views.density.large_figures import MOST_MARKS, Layers, large_figure
 from gmm_ui.views.density.lesson_figures import kernels_figure, models_figure
 from gmm_ui.views.density.sentences import (
+    CLEAR_PEAKS,
     bandwidth_sentence,
     cautions,
     listed,
@@ -134,6 +135,7 @@ def _large(
     marked = layers.rug and not layers.surface and plot.whole.sample.values.shape[1] > MOST_MARKS
     notes = (
         bandwidth_sentence(plot.whole),
+        CLEAR_PEAKS,
         "The parts add up to the dashed curve." * bool(plot.parts),
         "The surface is that of all the rows together." * bool(layers.surface and split),
         *_left_out(plotter, axes),

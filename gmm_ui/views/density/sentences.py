@@ -4,12 +4,17 @@ import numpy as np
 
 from gmm_core.arrays import Floats
 from gmm_core.density.estimate import Estimate
-from gmm_core.density.views import in_data_units, peaks
+from gmm_core.density.views import PEAK_ERROR_RATE, in_data_units, peaks
 from gmm_core.wording import counted, listed
 from gmm_ui.charts.ticks import is_scaled, own_units
-from gmm_ui.escaping import shortened
+from gmm_ui.escaping import apart
 from gmm_ui.formatting import digits
 from gmm_ui.views.density.overview_figures import bandwidth_text
+
+CLEAR_PEAKS = (
+    f"Chance gives a second clear peak in at most {PEAK_ERROR_RATE:.0%} of plots, so a faint but "
+    "real one may not be counted."
+)
 
 _LISTED_PEAKS = 4
 
@@ -23,7 +28,7 @@ def peaks_sentence(estimate: Estimate) -> str:
     texts = [", ".join(map(digits, *pair)) for pair in zip(places, spreads, strict=True)]
     names = listed(quoted_names(estimate))
     if len(estimate.axes) == 2:
-        names, texts = f"The pair {names}", [f"({text})" for text in texts]
+        names, texts = f"The pair {names}, taken together,", [f"({text})" for text in texts]
     where = "the highest near" if len(found) > _LISTED_PEAKS else "near"
     return f"{names} has {counted(len(found), 'clear peak')}, {where} {listed(texts)}."
 
@@ -60,7 +65,7 @@ def cautions(estimate: Estimate) -> list[str]:
 
 
 def quoted_names(estimate: Estimate) -> list[str]:
-    return [f"“{shortened(name)}”" for name in estimate.sample.names]
+    return [f"“{name}”" for name in apart(estimate.sample.names)]
 
 
 def _own(estimate: Estimate, places: Floats) -> Floats:

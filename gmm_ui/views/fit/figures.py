@@ -10,7 +10,6 @@ from gmm_core.analysis.projection import View, column_view
 from gmm_core.analysis.ratio_test import RatioTest
 from gmm_core.arrays import Floats, Ints
 from gmm_core.project.dataset import Dataset
-from gmm_core.selection.scan import Candidate
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import (
     MAIN_HEIGHT,
@@ -24,50 +23,12 @@ from gmm_ui.charts.base import (
     panels,
 )
 from gmm_ui.charts.mixtures import Shown, coloured_rows, ellipses, histogram
-from gmm_ui.charts.numbers import criterion_lines, dot_size
+from gmm_ui.charts.numbers import dot_size
 from gmm_ui.charts.ticks import own_units
-from gmm_ui.escaping import plotly_text
+from gmm_ui.escaping import apart, plotly_text
 
 _PAIR_DOTS = 6_000  # over all the panels together
 _PROFILE_HOVER = "%{text}<br>%{customdata[0]:.4~g} (%{customdata[1]:.4~g} to %{customdata[2]:.4~g})"
-
-
-def criteria_figure(
-    candidates: Sequence[Candidate], criterion: str, chosen: tuple[int, str] | None = None
-) -> go.Figure:
-    """One line for each family. A point's `customdata` is its family's code."""
-    lines = criterion_lines(candidates, criterion)
-    lowest = min(points[:, 1].min() for points in lines.values())
-    traces = []
-    marks = [(c.n_components, c.value(criterion) - lowest) for c in candidates if c.key == chosen]
-    for place, (family, points) in reversed(list(enumerate(lines.items()))):
-        leads = place == 0
-        colour = palette.ACCENT if leads else "rgba(124,135,148,0.55)"
-        hover = f"K = %{{x}}, {family.code}<br>{family.description}<br>%{{y:,.1f}} above the best"
-        # Of two points that overlap, Plotly gives a click to the smaller, so all are alike.
-        style = {"color": colour, "size": 8}
-        traces.append(
-            line(points[:, 0], points[:, 1] - lowest, colour, 2.5 if leads else 1)
-            | {"mode": "lines+markers", "marker": style, "customdata": [family.code] * len(points)}
-            | {"hoverinfo": "all", "hovertemplate": hover + "<extra></extra>"}
-            | {"unselected": {"marker": {"opacity": 1}}}
-        )
-    ring = {"symbol": "circle-open", "size": 20, "color": palette.colour(4), "line": {"width": 3}}
-    traces += [
-        dots([x], [y], ring, hoverinfo="skip", unselected={"marker": {"opacity": 1}})
-        for x, y in marks
-    ]
-    # The worst candidates would squash the contenders into a flat line.
-    gaps = [candidate.value(criterion) - lowest for candidate in candidates]
-    top = max(float(np.quantile(gaps, 0.6)), 20, *(1.15 * gap for _, gap in marks))
-    most = max(candidate.n_components for candidate in candidates)
-    return figure(
-        traces,
-        xaxis=axis("components, K", dtick=1 if most < 16 else 5, fixedrange=True),
-        yaxis=axis(
-            f"{criterion.upper()} above the best (lower is better)", range=[-0.06 * top, top]
-        ),
-    )
 
 
 def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
@@ -109,13 +70,14 @@ def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
 
 def pairs_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> go.Figure:
     side, shown = len(columns) - 1, Shown.of(mixture)
+    names = apart(dataset.names, 20)
     cells = panels(side, side, (0.015, 0.02))
     positions = dataset.some(2 * _PAIR_DOTS // (side * (side + 1)) if side > 1 else 3_000)
     traces: list[Trace] = []
     layout: FigureLayout = {}
     for row in range(side):
         for place in range(row + 1):
-            view = column_view(dataset.names, [columns[place], columns[row + 1]])
+            view = column_view(names, [columns[place], columns[row + 1]])
             rows = coloured_rows(dataset, shown, view, positions)
             rows["marker"]["size"] = 4
             panel = cells[row * side + place]
@@ -145,12 +107,14 @@ def doubt_figure(
         "line": {"width": 0},
         "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
     }
-    hover = f"row %{{customdata:,}}<br>{title} %{{marker.color:.2f}}<extra></extra>"
+    hover = f"row %{{customdata:,}}<br>{title} %{{marker.color:.2f}}<br>%{{text}}<extra></extra>"
+    shares = mixture.responsibilities(*dataset.cells.take(positions)[:2])
     rows = dots(
         points[:, 0],
         doubt if flat else points[:, 1],
         marker,
         customdata=dataset.row_numbers(positions),
+        text=[_responsibilities_text(row) for row in shares],
         hovertemplate=hover,
     )
     rings = (
@@ -159,6 +123,12 @@ def doubt_figure(
     return figure(
         [*rings, rows], xaxis=axis(view.names[0]), yaxis=axis(title if flat else view.names[1])
     )
+
+
+def _responsibilities_text(shares: Floats) -> str:
+    """Those that do not round to zero."""
+    parts = (f"{k + 1}: {shares[k]:.2f}" for k in np.flatnonzero(shares >= 0.005))
+    return f"responsibilities {', '.join(parts)}"
 
 
 def ratio_test_figure(test: RatioTest) -> go.Figure:

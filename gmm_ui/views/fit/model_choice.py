@@ -14,6 +14,7 @@ from gmm_core.project.result import FitResult
 from gmm_core.selection.criteria import CRITERIA
 from gmm_core.selection.scan import Candidate, ranked
 from gmm_core.wording import counted
+from gmm_ui.charts.criteria import criteria_figure
 from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note
 from gmm_ui.export.group_prose import bridge
 from gmm_ui.glossary import TERMS
@@ -23,7 +24,6 @@ from gmm_ui.session import models, settings
 from gmm_ui.session.waiting import working
 from gmm_ui.shell import navigation
 from gmm_ui.views.fit.family_pictures import family_picture
-from gmm_ui.views.fit.figures import criteria_figure
 
 _BEST_FAMILY = "best"
 

@@ -14,7 +14,7 @@ from gmm_core.density.estimate import kde
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import Trace, axis, dots, figure, line, named_ticks, panels
 from gmm_ui.charts.densities import BARE, FRAMED, colour_of, curve, key_entry, written_in
-from gmm_ui.escaping import shortened
+from gmm_ui.escaping import apart, shortened
 from gmm_ui.formatting import digits
 from gmm_ui.views.latent.code_sets import CodeSet
 
@@ -183,9 +183,7 @@ def _span(report: LatentReport, dimension: int) -> dict[str, Any]:
 
 
 def _dimension_name(report: LatentReport, dimension: int, letters: int) -> str:
-    return shortened(report.names[dimension], letters) + " (unused)" * bool(
-        report.unused[dimension]
-    )
+    return apart(report.names, letters)[dimension] + " (unused)" * bool(report.unused[dimension])
 
 
 def _heat(matrix: np.ndarray, largest: float) -> Trace:

@@ -48,13 +48,13 @@ def test_each_rows_kernel_adds_up_to_the_density(columns):
 def test_labelled_groups_add_up_and_follow_their_rows(columns):
     rows = np.r_[[[np.nan, 0], [1e6, 1e6]], skewed_pair()][:, :columns]
     labels = np.where(rows[:, 0] > 1, "high", "low").astype(object)
-    labels[:3] = "gap", "wild", None
+    labels[:3] = "gap", "outlier", None
     estimate = kde(rows)
     groups = views.split_by_label(estimate, labels)
-    assert list(groups) == ["high", "low", "wild", None]
+    assert list(groups) == ["high", "low", "outlier", None]
     assert groups["high"].share == pytest.approx(np.sum(labels == "high") / 201)
     assert not groups["high"].density[estimate.axes[0] < 0.1].max() > 0.01
-    assert groups["wild"].beyond == 1
+    assert groups["outlier"].beyond == 1
     assert_same_density(sum(group.density for group in groups.values()), estimate.density)
 
 
@@ -74,3 +74,10 @@ def test_views_refuse_what_cannot_be_drawn():
         views.split_by_label(estimate, ["a", "b"])
     with pytest.raises(DataError, match="own kernel"):
         views.row_kernels(estimate)
+
+
+@pytest.mark.parametrize("shape", [(2000,), (300, 2)])
+def test_a_flat_density_shows_a_second_peak_no_more_often_than_stated(shape):
+    rng, tries = np.random.default_rng(0), 60
+    counts = [len(views.peaks(kde(rng.uniform(5, 7, shape), factor=0.6))) for _ in range(tries)]
+    assert np.mean(np.array(counts) > 1) <= views.PEAK_ERROR_RATE

@@ -1,4 +1,8 @@
+import numpy as np
 import pytest
+
+from gmm_core import progress
+from gmm_core.analysis.textbook import textbook_fit
 
 SPECIES, ISLAND, SEX = range(3)
 
@@ -28,8 +32,8 @@ def test_the_textbook_setting_gives_the_textbooks_tables(
     visitor, figures, model, label, clusters, expected
 ):
     visitor.open("compare", {"compare.setting": "textbook", "compare.tab": "labels"})
-    figure = figures[f"labels {model} 0"]
-    assert figure.data[label].z.tolist() == expected
+    figure = figures[f"labels {model} {label}"]
+    assert figure.data[0].z.tolist() == expected
     assert "".join(figure.layout.yaxis.ticktext) == clusters
 
 
@@ -49,3 +53,19 @@ def test_pruned_components_stay_visible(visitor, figures):
 def test_too_few_components_lose_on_new_rows(visitor):
     visitor.open("compare", {"data": "three", "k": 1, "compare.tab": "heldout"})
     assert "The Bayesian fit predicts new rows better" in visitor.text
+
+
+def test_the_textbooks_differing_rows_name_components_that_do_not_match(visitor):
+    visitor.open("compare", {"compare.setting": "textbook", "compare.tab": "rows"})
+    table = visitor.app.dataframe[0].value
+    assert len(table)
+    assert (table["Maximum likelihood"].astype(str) != table["which matches"]).all()
+
+
+@pytest.mark.parametrize("bayesian", [False, True])
+def test_the_textbooks_fit_can_be_stopped_between_its_steps(bayesian):
+    def stop(share):
+        raise InterruptedError
+
+    with progress.watching(stop), pytest.raises(InterruptedError):
+        textbook_fit(np.random.default_rng(0).normal(size=(200, 2)), 5, bayesian, 0)

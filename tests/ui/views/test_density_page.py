@@ -40,7 +40,8 @@ def test_it_opens_on_every_curve_and_pair_without_choosing_a_model(visitor, figu
     visitor.open("density")
     assert len(curves(figures["curves 0"])) == 4
     assert len(traces(figures["pairs 0"], "contour")) == 6
-    assert "2 of 4 columns and 5 of 6 pairs" in visitor.text
+    assert "1 of 4 columns and 4 of 6 pairs" in visitor.text
+    assert "taken together" in visitor.text
     visitor.change("density.tab", "plot").change("density.tab", "kernels")
 
 
@@ -108,6 +109,12 @@ def test_a_scaled_column_is_described_in_its_own_units_without_its_zeros(visitor
     np.testing.assert_allclose(np.exp(ticks.tickvals), shown)
     visitor.change("density.bounds.0", "set").change("density.low.0", 100)
     assert "no mass below 100" in visitor.text
+
+
+def test_a_skewed_column_gives_a_pair_no_more_peaks_than_the_overview(visitor, rng):
+    visitor.upload(pd.DataFrame({"a": rng.lognormal(0, 1.2, 800), "b": rng.normal(size=800)}))
+    assert "No plot here has more than one" in visitor.open("density").text
+    assert "has 1 clear peak" in visitor.change("density.tab", "plot").change("density.y", "1").text
 
 
 def test_columns_that_the_fit_leaves_out_get_their_reasons(visitor, figures, rng):
