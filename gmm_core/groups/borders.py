@@ -43,6 +43,7 @@ class Border(NamedTuple):
     first: int
     second: int
     confusion: float  # the share of the smaller one's rows that the model gives to the other
+    unseen: float  # the part of that which is gone once cells beyond a limit are drawn
     low: float  # the least log density on the ridge between them
     elongation: float  # how many times their variance towards each other is that across
 
@@ -101,9 +102,10 @@ def survey(found: Components, recorded: Floats) -> Landscape:
     if found.count == 1:
         return Landscape(found, shares, heights(means), [])
     first, second = _neighbours(means, covariances)
-    weighted = recorded * (data.row_weights * shares.sum(axis=1))[:, None]
-    shared, sizes = weighted.T @ recorded, weighted.sum(axis=0) + 1e-300
-    confusions = shared[first, second] / np.minimum(sizes[first], sizes[second])
+    weights = data.row_weights * shares.sum(axis=1)
+    confusions = _confusions(recorded, weights)[first, second]
+    drawn = shares / (shares.sum(axis=1, keepdims=True) + 1e-300)
+    unseen = confusions - _confusions(drawn, weights)[first, second]
 
     # All the peaks and passes of two Gaussians lie on this curve (Ray and Lindsay 2005).
     pulls = np.einsum("kij,kj->ki", precisions, means)
@@ -117,9 +119,18 @@ def survey(found: Components, recorded: Floats) -> Landscape:
     elongations = np.sqrt(
         _elongations(found, first, meetings) * _elongations(found, second, meetings)
     )
-    parts = (part.tolist() for part in (first, second, confusions, along.min(axis=1), elongations))
+    parts = (
+        part.tolist()
+        for part in (first, second, confusions, unseen, along.min(axis=1), elongations)
+    )
     borders = sorted(map(Border, *parts), key=lambda border: -border.low)
     return Landscape(found, shares, heights(means), borders)
+
+
+def _confusions(responsibilities: Floats, weights: Floats) -> Floats:
+    weighted = responsibilities * weights[:, None]
+    sizes = weighted.sum(axis=0) + 1e-300
+    return weighted.T @ responsibilities / np.minimum.outer(sizes, sizes)
 
 
 def _neighbours(means: Floats, covariances: Floats) -> tuple[Ints, Ints]:

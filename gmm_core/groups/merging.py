@@ -72,6 +72,10 @@ class _Merger:
         return max(min(self.tops[border.first], self.tops[border.second]) - border.low, 0.0)
 
     def belong_together(self, border: Border) -> bool:
+        # Beyond a limit, a piece of a group can drift any distance off, with no row to object.
+        lighter = min(border[:2], key=lambda k: self.landscape.found.model.weights[0, k])
+        if border.unseen > _CONFUSED and (self.owners == self.owners[lighter]).sum() == 1:
+            return True
         if border.confusion > _CONFUSED:
             return self.fall(border) < _BRIDGE
         lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low

@@ -129,7 +129,10 @@ def group_dataset(dataset: Dataset, model: ModelSpec, cache: Cache = _uncached) 
         return groups
     if model.groups > groups.model.mixture.n_components:
         dataset.training.check_supports(model.groups, family_named("diag"))
-        groups = with_components(model.groups)
+        supported, groups = groups.n_groups, with_components(model.groups)
+        # The verdict stays that of the search which was free to choose.
+        hierarchy = replace(groups.model.hierarchy, n_groups=supported)
+        groups = replace(groups, model=replace(groups.model, hierarchy=hierarchy))
     return groups.with_count(model.groups)
 
 

@@ -1,0 +1,136 @@
+"""Tables with known groups, as they would be recorded."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score
+
+from gmm_core import DataError, find_groups
+from tests import oracle
+
+
+def blobs(rng, sizes=(150, 120, 90), columns=3, gap=6):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    return rng.normal(size=(len(truth), columns)) + gap * np.eye(columns)[truth], truth
+
+
+def agreement(groups, truth):
+    return adjusted_rand_score(truth, groups.labels)
+
+
+ONE_POPULATION = {
+    "normal": lambda rng: rng.normal(size=(400, 3)),
+    "lognormal": lambda rng: rng.lognormal(size=(600, 2)),
+    "heavy tails": lambda rng: rng.standard_t(3, (600, 3)),
+    "uniform": lambda rng: rng.random((600, 2)),
+    "counts": lambda rng: rng.poisson(3, (600, 3)),
+    "ratings": lambda rng: (
+        (rng.normal(3, 1, (600, 1)) + rng.normal(0, 0.8, (600, 4))).round().clip(1, 5)
+    ),
+    "at a detection limit": lambda rng: rng.lognormal(size=(600, 2)).round(2).clip(0.5),
+}
+RECORDINGS = {
+    "exponentiated": lambda rows, rng: np.exp(rows / 2),
+    "rounded": lambda rows, rng: rows.round(),
+    "with gaps": lambda rows, rng: oracle.with_gaps(rows, 0.08, rng),
+    "at a detection limit": lambda rows, rng: rows.round(2).clip(-0.5),
+    "copied": lambda rows, rng: np.repeat(rows, 3, axis=0),
+    "with a constant column": lambda rows, rng: np.c_[rows, np.ones(len(rows))],
+    "with columns of noise": lambda rows, rng: np.c_[rows, rng.normal(size=(len(rows), 12))],
+    "masked": lambda rows, rng: np.ma.array(rows, mask=rng.random(rows.shape) < 0.05),
+}
+
+
+@pytest.mark.parametrize("kind", ONE_POPULATION)
+def test_one_population_is_not_cut_up(kind, rng):
+    groups = find_groups(ONE_POPULATION[kind](rng))
+    assert (groups.n_groups, groups.kind) == (1, "none")
+    assert "no groups" in groups.sentence
+
+
+@pytest.mark.parametrize("kind", RECORDINGS)
+def test_the_way_of_recording_does_not_change_the_groups(kind, rng):
+    rows, truth = blobs(rng)
+    groups = find_groups(recorded := RECORDINGS[kind](rows, rng))
+    assert groups.n_groups == 3
+    assert agreement(groups, np.repeat(truth, len(recorded) // len(rows))) > 0.9
+
+
+@pytest.mark.parametrize("make", [make_moons, lambda **how: make_circles(factor=0.4, **how)])
+def test_a_curved_group_is_one_group_of_several_components(make):
+    rows, truth = make(n_samples=800, noise=0.05, random_state=1)
+    groups = find_groups(rows)
+    assert groups.n_groups == 2 < groups.model.mixture.n_components
+    assert agreement(groups, truth) > 0.95
+
+
+def test_scattered_rows_are_background_and_no_group(rng):
+    rows, _ = blobs(rng, (300, 300), 2, 12)
+    groups = find_groups(np.r_[rows, rng.uniform(-25, 35, (90, 2))])
+    assert groups.n_groups == 2
+    assert (groups.labels[600:] < 0).mean() > 0.8 > 0.03 > (groups.labels[:600] < 0).mean()
+    assert "background" in groups.sentence
+
+
+def test_a_rare_group_in_a_long_table_is_found(rng):
+    rows, _ = blobs(rng, (30_000, 20_000, 100), gap=9)
+    groups = find_groups(rows)
+    assert groups.n_groups == 3
+    assert groups.shares.min() == pytest.approx(100 / len(rows), rel=0.3)
+
+
+def test_units_and_the_order_of_rows_play_no_part(rng):
+    rows, _ = blobs(rng, gap=4)
+    order, groups = rng.permutation(len(rows)), find_groups(rows)
+    other = find_groups(rows[order] * [1e6, 1, 1e-4])
+    assert adjusted_rand_score(groups.labels[order], other.labels) > 0.99
+
+
+def test_a_tally_has_the_groups_of_its_rows(rng):
+    values = np.r_[rng.normal(20, 3, 3_000), rng.normal(35, 4, 1_000)].round()
+    distinct, counts = np.unique(values, return_counts=True)
+    tally, listed = find_groups(distinct, sample_weight=counts), find_groups(values)
+    assert tally.shares == pytest.approx(listed.shares, abs=0.01)
+    assert tally.shares == pytest.approx([0.75, 0.25], abs=0.02)
+
+
+def test_the_verdict_tells_a_dip_from_none(rng):
+    apart = find_groups(blobs(rng, (400, 400), 2, 4)[0])
+    assert (apart.kind, apart.dips) == ("distinct", {(0, 1): True})
+    cut = find_groups(rng.normal(size=(800, 2)), n_groups=2)
+    assert (cut.kind, cut.dips) == ("none", {(0, 1): False})
+    assert "support only one population" in cut.sentence
+
+
+def test_every_count_up_to_the_components_is_a_cut_of_one_hierarchy(rng):
+    groups = find_groups(blobs(rng, (100,) * 4, 4)[0])
+    coarser = groups.with_count(2)
+    assert coarser.model.mixture is groups.model.mixture
+    assert (pd.crosstab(groups.labels, coarser.labels) > 0).sum(axis=1).max() == 1
+
+
+def test_new_rows_are_placed_by_the_names_of_their_columns(rng):
+    frame = pd.DataFrame(blobs(rng)[0], columns=list("abc"))
+    groups = find_groups(frame)
+    assert (groups.predict(frame[list("cab")]) == groups.labels).all()
+    with pytest.raises(DataError, match="“b”"):
+        groups.predict(frame[list("ac")])
+
+
+def test_drawn_rows_look_recorded(rng):
+    rows = np.exp(blobs(rng)[0] / 3 + 2).round()
+    drawn, labels = find_groups(rows).sample(2_000, rng)
+    assert (drawn == drawn.round()).all(axis=None)
+    assert drawn.min(axis=None) >= 0
+    assert drawn.mean().to_numpy() == pytest.approx(rows.mean(axis=0), rel=0.1)
+    assert set(labels) >= {0, 1, 2}
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.05])
+def test_ordinary_rows_are_flagged_at_the_stated_rate(rate, rng):
+    groups = find_groups(blobs(rng, (4_000, 4_000))[0])
+    assert groups.unusual(blobs(rng, (5_000, 5_000))[0], rate).mean() == pytest.approx(
+        rate, rel=0.5
+    )
+    assert groups.unusual([[3, 3, 9]], rate).all()

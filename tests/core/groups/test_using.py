@@ -1,0 +1,129 @@
+"""What is said of groups once they are found: profiles, outcomes, cut-offs and names."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from gmm_core import DataError, DataSpec, ModelSpec, find_groups
+from gmm_core.groups.cutoffs import cutoff_intervals, errors_at
+from gmm_core.groups.description import describe
+from gmm_core.groups.naming import name_for, named
+from gmm_core.groups.outcomes import relate
+from gmm_core.groups.stability import stability
+from gmm_core.project.dataset import build_dataset
+from gmm_core.project.route import group_dataset
+from gmm_core.tables.reading import table_from_frame
+from gmm_core.tables.source import Source
+
+SIMULATIONS = 400
+
+
+def grouped(frame, columns, count=None):
+    dataset = build_dataset(Source("t", table_from_frame(frame), ""), DataSpec(columns))
+    return dataset, group_dataset(dataset, ModelSpec(groups=count))
+
+
+def two_groups(rng, rows, gap):
+    truth = rng.random(rows) < 0.4
+    return pd.DataFrame({"x": rng.normal(gap * truth), "noise": rng.normal(size=rows)}), truth
+
+
+def test_profiles_are_the_quantiles_of_each_groups_own_rows(rng):
+    frame = np.exp(two_groups(rng, 601, 6)[0] / 2)
+    dataset, groups = grouped(frame, ("noise", "x"))
+    description = describe(groups, dataset.source.table)
+    for group in (0, 1):
+        own = frame[groups.labels == group]
+        expected = np.quantile(own[["noise", "x"]], [0.1, 0.5, 0.9], axis=0, method="inverted_cdf")
+        assert description.quantiles[group] == pytest.approx(expected.T)
+        assert description.traits(group) == [1]
+        assert (groups.labels[description.typical[group]] == group).all()
+    placed = frame[groups.labels >= 0]
+    by_group = [rows["x"] for _, rows in placed.groupby(groups.labels[groups.labels >= 0])]
+    assert description.separation[1] == pytest.approx(
+        stats.kruskal(*by_group)[0] / (len(placed) - 1)
+    )
+    assert description.ranking.tolist() == [1, 0]
+
+
+@pytest.fixture(scope="module")
+def overlapping():
+    """Groups with a tenth of their rows misplaced, and a way to draw true groups to match."""
+    dataset, groups = grouped(two_groups(np.random.default_rng(0), 600, 2.6)[0], ("x",), 2)
+    table = dataset.source.table
+
+    def outcome(draw, rng):
+        truth = rng.random(600) < groups.probabilities[:, 1]
+        frame = table.frame.assign(noise=draw(truth))
+        return relate(groups, replace(table, frame=frame), "noise"), frame["noise"]
+
+    return groups, outcome
+
+
+def test_intervals_for_a_mean_hold_the_truth_where_plain_means_miss_it(overlapping, rng):
+    groups, outcome = overlapping
+    found = [outcome(lambda truth: rng.normal(2.0 * truth), rng) for _ in range(SIMULATIONS)]
+    low, high = np.array([each.intervals[..., 0] for each, _ in found]).transpose(1, 0, 2)
+    assert ((low < [0, 2]) & (high > [0, 2])).mean(axis=0) == pytest.approx(0.95, abs=0.03)
+    assert np.mean([values[groups.labels == 1].mean() for _, values in found]) < 1.85
+
+
+def test_intervals_for_a_share_hold_the_truth(overlapping, rng):
+    def draw(truth):
+        return np.where(rng.random(600) < np.where(truth, 0.7, 0.2), "yes", "no")
+
+    found = [overlapping[1](draw, rng)[0].intervals[..., 1] for _ in range(SIMULATIONS)]
+    low, high = np.array(found).transpose(1, 0, 2)
+    assert ((low < [0.2, 0.7]) & (high > [0.2, 0.7])).mean(axis=0) == pytest.approx(0.95, abs=0.035)
+
+
+@pytest.mark.parametrize("kind", ["numbers", "categories"])
+def test_an_unrelated_outcome_is_significant_one_time_in_twenty(kind, overlapping, rng):
+    def draw(_):
+        return rng.exponential(size=600) if kind == "numbers" else rng.choice(list("abc"), 600)
+
+    chances = np.array([overlapping[1](draw, rng)[0].p_value for _ in range(SIMULATIONS)])
+    assert (chances < 0.05).mean() == pytest.approx(0.05, abs=0.03)
+
+
+def test_with_sure_groups_the_test_is_pearsons(rng):
+    frame, truth = two_groups(rng, 300, 30)
+    frame["kind"] = np.where(rng.random(300) < 0.4 + 0.2 * truth, "a", "b")
+    dataset, groups = grouped(frame, ("x",))
+    pearson = stats.chi2_contingency(pd.crosstab(truth, frame["kind"]), correction=False)
+    assert relate(groups, dataset.source.table, "kind").statistic == pytest.approx(
+        pearson.statistic
+    )
+    with pytest.raises(DataError, match="one group"):
+        relate(groups.with_count(1), dataset.source.table, "kind")
+
+
+def test_the_cutoff_and_its_errors_are_those_of_the_true_mixture(rng):
+    frame, _ = two_groups(rng, 6_000, 4)
+    dataset, groups = grouped(np.exp(frame), ("x",))
+    best = 2 + np.log(0.6 / 0.4) / 4
+    intervals = cutoff_intervals(groups.model, dataset.training)
+    assert np.exp(best - 0.2) < intervals.cutoffs[0, 0] < np.exp(best) < intervals.cutoffs[1, 0]
+    assert np.ptp(intervals.shares[:, 1]) == pytest.approx(
+        2 * 1.96 * np.sqrt(0.24 / 6_000), rel=0.3
+    )
+    errors = errors_at(groups.model, 0, np.exp(1))
+    assert errors[:2] == pytest.approx([stats.norm.sf(1), stats.norm.cdf(-3)], abs=0.015)
+
+
+def test_real_groups_come_back_and_forced_ones_do_not(rng):
+    dataset, groups = grouped(two_groups(rng, 200, 8)[0], ("x", "noise"))
+    assert stability(groups, dataset.training, False).returns.min() > 0.9
+    dataset, groups = grouped(two_groups(rng, 200, 0)[0], ("x", "noise"), 3)
+    assert stability(groups, dataset.training, False).returns.min() < 0.6
+
+
+def test_a_name_follows_its_rows_through_a_refit_and_is_not_lent_to_a_merger(rng):
+    rows = rng.normal(size=(300, 2)) + np.repeat([[0, 20], [10, 6], [12, 0]], 100, axis=0)
+    groups = find_groups(rows)
+    names = [name_for(groups, 0, " far  off "), name_for(groups, 2, "low")]
+    assert named(find_groups(rows[:, ::-1]), names).model.titles == ("low", "Group 2", "far off")
+    assert named(groups.with_count(2), names).model.titles == ("far off", "Group 2")

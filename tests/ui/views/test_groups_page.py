@@ -1,0 +1,128 @@
+import io
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from gmm_ui.cli import main
+from gmm_ui.panels import result_files
+
+NAME = "<b>=Big</b> $a$ [x](y)"
+
+
+@pytest.fixture
+def titres(rng):
+    immune = rng.random(900) < 0.8
+    table = {
+        "titre": np.exp(rng.normal(2 + 4 * immune, 0.7)).round(1),
+        "id": [f"{n:04}" for n in range(900)],
+    }
+    return pd.DataFrame(table | {"age": rng.normal(20 + 15 * immune, 8).round(1)})
+
+
+@pytest.fixture
+def files(monkeypatch):
+    offered = {}
+    monkeypatch.setattr(
+        result_files, "download", lambda label, build, *_, **__: offered.update({label: build})
+    )
+    return offered
+
+
+def test_the_penguins_are_three_groups_of_four_components(visitor, figures):
+    assert "3 distinct groups" in visitor.open("groups").text
+    assert [trace.name for trace in figures["groups"].data][-3:] == [
+        "Group 1",
+        "Group 2",
+        "Group 3",
+    ]
+    bridge = "takes 4 bell-shaped components, and the rows are in 3 groups"
+    assert bridge in visitor.change("groups.tab", "merges").text
+    assert "A clear dip" in visitor.text
+    assert bridge in visitor.open("fit").text
+
+
+def test_the_count_moves_along_the_hierarchy_and_enters_the_link(visitor):
+    visitor.open("groups").change("groups", 2)
+    assert "They support 3, but fewer were asked for" in visitor.text
+    assert visitor.link == {"groups": "2"}
+    assert "cut into 6 parts" in visitor.change("groups", 6).text
+    assert visitor.change("groups", 3).link == {}
+
+
+@pytest.mark.parametrize("tab", ["picture", "profiles", "outcomes", "merges", "stability"])
+def test_one_population_has_every_tab(tab, visitor, rng):
+    visitor.upload(pd.DataFrame(rng.normal(size=(150, 3)), columns=list("abc")))
+    assert "no groups" in visitor.open("groups", {"groups.tab": tab}).text
+    assert not visitor.errors
+
+
+def test_a_name_stays_text_and_reaches_every_page_and_file(visitor, figures, files):
+    visitor.open("groups").change("name 1", NAME)
+    assert figures["groups"].data[-2].name.startswith("&lt;b&gt;=Big")
+    visitor.open("predict")
+    assert "=Big" in figures["group posterior"].layout.xaxis.ticktext[1]
+    visitor.open("groups", {"groups.tab": "report"})
+    assert json.loads(files["Model"]())["groups"]["names"] == ["", NAME, ""]
+    assert b"&lt;b&gt;=Big&lt;/b&gt;" in files["Report"]()
+    results = pd.read_csv(io.BytesIO(files["Results table"]()))
+    assert set(results["species"][results["group_name"] == NAME]) == {"Gentoo"}
+
+
+def test_a_name_stays_with_its_group_when_the_columns_change(visitor):
+    visitor.open("groups").change("name 1", "Gentoo")
+    visitor.change("groups.tab", "outcomes").change("outcomes", ["species", "bill_length_mm"])
+    crossed = visitor.app.dataframe[1].value.set_index(" ")
+    assert int(crossed.loc["Gentoo", "Gentoo"]) > 120
+    assert "“bill_length_mm” differs between the groups" in visitor.text
+
+
+@pytest.mark.parametrize("names", ["[[1]]", "{", '[["a",[1e999],3]]', '[["\\ud800",[1],3]]', "7"])
+def test_damaged_names_in_a_link_are_refused(names, visitor):
+    assert "could not be used (names)" in visitor.open("groups", {"names": names}).text
+
+
+def test_one_column_has_a_cutoff_that_can_be_moved(visitor, titres, figures):
+    visitor.upload(titres[["titre"]]).open("groups", {"groups.tab": "cutoffs"})
+    assert 25 < float(figures["cutoffs"].layout.shapes[0].label.text) < 70
+    slider = visitor.app.get_by_key("widget groups.cut.0")
+    low = min(
+        (float(text.replace(",", "")) for text in slider.options), key=lambda x: abs(x - np.e**2)
+    )
+    visitor.change("groups.cut.0", low)
+    assert float(figures["cutoffs"].layout.shapes[0].label.text) == pytest.approx(low, rel=1e-3)
+    share = float(visitor.text.split("By the model, ")[1].split("%")[0])
+    assert share == pytest.approx(50, abs=8)
+
+
+def test_stability_waits_to_be_asked(visitor):
+    assert not visitor.open("groups", {"data": "faithful", "groups.tab": "stability"}).app.dataframe
+    assert visitor.press("Search again").app.dataframe[0].value.iloc[0, 1:].tolist() == ["100%"] * 2
+
+
+def test_the_command_states_outcomes_and_writes_identifiers_as_typed(titres, tmp_path, capsys):
+    titres.assign(note="=1+1").to_csv(tmp_path / "t.csv", index=False)
+    assert not main(
+        ["fit", str(tmp_path / "t.csv"), "--outcomes", "age", "--out", str(tmp_path / "r.xlsx")]
+    )
+    said = capsys.readouterr().out
+    assert "on 1 column" in said
+    assert "The cut-off between" in said
+    assert "“age” differs between the groups (χ²" in said
+    header, first = openpyxl.load_workbook(tmp_path / "r.xlsx").active[1:2]
+    cells = {title.value: cell for title, cell in zip(header, first, strict=True)}
+    assert (cells["id"].value, cells["note"].data_type) == ("0000", "s")
+    assert cells["titre"].value == titres["titre"][0]
+
+
+def test_the_table_for_a_paper_follows_the_definitions(visitor):
+    settings = {"data": "faithful", "fit.tab": "table", "family": "VVV"}
+    table = visitor.open("fit", settings).app.dataframe[0].value.set_index("K")
+    assert table.index.tolist() == [1, 2, 3, 4, 5, 6]
+    assert table["log-likelihood"].is_monotonic_increasing
+    two = table.loc[2]
+    assert two["sample-adjusted BIC"] == pytest.approx(two["BIC"] - 11 * np.log(272 * 24 / 274))
+    assert two["smallest class"] == pytest.approx(97 / 272)
+    assert two["entropy"] > 0.99
