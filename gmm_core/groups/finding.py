@@ -76,12 +76,9 @@ def _listed(data: TrainingData) -> TrainingData:
 
 def _unrounded(data: TrainingData, features: Features, rng: np.random.Generator) -> TrainingData:
     """With weights that make the rows worth no more than their number."""
-    columns = data.columns.copy()
-    if features.loadings is None:
-        for j, recording in enumerate(features.recordings):
-            fitted = columns[j] * data.scale[j] + data.centre[j]
-            moved = recording.unrounded(fitted, rng.uniform(-0.5, 0.5, data.n_rows))
-            columns[j] += (moved - fitted) / data.scale[j]
+    fitted = data.columns.T * data.scale + data.centre
+    moves = (features.unrounded(fitted, rng) - fitted) / data.scale
+    columns = np.ascontiguousarray(data.columns + moves.T)
     weights = None if data.weights is None else data.weights * min(data.n_rows / data.total, 1)
     floors = Floor(np.full(data.n_columns, _LEAST_VARIANCE))
     return replace(data, columns=columns, weights=weights, floors=floors, row_worth=1.0)

@@ -37,6 +37,14 @@ class Outcome:
     agreement: Agreement | None  # for categories: the plain cross-table
 
     @property
+    def is_sparse(self) -> bool:
+        """By Cochran's rule, under which χ² is a poor guide."""
+        if self.agreement is None:
+            return False
+        expected = stats.contingency.expected_freq(self.agreement.table.to_numpy())
+        return bool(expected.min() < 1 or (expected < 5).mean() > 0.2)
+
+    @property
     def p_value(self) -> float:
         return float(stats.chi2.sf(self.statistic, self.freedom))
 
@@ -44,7 +52,7 @@ class Outcome:
 def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) -> Outcome:
     """Weights add to the evidence only if they `are_counts`. Background rows are left out."""
     if groups.n_groups == 1:
-        raise DataError("With one group there is nothing to compare.")
+        raise DataError(f"With one group, {quoted(name)} has nothing to be compared between.")
     column = table.frame[name]
     used = np.flatnonzero(
         column.notna().to_numpy() & (groups.labels >= 0) & (groups.row_weights > 0)

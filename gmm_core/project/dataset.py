@@ -35,6 +35,7 @@ from gmm_core.wording import counted, listed, quoted
 
 _PRINCIPAL_AS_GIVEN = 10
 _USUAL_OUTCOMES = 4
+_NEARLY_CONSTANT = 0.99  # a label with this share in one value says little of any group
 _MOST_OFF_SCALE = 0.02  # of a column's cells, or one: with more, the scale does not suit it
 
 
@@ -70,13 +71,13 @@ class Dataset:
     def labels(self) -> tuple[str, ...]:
         return self.spec.labels or ()
 
-    @property
+    @cached_property
     def outcomes(self) -> tuple[str, ...]:
         """The columns to compare between the groups. A fitted one would differ by construction."""
         if self.spec.outcomes is None:
-            return tuple(
-                islice((n for n in self.labels if self.frame[n].nunique() > 1), _USUAL_OUTCOMES)
-            )
+            commonest = ((self.frame[n].value_counts(normalize=True).max(), n) for n in self.labels)
+            varied = (name for share, name in commonest if share < _NEARLY_CONSTANT)
+            return tuple(islice(varied, _USUAL_OUTCOMES))
         return tuple(name for name in self.spec.outcomes if name not in self.features.columns)
 
     @property

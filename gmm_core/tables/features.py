@@ -139,6 +139,15 @@ class Features:
     def to_own(self, position: int, value: float) -> float:
         return float(self.scales[position].back(np.array([value]))[0])
 
+    def unrounded(self, rows: Floats, rng: np.random.Generator) -> Floats:
+        """Fitted rows, with each cell drawn from its rounding interval."""
+        if self.loadings is not None:
+            return rows
+        pairs = zip(self.recordings, rows.T, strict=True)
+        return np.column_stack(
+            [r.unrounded(cells, rng.uniform(-0.5, 0.5, len(rows))) for r, cells in pairs]
+        )
+
     def restore(self, rows: Floats, zeros: Mask | None = None) -> pd.DataFrame:
         """Fitted rows as the table would have recorded them, in its own columns and units.
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.analysis.projection import View, column_view, separating_view
+from gmm_core.analysis.projection import View, column_view, principal_view, separating_view
 from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.description import Description
 from gmm_core.groups.groups import Groups
@@ -27,6 +27,8 @@ def best_view(dataset: Dataset, groups: Groups) -> View:
     """The columns themselves where two show everything, and else the directions that separate."""
     if len(dataset.names) <= 2:
         return column_view(dataset.names, range(len(dataset.names)))
+    if groups.n_groups == 1:
+        return principal_view(dataset.training)
     return separating_view(
         dataset.features.own_names, groups.model.mixture, groups.model.membership
     )
@@ -34,7 +36,11 @@ def best_view(dataset: Dataset, groups: Groups) -> View:
 
 def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
     positions = dataset.some(MOST_DOTS)
-    points = view.of_rows(dataset.rows[positions], groups.model.mixture)
+    rows = dataset.rows[positions]
+    if view.columns is None:
+        # In a blend, a column of a few whole numbers would draw stripes that look like groups.
+        rows = dataset.features.unrounded(rows, np.random.default_rng(0))
+    points = view.of_rows(rows, groups.model.mixture)
     sureness = groups.probabilities[positions].max(axis=1)
     return GroupDots(
         positions, points, groups.labels[positions], sureness, diameters_of(dataset, positions)

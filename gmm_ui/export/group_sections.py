@@ -19,20 +19,23 @@ class Section(NamedTuple):
 
 
 def group_sections(dataset: Dataset, groups: Groups) -> Iterator[Section]:
-    if groups.n_groups == 1:
-        return
     description = describe(groups, dataset.source.table)
     sentences = (
         f"{title}, {prose.size_of(description, group)}: "
         f"{prose.distinction(dataset, description, group)}"
         for group, title in enumerate(groups.model.titles)
+        if groups.n_groups > 1
     )
     background = filter(None, [prose.background_sentence(groups)])
     profile = prose.profile_rows(dataset, groups, description, _MOST_PROFILED)
     yield Section(
-        "The groups",
+        "The groups" if groups.n_groups > 1 else "The rows",
         [*sentences, *background, profile, prose.profile_key(description, _MOST_PROFILED)],
     )
+    if groups.n_groups == 1:
+        if dataset.spec.outcomes:
+            yield Section("Outcomes", ["With one group there is nothing to compare."])
+        return
     if len(description.columns) == 1:
         intervals = cutoff_intervals(groups.model, dataset.training)
         shares = prose.share_rows(groups, intervals)

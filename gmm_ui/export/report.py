@@ -56,7 +56,7 @@ def _groups(result: FitResult, view: View) -> list[str]:
             f"Rows by their likeliest group. A hollow dot has under {DOUBTFUL:.0%} for it."
             + " A cross is background." * bool((groups.labels[result.dataset.fitted] < 0).any())
             + " The axes are the blends of columns that separate the groups best."
-            * (len(result.dataset.names) > 2)
+            * (len(result.dataset.names) > 2 and groups.n_groups > 1)
         )
     parts = [_tag("p", groups.sentence, "lead"), _figure("groups", result, view, caption)]
     for section in group_sections(result.dataset, groups):

@@ -46,6 +46,12 @@ def outcomes(dataset: Dataset, groups: Groups) -> None:
         format_func=lambda name: f"{name} (fitted)" if name in fitted else name,
         **controls.wired("outcomes", list(names), choose),
     )
+    if groups.n_groups == 1:
+        st.info(
+            "With one group there is nothing to compare. Ask for more groups above to compare "
+            "parts of it."
+        )
+        return
     found = held.cached_for(
         dataset,
         groups,

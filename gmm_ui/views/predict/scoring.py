@@ -41,7 +41,8 @@ def score_a_file(result: FitResult) -> None:
     with right:
         saved = _held_file("A saved model or project, in place of the current fit", _MODEL)
     try:
-        model, model_key = model_of(result), (models.fit_key(result), result.groups.model.titles)
+        model = model_of(result)
+        model_key: Hashable = models.fit_key(result), result.groups.model.titles
         if saved is not None:
             model_key = saved.digest
             model = _latest("model", model_key, lambda: model_in(saved.content))
