@@ -6,8 +6,10 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf
 
 from gmm_core.arrays import Floats, Mask
+from gmm_core.llvm import machine_code
 
-_SMALL = 10
+_SWEEP, _LANES = "gmm_core.llvm.sweep", 4
+_WIDE = 16  # from this size, it pays to look whether the matrices are diagonal
 
 
 def diagonals(matrices: Floats) -> Floats:
@@ -15,7 +17,10 @@ def diagonals(matrices: Floats) -> Floats:
 
 
 def from_diagonals(values: Floats) -> Floats:
-    return values[..., None] * np.eye(values.shape[-1])
+    size = values.shape[-1]
+    matrices = np.zeros((*values.shape[:-1], size * size))
+    matrices[..., :: size + 1] = values
+    return matrices.reshape(*values.shape, size)
 
 
 def outer(left: Floats, right: Floats | None = None) -> Floats:
@@ -29,42 +34,42 @@ def compose(axes: Floats, variances: Floats) -> Floats:
 
 def invert(matrices: Floats) -> tuple[Floats, Floats]:
     """Inverses and log determinants of positive definite matrices."""
-    if _many_and_small(matrices):
-        inverses, pivots = _sweep(matrices)
-        return inverses, np.log(np.abs(pivots)).sum(axis=-1)
-    if matrices.shape[-1] > _SMALL and np.count_nonzero(matrices) == diagonals(matrices).size:
+    if matrices.shape[-1] >= _WIDE and are_diagonal(matrices):
         return from_diagonals(1 / diagonals(matrices)), np.log(diagonals(matrices)).sum(axis=-1)
-    inverses = np.asarray(np.linalg.inv(matrices), dtype=float)
+    inverses = np.empty(matrices.shape)
+    if (log_determinants := _sweep(matrices, inverses)) is not None:
+        return inverses, log_determinants
+    inverses[:] = np.linalg.inv(matrices)
     return (inverses + inverses.mT) / 2, np.linalg.slogdet(matrices)[1]
 
 
 def positive_definite(matrices: Floats) -> Mask:
-    if _many_and_small(matrices):
-        with np.errstate(all="ignore"):
-            return np.asarray((_sweep(matrices)[1] > 0).all(axis=-1))
+    if matrices.shape[-1] >= _WIDE and are_diagonal(matrices):
+        return np.asarray((diagonals(matrices) > 0).all(axis=-1))
+    if (log_determinants := _sweep(matrices, None)) is not None:
+        return np.isfinite(log_determinants)
     # NumPy's Cholesky would not say which of the matrices failed.
     factors = map(dpotrf, matrices.reshape(-1, *matrices.shape[-2:]))
     found = [not failed and math.isfinite(root[-1, -1]) for root, failed in factors]
     return np.array(found, dtype=bool).reshape(matrices.shape[:-2])
 
 
-def _many_and_small(matrices: Floats) -> bool:
-    """Whether LAPACK's cost per call would outweigh the arithmetic."""
-    size = matrices.shape[-1]
-    return size <= _SMALL and matrices.size >= 8 * size**3
+def are_diagonal(matrices: Floats) -> bool:
+    if matrices.shape[-1] > 1 and matrices[..., 1, 0].any():
+        return False
+    return bool(np.count_nonzero(matrices) == np.count_nonzero(diagonals(matrices)))
 
 
-def _sweep(matrices: Floats) -> tuple[Floats, Floats]:
-    """Inverses and pivots by Gauss-Jordan elimination of all the matrices at once."""
-    size = matrices.shape[-1]
-    work = matrices.reshape(-1, size, size).transpose(1, 2, 0).copy()
-    pivots = np.empty(work.shape[1:])
-    for j in range(size):
-        row = work[j].copy()
-        pivots[j] = row[j]
-        scaled = row / row[j]
-        work -= scaled[:, None] * row
-        scaled[j] = -1 / row[j]
-        work[j] = work[:, j] = scaled
-    inverses = np.negative(work.transpose(2, 0, 1), order="C")
-    return inverses.reshape(matrices.shape), pivots.T.reshape(matrices.shape[:-1])
+def _sweep(matrices: Floats, inverses: Floats | None) -> Floats | None:
+    """Log determinants, and `inverses` filled in; None where nothing can be compiled.
+
+    On small matrices, LAPACK's cost for each call is many times that of the arithmetic.
+    """
+    if (run := machine_code(_SWEEP)) is None:
+        return None
+    matrices, size = np.ascontiguousarray(matrices, dtype=float), matrices.shape[-1]
+    work, found = np.empty(_LANES * size * (size + 1)), np.empty(matrices.shape[:-2])
+    target = None if inverses is None else inverses.ctypes.data
+    addresses = (matrices.ctypes.data, work.ctypes.data, found.ctypes.data, target)
+    run(*addresses, found.size, size, inverses is not None)
+    return found

@@ -12,7 +12,7 @@ DRAWING = {"streamlit", "plotly", "seaborn", "matplotlib"}
 
 # Each part may import only those before it.
 LAYERS = {
-    "gmm_core": "arrays errors limits progress wording notes linalg families kernel mixture "
+    "gmm_core": "arrays errors limits progress wording notes llvm linalg families kernel mixture "
     "preparation prediction fitting selection density analysis tables groups estimators project",
     "gmm_ui": "locations escaping formatting glossary typed_lists charts canvas export session "
     "panels shell views cli",

@@ -55,7 +55,7 @@ def select_model(
 ) -> Selection:
     """The best mixture by "bic" (the best density), "icl" (crisp components) or "aic".
 
-    `watcher` is called with the candidates so far, each time one is fitted.
+    `watcher` is called with the candidates so far, each time some are fitted.
     """
     check_numeric(rows)
     data = prepare(rows, sample_weight, weight_kind=weight_kind, set_aside=set_aside_outliers)

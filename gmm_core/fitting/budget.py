@@ -97,37 +97,70 @@ class Search:
     chance_gain: int = 2  # for each parameter and unit of weight: what a subsample's clumps offer
     second_hearing: Schedule = (Round(3, 2),)
     on_more_rows: Run = Run(60, 0.1)
+    calm_cycles: int = 2  # Aitken's estimate is rough, so it must be small twice running
+    sure_calm_cycles: int = 6  # at the very end: along a ridge, gains come by fits and starts
+    sure_cost: float = 1e5  # of a step, up to which that much is affordable
     steps_between_culls: int = 4  # testing for degeneracy costs about as much as a step
     hope: int = 30  # a model is dropped if this many times its likely gain would not do
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """One depth at which the scan fits the candidates of a count."""
+
+    moves: int  # from each neighbouring fit, and one more for every three components
+    fresh_starts: int
+    schedule: Schedule  # within each family
+    run: Run
+    on_more_rows: Run
+    leaders: int = 1  # the best fits of one component fewer, from which scouts set out
 
 
 @dataclass(frozen=True)
 class Scan:
     """For the table of candidates, each of which starts from its neighbours' fits."""
 
-    usual_most: int = 9  # as in mclust
+    usual_most: int = 9  # as in mclust; beyond it, only the best families go on
     fewest_counts: int = 6  # on an expensive table
     patience: int = 3  # counts tried beyond the best one
     rows: int = 1_200
     rows_for_each_column: int = 30
     judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these
     judged_cost: float = 1e5
-    expensive: float = 1e4  # beyond this cost, the less usual families are tried near the best only
+    expensive: float = 1e4  # beyond this cost, most families are tried near the best only
+    # The rest. The spherical family of one volume asks least of the rows, so small tables need it.
+    plain: tuple[str, ...] = ("VVV", "EEE", "VVI", "VII", "EII")
+
     peers: int = 2  # the best fits of other families that serve as starts
-    additions: int = 5
-    fresh_starts: int = 8
-    schedule: Schedule = (Round(3, 3), Round(4, 1))
-    run: Run = Run(22, 0.06)
-    on_more_rows: Run = Run(13, 0.1)
-    # Contenders get the full search: the best few, and the counts beside the best.
+    scouts: tuple[str, ...] = ("VVV", "EEE", "VVI")  # between them, they like most partitions
+    choosing: Schedule = (Round(2, 1),)  # by each family, among the scouts' partitions
+    quick: Fitting = Fitting(4, 6, (Round(5, 1),), Run(13, 0.2), Run(7, 0.2), leaders=2)
+    # For counts well past the best, which only have to show that the criterion has turned.
+    unpromising: Fitting = Fitting(3, 0, (Round(3, 1),), Run(7, 0.2), Run(4, 0.2))
+    revisit: Fitting = Fitting(6, 4, (Round(3, 3), Round(5, 1)), Run(22, 0.06), Run(13, 0.1))
+    hope: int = 10  # lower than the search's, since a fit dropped too soon can still be revisited
+    # For each parameter, and each row that a subsample's row stands for: three times the expected.
+    subsample_loss: float = 1.5
+
+    # Rivals are the best few, and the counts beside the best, if they are within reach.
     contenders: int = 6
     contenders_if_expensive: int = 3
-    few_contenders: int = (
-        2  # for a criterion that was not asked for, and within one count or family
-    )
+    few_contenders: int = 2  # for a criterion that was not asked for, or within one count or family
+    wide_reach: float = 2.0  # to be revisited, in BIC for each parameter: more than was ever gained
+    reach: float = 0.2  # to be searched: what that gains after a revisit, on a smooth likelihood
+    reach_for_gain: float = 4.0  # on a rugged one: times the most that the lead has moved at once
+    starts: int = 16  # fewer than a lone fit's, as its neighbours have had their own
     attempts: int = 3
-    new_optimum: float = 2.0  # a gain in log-likelihood from which other families may profit too
-    reach: float = 2.0  # in BIC for each parameter: more than a search has been seen to gain
+    new_optimum: float = 2.0  # a gain in log-likelihood from which others may profit too
+
+    # The cost of all the fitting, a second or two, after which only the leaders get more of it.
+    allowance: float = 3e8
+    kept_for_searches: float = 0.3  # of that
+    # What is charged to it: about the steps of one model that each kind of work takes.
+    steps_to_fit: int = 50
+    steps_to_revisit: int = 100
+    steps_in_a_round: int = 300
+    usual_rounds: int = 4
 
 
 @dataclass(frozen=True)

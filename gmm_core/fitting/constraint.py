@@ -1,30 +1,24 @@
 """The M-step's covariances under a constraint: in a family, and no narrower than the floor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.families import Family
-from gmm_core.fitting.covariances import estimate_covariances
+from gmm_core.fitting.covariances import ALL, Families, Some, estimate_covariances
 from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer, positive_definite
-from gmm_core.preparation.floor import (
-    FLATTEST,
-    Floor,
-    clip_eigenvalues,
-    own_floors,
-    spectra_in_floors,
-)
+from gmm_core.preparation.floor import FLATTEST, Floor, clip_eigenvalues, in_floors, own_floors
 from gmm_core.preparation.training import TrainingData
 
-_CLIPPED_EXACTLY = {"VVV", "EEE", "VVI", "EEI"}
+_CLIPPED_EXACTLY = "VVV|EEE|VVI|EEI"
 _NUDGE = 1e-9  # of the floor: keeps a scatter matrix invertible, and changes no digit that matters
 
 
 @dataclass(frozen=True)
 class Constraint:
-    family: Family
+    families: Families
     floor: Floor
     units: Floats | None = None  # the columns' relative scales, if the family holds in those
     ridge: Floats | None = None  # added to each standardised column's variance: `reg_covar`
@@ -32,8 +26,22 @@ class Constraint:
     @classmethod
     def of(cls, data: TrainingData, family: Family, standardize: bool = False) -> "Constraint":
         if standardize or not family.depends_on_units:
-            return cls(family, data.floors)
-        return cls(family, data.floors, data.scale / np.exp(np.log(data.scale).mean()))
+            return cls(Families([family]), data.floors)
+        return cls(Families([family]), data.floors, data.scale / np.exp(np.log(data.scale).mean()))
+
+    @property
+    def family(self) -> Family:
+        """Of a constraint that is the same for every model."""
+        (family,) = self.families.each
+        return family
+
+    @property
+    def diagonal(self) -> bool:
+        return self.families.like("..I") is ALL
+
+    def pick(self, models: Some | Ints | Mask) -> "Constraint":
+        families = self.families.pick(models)
+        return self if families is self.families else replace(self, families=families)
 
     def covariances(self, observed: MixtureBatch, previous: Floats, in_family: bool) -> Floats:
         """The best allowed covariances for the `observed` weights and scatter matrices.
@@ -45,44 +53,56 @@ class Constraint:
             observed = observed._replace(covariances=widened)
         weights, means, scatters = observed
         floor = self.floor.at(means)
-        if self.family.code in _CLIPPED_EXACTLY:
-            if floor.ndim > 1 and self.family.code[0] == "E":
-                floor = floor.max(axis=1, keepdims=True)
-            estimate = estimate_covariances(self.family, weights, scatters, previous)
-            return clip_eigenvalues(estimate, floor, self.family.diagonal)
+        if floor.ndim > 1 and (some := self.families.like("EE[EI]")):
+            floor[some] = floor[some].max(axis=1, keepdims=True)
+        if self.families.like(_CLIPPED_EXACTLY) is ALL:
+            return clip_eigenvalues(
+                self._estimate(weights, scatters, previous), floor, self.diagonal
+            )
         nudge = FLATTEST * diagonals(scatters) + _NUDGE * floor
         estimate = self._estimate(weights, scatters + from_diagonals(nudge), previous)
-        floors = own_floors(estimate, floor)
-        if self.family.diagonal:
-            allowed = (diagonals(estimate) >= floors).all(axis=(1, 2))
-        else:
-            allowed = positive_definite(estimate - from_diagonals(floors)).all(axis=1)
-        if not allowed.all():
-            low = np.asarray(~allowed)
-            estimate[low] = self._at_floor(observed.pick(low), previous[low], in_family)
+        allowed = positive_definite(estimate - from_diagonals(own_floors(estimate, floor)))
+        if allowed.all():
+            return estimate
+        low, floor = np.asarray(~allowed.all(axis=1)), np.broadcast_to(floor, means.shape)
+        if some := self.families.like(_CLIPPED_EXACTLY):
+            estimate[some], low[some] = clip_eigenvalues(estimate[some], floor[some]), False
+        if low.any():
+            estimate[low] = self.pick(low)._at_floor(
+                observed.pick(low), previous[low], floor[low], in_family
+            )
         return estimate
 
     def _estimate(self, weights: Floats, scatters: Floats, previous: Floats) -> Floats:
         if self.units is None:
-            return estimate_covariances(self.family, weights, scatters, previous)
+            return estimate_covariances(self.families, weights, scatters, previous)
         units = outer(self.units)
         return (
-            estimate_covariances(self.family, weights, scatters * units, previous * units) / units
+            estimate_covariances(self.families, weights, scatters * units, previous * units) / units
         )
 
-    def _at_floor(self, observed: MixtureBatch, previous: Floats, in_family: bool) -> Floats:
+    def _at_floor(
+        self, observed: MixtureBatch, previous: Floats, floor: Floats, in_family: bool
+    ) -> Floats:
         """Clipping would leave the family, so swell the volume instead, unless that is worse."""
-        weights, means, scatters = observed
-        floor = self.floor.at(means)
-        round_ = self.family.code[1] == "I"
-        lifted = scatters if round_ else clip_eigenvalues(scatters, floor, self.family.diagonal)
-        estimate = self._estimate(weights, lifted + from_diagonals(_NUDGE * floor), previous)
-        narrowest = spectra_in_floors(estimate, floor)[0][..., 0]
-        if self.family.code[0] == "E":
-            narrowest = narrowest.min(axis=1, keepdims=True)
-        estimate = estimate / narrowest.clip(1e-12, 1)[..., None, None]
-        # Only where rounding has made a covariance singular does this change anything.
-        estimate = clip_eigenvalues(estimate, floor / 2, self.family.diagonal)
+        weights, _, scatters = observed
+        lifted = clip_eigenvalues(scatters, floor, self.diagonal) + from_diagonals(_NUDGE * floor)
+        if not self.diagonal and (some := self.families.like("..I")):
+            lifted[some] = clip_eigenvalues(scatters[some], floor[some], diagonal=True)
+        if some := self.families.like(".II"):
+            lifted[some] = scatters[some] + from_diagonals(_NUDGE * floor[some])
+        estimate = self._estimate(weights, lifted, previous)
+        narrowest = np.ones(weights.shape)
+        low = ~positive_definite(estimate - from_diagonals(own_floors(estimate, floor)))
+        if low.any():
+            scaled = in_floors(estimate[low], estimate[low], floor[low])
+            spectra = diagonals(scaled) if self.diagonal else np.linalg.eigvalsh(scaled)
+            narrowest[low] = spectra.min(axis=-1).clip(1e-12, 1)
+            if some := self.families.like("E.."):
+                narrowest[some] = narrowest[some].min(axis=1, keepdims=True)
+            # Only where rounding has made a covariance singular does clipping change anything.
+            estimate /= narrowest[..., None, None]
+            estimate = clip_eigenvalues(estimate, floor / 2, self.diagonal)
         if in_family:
             worse = _misfit(observed, estimate) > _misfit(observed, previous)
             estimate[worse] = previous[worse]

@@ -1,109 +1,139 @@
 """The covariance of each family that best explains the components' scatter matrices.
 
-Shapes: weights (models, components); scatters (models, components, columns, columns). Five
-families have no closed form. They take one round of coordinate ascent from the previous
+Shapes: weights (models, components); scatters (models, components, columns, columns). A family's
+orientation gives the axes along which the scatters are measured; its shapes and volumes then
+follow in one way for all 14. So models of different families can take the step together.
+
+Five families have no closed form. They take one round of coordinate ascent from the previous
 covariances, which cannot lower the likelihood, and EM's own loop does the repeating.
 """
 
-from functools import cache
+import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.families import Family
 from gmm_core.linalg import compose, diagonals, from_diagonals, invert
 
+Some = list[int] | slice  # of a batch's models; false if there are none
+ALL = slice(None)
+
+_TURNS = (1, 1 / 3, 1 / 20)  # the shares of a turn that are tried, until one is no worse
+
+
+class Families:
+    """One family for all the models of a batch, or one for each."""
+
+    def __init__(self, each: Iterable[Family]) -> None:
+        self.each = tuple(each)
+        self._codes = " ".join(family.code for family in self.each)
+
+    def like(self, pattern: str) -> Some:
+        """The models whose family's code matches the regular expression."""
+        return _matching(self._codes, pattern)
+
+    def pick(self, models: Some | Ints | Mask) -> "Families":
+        if len(self.each) == 1:
+            return self
+        return Families(self.each[n] for n in np.arange(len(self.each))[models].tolist())
+
+
+@lru_cache(maxsize=4_096)
+def _matching(codes: str, pattern: str) -> Some:
+    matches = [bool(re.fullmatch(pattern, code)) for code in codes.split()]
+    return ALL if all(matches) else [n for n, match in enumerate(matches) if match]
+
 
 def estimate_covariances(
-    family: Family, weights: Floats, scatters: Floats, previous: Floats
+    families: Families, weights: Floats, scatters: Floats, previous: Floats
 ) -> Floats:
-    volume, shape, orientation = tuple(family.code)
-    if orientation == "I":
-        return from_diagonals(_variances(family, weights, diagonals(scatters), previous))
-    if shape == orientation:
-        return _unfactored(volume + shape, weights, scatters, previous)
-    if orientation == "V":
-        spectra, axes = np.linalg.eigh(scatters)
-        return compose(axes, _variances(family, weights, np.abs(spectra), previous))
-    return _with_shared_axes(family, weights, scatters, previous)
+    spreads, turned = scatters.copy(), []
+    if some := families.like("..I"):
+        spreads[some] = from_diagonals(diagonals(scatters)[some])
+    if some := families.like(".II"):
+        traces = diagonals(scatters)[some].sum(axis=-1)[..., None, None]
+        spreads[some] = np.eye(scatters.shape[-1]) * traces / scatters.shape[-1]
+    if some := families.like(".EV"):
+        spectra, axes = np.linalg.eigh(scatters[some])
+        spreads[some] = from_diagonals(np.abs(spectra))
+        turned.append((some, axes))
+    if some := families.like(".VE"):
+        spectra, axes = _shared_axes(
+            families.pick(some), weights[some], scatters[some], previous[some]
+        )
+        spreads[some] = from_diagonals(spectra)
+        turned.append((some, axes))
+    covariances = _shapes_and_volumes(families, weights, spreads, previous)
+    for some, axes in turned:
+        covariances[some] = compose(axes, diagonals(covariances)[some])
+    return covariances
 
 
 def _average(weights: Floats, values: Floats) -> Floats:
     """Over components, keeping that axis."""
-    return np.einsum("sk,sk...->s...", weights, values)[:, None]
+    flat = weights[:, None] @ values.reshape(*weights.shape, -1)
+    return flat.reshape(len(weights), 1, *values.shape[2:])
 
 
-def _volumes(matrices: Floats) -> Floats:
-    return np.exp(np.linalg.slogdet(matrices)[1] / matrices.shape[-1])
-
-
-def _variances(family: Family, weights: Floats, spreads: Floats, previous: Floats) -> Floats:
-    """The variances along given axes, from the `spreads` along them."""
-    match family.code[:2]:
-        case "VV":
-            return spreads
-        case "EE":
-            variances = _average(weights, spreads)
-        case "VI":
-            variances = spreads.mean(axis=-1, keepdims=True)
-        case "EI":
-            variances = _average(weights, spreads.mean(axis=-1, keepdims=True))
-        case "EV":
-            volumes = np.exp(np.log(spreads).mean(axis=-1, keepdims=True))
-            variances = spreads / volumes * _average(weights, volumes)
-        case _:
-            shape = _average(weights / _volumes(previous), spreads)
-            variances = shape * (spreads / shape).mean(axis=-1, keepdims=True)
-    return np.broadcast_to(variances, spreads.shape)
-
-
-def _unfactored(code: str, weights: Floats, scatters: Floats, previous: Floats) -> Floats:
-    """Families whose shape and orientation go together, and need no eigenvectors."""
-    match code:
-        case "VV":
-            return scatters
-        case "EE":
-            return _average(weights, scatters).repeat(weights.shape[1], axis=1)
-        case "EV":
-            volumes = _volumes(scatters)
-            return scatters * (_average(weights, volumes) / volumes)[..., None, None]
-        case _:
-            shape = _average(weights / _volumes(previous), scatters)
-            traces = (invert(shape)[0] * scatters).sum(axis=(-2, -1), keepdims=True)
-            return shape * traces / scatters.shape[-1]
-
-
-def _with_shared_axes(
-    family: Family, weights: Floats, scatters: Floats, previous: Floats
+def _shapes_and_volumes(
+    families: Families, weights: Floats, spreads: Floats, previous: Floats
 ) -> Floats:
-    """Turn pairs of the shared axes in their plane, each by its best angle (Jacobi's method)."""
+    """From the scatters along each model's axes, which are overwritten."""
+    if some := families.like("E[EI]."):
+        spreads[some] = _average(weights[some], spreads[some])
+    if some := families.like("VE."):
+        # Where the shape is shared, the traces are in proportion to the volumes.
+        pulls = weights[some] / diagonals(previous)[some].sum(axis=-1)
+        shape = _average(pulls, own := spreads[some])
+        volumes = (invert(shape)[0] * own).sum(axis=(-2, -1), keepdims=True) / own.shape[-1]
+        spreads[some] = shape * volumes
+    if some := families.like("EV."):
+        volumes = np.exp(invert(own := spreads[some])[1] / own.shape[-1])
+        spreads[some] = own * (_average(weights[some], volumes) / volumes)[..., None, None]
+    return spreads
+
+
+def _shared_axes(
+    families: Families, weights: Floats, scatters: Floats, previous: Floats
+) -> tuple[Floats, Floats]:
+    """The spreads along better shared axes, and those axes.
+
+    Each pair of axes has a best angle in its own plane, as in Jacobi's method. All the pairs turn
+    at once, by the Cayley transform of those angles.
+    """
+    size, equal = scatters.shape[-1], families.like("E..")
+    stacked = scatters.reshape(len(scatters), -1, size)
+
+    def measure(axes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        images = (stacked @ axes).reshape(scatters.shape)
+        spreads = np.abs(np.einsum("skij,sij->skj", images, axes))
+        # What each component costs, and how steeply: its volume, or the logarithm of that.
+        costs, slopes = np.log(spreads).sum(axis=-1) / size, np.ones(weights.shape)
+        if equal:
+            costs[equal] = slopes[equal] = np.exp(costs[equal])
+        return images, spreads, np.vecdot(weights, costs), weights * slopes
+
     # The previous covariances commute, so any uneven blend of them has their shared axes.
-    blend = weights * np.linspace(1, 1.618, weights.shape[1])
-    axes = np.linalg.eigh(_average(blend, previous))[1]
-    turned = axes.mT @ scatters @ axes
-    identity = np.broadcast_to(np.eye(axes.shape[-1]), axes.shape)
-    pulls = weights[..., None] / _variances(family, weights, np.abs(diagonals(turned)), previous)
-    for i, j in _disjoint_pairs(axes.shape[-1]):
-        contrast = pulls[..., j] - pulls[..., i]
-        along = (contrast * (turned[..., i, i] - turned[..., j, j])).sum(axis=1, keepdims=True)
-        across = (contrast * turned[..., i, j]).sum(axis=1, keepdims=True)
-        angles = np.arctan2(2 * across, along) / 2
-        rotation, sines = identity.copy(), np.sin(angles)
-        rotation[..., i, i] = rotation[..., j, j] = np.cos(angles)
-        rotation[..., j, i], rotation[..., i, j] = sines, -sines
-        axes = axes @ rotation
-        turned = rotation.mT @ turned @ rotation
-    return compose(axes, _variances(family, weights, np.abs(diagonals(turned)), previous))
-
-
-@cache
-def _disjoint_pairs(size: int) -> list[tuple[Ints, Ints]]:
-    """Every pair of axes once, in rounds within which no axis appears twice."""
-    seats, rounds = list(range(size + size % 2)), []
-    for _ in range(len(seats) - 1):
-        pairs = [(seats[n], seats[-1 - n]) for n in range(len(seats) // 2)]
-        if real := [pair for pair in pairs if max(pair) < size]:
-            first, second = np.array(real).T
-            rounds.append((first, second))
-        seats.insert(1, seats.pop())
-    return rounds
+    blend = weights * (1 + 0.618 / weights.shape[1] * np.arange(weights.shape[1]))
+    axes = np.linalg.eigh(_average(blend, previous)[:, 0])[1]
+    images, spreads, misfit, slopes = measure(axes)
+    pulls = slopes[..., None] / spreads
+    across = np.einsum("skj,skij->sji", pulls, images) @ axes
+    along = pulls.mT @ spreads
+    along -= diagonals(along)[..., None].copy()
+    angles = np.arctan2(2 * (across - across.mT), np.abs(along + along.mT)) / 2
+    identity, stuck = np.eye(size), np.ones(len(weights), dtype=bool)
+    for share in _TURNS:
+        forward = identity + angles * (share / 2)
+        trial = axes @ forward @ forward @ invert(forward.mT @ forward)[0]
+        _, trial_spreads, trial_misfit, _ = measure(trial)
+        better = stuck & (trial_misfit <= misfit)
+        if better.all():
+            return trial_spreads, trial[:, None]
+        axes[better], spreads[better] = trial[better], trial_spreads[better]
+        if not (stuck := stuck & ~better).any():
+            break
+    return spreads, axes[:, None]

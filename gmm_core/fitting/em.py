@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Mask
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.families import FULL, Family, family_named
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.degeneracy import degenerate
@@ -22,6 +22,7 @@ from gmm_core.kernel.batch import (
     expected_log_joint,
     gaussian_terms,
 )
+from gmm_core.linalg import are_diagonal
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
 
@@ -100,13 +101,12 @@ class Likelihood:
 
     data: TrainingData
     constraint: Constraint
+    rough: bool = False  # as the kernel takes it
 
     def step(self, batch: MixtureBatch, in_family: bool = True) -> tuple[MixtureBatch, Floats]:
         """The improved mixtures, and the log-likelihoods of the given ones."""
-        diagonal = self.constraint.family.diagonal and (
-            in_family or _is_diagonal(batch.covariances)
-        )
-        statistics = accumulate(self.data.blocks, gaussian_terms(batch, diagonal))
+        diagonal = self.constraint.diagonal and (in_family or are_diagonal(batch.covariances))
+        statistics = accumulate(self.data.blocks, gaussian_terms(batch, diagonal), self.rough)
         observed = statistics.as_batch()
         covariances = self.constraint.covariances(observed, batch.covariances, in_family)
         return MixtureBatch(
@@ -114,11 +114,18 @@ class Likelihood:
         ), statistics.log_likelihood
 
     def degenerate(self, batch: MixtureBatch) -> Mask:
-        return degenerate(batch, self.data, self.constraint)
+        each = self.constraint.families.each
+        if len(each) == 1:
+            return degenerate(batch, self.data, self.constraint)
+        # Families that need as many rows are judged alike.
+        needed = np.array([family.rows_needed(self.data.n_columns) for family in each])
+        found = np.empty(len(each), dtype=bool)
+        for alike in (np.flatnonzero(needed == rows) for rows in set(needed)):
+            found[alike] = degenerate(batch.pick(alike), self.data, self.constraint.pick(alike[:1]))
+        return found
+
+    def pick(self, models: Ints | Mask) -> "Likelihood":
+        return Likelihood(self.data, self.constraint.pick(models), self.rough)
 
     def on(self, data: TrainingData) -> "Likelihood":
-        return Likelihood(data, self.constraint)
-
-
-def _is_diagonal(covariances: Floats) -> bool:
-    return bool(np.count_nonzero(covariances) * covariances.shape[-1] == covariances.size)
+        return Likelihood(data, self.constraint, self.rough)

@@ -5,18 +5,18 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Mask
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.fitting.budget import BUDGET, Round, Run
 from gmm_core.kernel.batch import MixtureBatch, choose
-from gmm_core.linalg import diagonals, from_diagonals, positive_definite
+from gmm_core.linalg import diagonals, outer, positive_definite
 from gmm_core.preparation.training import TrainingData
 
 _DEGENERATE = 1e15  # a handicap that puts a degenerate model behind every other
 _SAME_VALUE = 1e-3  # two models this close in the objective are one model
 _AT_REST = 1e-5  # of the tolerance: steps that gain less leave nothing to extrapolate
-_CALM_CYCLES = 2  # Aitken's estimate is rough, so it must be small twice running
 _CYCLE = 3  # steps
 _FIRST_REACH, _LEAST_REACH = 4.0, 1.5  # in steps; the reach grows or shrinks by the first of these
+_FARTHEST = 1e4  # steps: a path that looks straighter than this is rounding error
 _DEFINITE = 5e-12  # of a covariance's own variances: the margin that keeps it invertible
 
 
@@ -44,6 +44,60 @@ class Optimum(NamedTuple):
         return (other.degenerate, self.value) > (self.degenerate, other.value + margin)
 
 
+class Ascent(NamedTuple):
+    """Models on their way up, by SQUAREM (Varadhan and Roland 2008)."""
+
+    batch: MixtureBatch
+    values: Floats
+    ahead: MixtureBatch  # one step on
+    reach: Floats  # the most steps that an extrapolation may stand for
+    remaining: Floats  # the gain still to come, by Aitken's estimate
+    calm_cycles: Ints
+    steps: int
+
+    @classmethod
+    def begin(cls, objective: Objective, batch: MixtureBatch) -> "Ascent":
+        """The models must already belong to the family."""
+        ahead, values = objective.step(batch)
+        reach, remaining = (np.full(len(values), start) for start in (_FIRST_REACH, np.inf))
+        return cls(batch, values, ahead, reach, remaining, np.zeros(len(values), dtype=int), 1)
+
+    def converged(self, calm_cycles: int = BUDGET.search.calm_cycles) -> Mask:
+        return self.calm_cycles >= calm_cycles
+
+    def has_room(self, most_steps: int) -> bool:
+        return self.steps + _CYCLE <= most_steps
+
+    def pick(self, models: Mask) -> "Ascent":
+        batch, ahead = self.batch.pick(models), self.ahead.pick(models)
+        progress = (self.reach[models], self.remaining[models], self.calm_cycles[models])
+        return Ascent(batch, self.values[models], ahead, *progress, self.steps)
+
+    def cycle(self, objective: Objective, tolerance: float) -> "Ascent":
+        """Extrapolate the path of two steps, and keep the result only if it is higher."""
+        batch, values, first, reach, _, calm_cycles, steps = self
+        second, first_values = objective.step(first)
+        gains = first_values - values
+        if gains.max() < _AT_REST * tolerance:
+            calm_cycles = calm_cycles + BUDGET.search.sure_calm_cycles
+            return Ascent(first, first_values, second, reach, gains, calm_cycles, steps + 1)
+        extrapolated, lengths, horizons = _extrapolate(batch, first, second, reach)
+        landed = objective.step(extrapolated, in_family=False)[0]
+        onward, landed_values = objective.step(landed)
+        uphill = landed_values >= first_values
+        reach = np.where(
+            uphill,
+            np.maximum(reach, _FIRST_REACH * lengths),
+            np.maximum(lengths / _FIRST_REACH, _LEAST_REACH),
+        )
+        new_values = np.where(uphill, landed_values, first_values)
+        # Aitken: steps that shrink at the rate 1 − 1/h have h steps' gain to come.
+        remaining = np.maximum(gains * horizons, new_values - values)
+        calm_cycles = np.where(remaining < tolerance, calm_cycles + 1, 0)
+        batch, ahead = choose(uphill, landed, first), choose(uphill, onward, second)
+        return Ascent(batch, new_values, ahead, reach, remaining, calm_cycles, steps + _CYCLE)
+
+
 def successive_halving(
     objective: Objective, starts: MixtureBatch, schedule: Sequence[Round]
 ) -> MixtureBatch:
@@ -58,10 +112,12 @@ def successive_halving(
     return batch
 
 
-def run_roughly(objective: Objective, batch: MixtureBatch, run: Run) -> Optimum:
+def run_roughly(
+    objective: Objective, batch: MixtureBatch, run: Run, to_beat: float = -np.inf
+) -> Optimum:
     """Far enough to rank models by. A subsample's row stands for several, and so does its noise."""
     tolerance = run.tolerance * objective.data.total / objective.data.n_rows
-    return squarem(objective, batch, tolerance, run.most_steps)
+    return squarem(objective, batch, tolerance, run.most_steps, to_beat)
 
 
 def squarem(
@@ -70,51 +126,23 @@ def squarem(
     tolerance: float,
     most_steps: int,
     to_beat: float = -np.inf,
+    calm_cycles: int = BUDGET.search.calm_cycles,
 ) -> Optimum:
-    """The best model, once less than `tolerance` remains to gain or `to_beat` is out of reach.
-
-    Each cycle extrapolates the path of two steps (Varadhan and Roland 2008), and keeps the result
-    only if it is higher. The models must already belong to the family.
-    """
-    first, values = objective.step(batch)
-    reach = np.full(batch.n_models, _FIRST_REACH)
-    calm_cycles = np.zeros(batch.n_models, dtype=int)
-    steps = 1
-    while steps + _CYCLE <= most_steps and (calm_cycles < _CALM_CYCLES).any():
-        second, first_values = objective.step(first)
-        steps += 1
-        if (first_values - values).max() < _AT_REST * tolerance:
-            batch, values, calm_cycles = first, first_values, calm_cycles + _CALM_CYCLES
+    """The best model, once less than `tolerance` remains to gain or `to_beat` is out of reach."""
+    ascent = Ascent.begin(objective, batch)
+    while ascent.has_room(most_steps) and not ascent.converged(calm_cycles).all():
+        ascent = ascent.cycle(objective, tolerance)
+        hope = BUDGET.search.hope * ascent.remaining
+        if (ascent.values + hope).max() < to_beat:
             break
-        extrapolated, lengths = _extrapolate(batch, first, second, reach)
-        landed = objective.step(extrapolated, in_family=False)[0]
-        onward, landed_values = objective.step(landed)
-        steps += 2
-        uphill = landed_values >= first_values
-        reach = np.where(
-            uphill,
-            np.maximum(reach, _FIRST_REACH * lengths),
-            np.maximum(lengths / _FIRST_REACH, _LEAST_REACH),
-        )
-        new_values = np.where(uphill, landed_values, first_values)
-        # Aitken: steps that shrink at the rate 1 − 1/length have `length` steps' gain to come.
-        remaining = np.maximum((first_values - values) * lengths, new_values - values)
-        calm_cycles = np.where(remaining < tolerance, calm_cycles + 1, 0)
-        batch, first = choose(uphill, landed, first), choose(uphill, onward, second)
-        values = new_values
-        hope = BUDGET.search.hope * remaining
-        if (values + hope).max() < to_beat:
-            break
-        if batch.n_models > 1 and steps % BUDGET.search.steps_between_culls == 0:
-            standing = values - _DEGENERATE * objective.degenerate(batch)
-            live = (standing + hope > standing.max()) | (standing == standing.max())
-            batch, first = batch.pick(live), first.pick(live)
-            values, reach, calm_cycles = values[live], reach[live], calm_cycles[live]
-    degenerate = objective.degenerate(batch)
-    best = int(np.lexsort((-values, degenerate))[0])
-    converged = bool(calm_cycles[best] >= _CALM_CYCLES)
+        if len(hope) > 1 and ascent.steps % BUDGET.search.steps_between_culls == 0:
+            standing = ascent.values - _DEGENERATE * objective.degenerate(ascent.batch)
+            ascent = ascent.pick((standing + hope > standing.max()) | (standing == standing.max()))
+    degenerate = objective.degenerate(ascent.batch)
+    best = int(np.lexsort((-ascent.values, degenerate))[0])
+    value, converged = float(ascent.values[best]), bool(ascent.converged()[best])
     return Optimum(
-        batch.pick([best]), float(values[best]), bool(degenerate[best]), steps, converged
+        ascent.batch.pick([best]), value, bool(degenerate[best]), ascent.steps, converged
     )
 
 
@@ -130,38 +158,25 @@ def remaining_gain(values: Sequence[float]) -> float:
 
 def _extrapolate(
     start: MixtureBatch, first: MixtureBatch, second: MixtureBatch, reach: Floats
-) -> tuple[MixtureBatch, Floats]:
-    """Extrapolated models, and how many steps ahead they are; `second` where one is invalid."""
-    models = start.n_models
+) -> tuple[MixtureBatch, Floats, Floats]:
+    """Extrapolated models, or `second` where invalid; the steps that they go, and that remain."""
     # Lengths are measured in each component's own widths, so that narrow ones count too.
     widths = np.sqrt(diagonals(first.covariances))
     roots = np.sqrt(first.weights)[..., None]
-    metrics = (
-        1 / roots[..., 0],
-        roots / widths,
-        (roots / widths)[..., None] / widths[..., None, :] / np.sqrt(2),
-    )
-    velocity = [b - a for a, b in zip(start, first, strict=True)]
-    turn = [c - b - v for b, c, v in zip(first, second, velocity, strict=True)]
-
-    def squared_norm(parts: list[Floats]) -> Floats:
-        flat = np.hstack([(p * m).reshape(models, -1) for p, m in zip(parts, metrics, strict=True)])
-        return np.einsum("si,si->s", flat, flat)
-
-    lengths = np.sqrt(squared_norm(velocity) / (squared_norm(turn) + 1e-100)).clip(1, reach)
+    scaled = roots / widths
+    metric = MixtureBatch(1 / roots, scaled, outer(scaled, np.sqrt(0.5) / widths)).flattened()
+    origin, middle, end = start.flattened(), first.flattened(), second.flattened()
+    velocity = middle - origin
+    turn = end - middle - velocity
+    speed, bend = (np.vecdot(part, part) for part in (velocity * metric, turn * metric))
+    horizons = np.maximum(np.sqrt(speed / (bend + speed / _FARTHEST**2 + 1e-100)), 1)
+    lengths = np.minimum(horizons, reach)
+    margin = 1 - _DEFINITE * np.eye(widths.shape[-1])
     for _ in range(3):
-        scales = (lengths.reshape(-1, *[1] * axes) for axes in (1, 2, 3))
-        extrapolated = MixtureBatch(
-            *(
-                a + s * (2 * v + s * t)
-                for a, v, t, s in zip(start, velocity, turn, scales, strict=True)
-            )
-        )
-        margin = from_diagonals(_DEFINITE * np.abs(diagonals(extrapolated.covariances)))
-        valid = (
-            (extrapolated.weights > 0) & positive_definite(extrapolated.covariances - margin)
-        ).all(axis=1)
+        scale = lengths[:, None]
+        extrapolated = start.unflattened(origin + scale * (2 * velocity + scale * turn))
+        valid = positive_definite(extrapolated.covariances * margin) & (extrapolated.weights > 0)
         if valid.all():
-            break
-        lengths = np.where(valid, lengths, np.sqrt(lengths))
-    return choose(np.asarray(valid), extrapolated, second), lengths
+            return extrapolated, lengths, horizons
+        lengths = np.where(valid.all(axis=1), lengths, np.sqrt(lengths))
+    return choose(np.asarray(valid.all(axis=1)), extrapolated, second), lengths, horizons

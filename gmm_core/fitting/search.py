@@ -76,11 +76,13 @@ def explore(
     rng: np.random.Generator,
     starts: int = STARTS,
     hints: MixtureBatch | None = None,
+    rounds: int | None = None,
 ) -> MixtureBatch:
     """One model near the best optimum. `hints`, in the same family, join the finalists."""
     data, constraint, effort = objective.data, objective.constraint, BUDGET.search
     if components == 1:
         return objective.step(single_gaussian(data), in_family=False)[0]
+    objective = replace(objective, rough=True)
     family, sizes = constraint.family, BUDGET.subsamples
     enough = sizes.rows_for_each_mean * components * data.n_columns
     small, medium = (
@@ -95,7 +97,10 @@ def explore(
         finalists = join([finalists, hints])
     optimum = run_roughly(medium, finalists, effort.final)
     if components * family.rows_needed(data.n_columns) <= data.total:  # or every fit is degenerate
-        optimum = improve(medium, optimum, rng, family, effort.most_rounds + components)
+        most = effort.most_rounds + components
+        optimum = improve(
+            medium, optimum, rng, family, most if rounds is None else min(rounds, most)
+        )
     if medium.data is data:
         return optimum.batch
     # A winner on a stand-in may owe its lead to the noise there, so its rivals are heard again.
@@ -116,7 +121,9 @@ def improve(
     breadth = BUDGET.affordable(wanted, data, components, family.diagonal)
 
     def grown(models: MixtureBatch, count: int) -> MixtureBatch:
-        return join([additions(models.pick([n]), data, count, rng) for n in range(models.n_models)])
+        each = (models.pick([n]) for n in range(models.n_models))
+        needed = family.rows_needed(data.n_columns)
+        return join([additions(model, data, count, rng, needed) for model in each])
 
     def shrunk(models: MixtureBatch, count: int) -> MixtureBatch:
         each = (models.pick([n]) for n in range(models.n_models))
@@ -137,7 +144,8 @@ def improve(
             halfway = successive_halving(objective, fewer, effort.after_removing)
             neighbours = grown(halfway, max(breadth // 2, 3))
         finalists = successive_halving(objective, neighbours, effort.after_moving)
-        challenger = run_roughly(objective, finalists, effort.challenge)
+        to_beat = -np.inf if optimum.degenerate else optimum.value + real_gain
+        challenger = run_roughly(objective, finalists, effort.challenge, to_beat)
         failures = 0 if challenger.beats(optimum, real_gain) else failures + 1
         if challenger.beats(optimum, noise):
             optimum = challenger
@@ -156,7 +164,9 @@ def finish(
     """Converge one model on all the rows, unless it cannot reach the log-likelihood `to_beat`."""
     data, floor = objective.data, objective.constraint.floor
     tolerance = scaled_tolerance(tolerance, data)
-    optimum = squarem(objective, best, tolerance, most_steps, to_beat + data.log_jacobian)
+    effort, cost = BUDGET.search, best.n_components * BUDGET.cost.of_step(data)
+    calm = effort.sure_calm_cycles if cost < effort.sure_cost else effort.calm_cycles
+    optimum = squarem(objective, best, tolerance, most_steps, to_beat + data.log_jacobian, calm)
     if degenerate := optimum.degenerate:
         # With only degenerate optima on offer, a blunt component misleads less than a spike.
         least = np.maximum(floor.least, diagonals(optimum.batch.pooled())[0] / _NARROWEST_SPIKE)

@@ -17,6 +17,7 @@ _SPLIT_SHARES = (0.1, 0.5)
 _SHRINKS = np.array([0.5, 0.15, 0.04, 0.15, 0.5, 0.003])
 _FIRST_SHARE, _SHARE_STEPS = 0.02, 3  # a trial's weight settles within a few steps from anywhere
 _LARGEST_SHARE = 0.2  # that a new component is given merely so as to hold two rows
+_GROWTH = 2.1  # an inserted component seldom grows by more; it shrinks onto its few rows
 _PAIRS_FOR_EACH = 4  # a component is only ever merged with one of its nearest
 
 
@@ -85,10 +86,15 @@ def insertions(
 
 
 def additions(
-    model: MixtureBatch, data: TrainingData, count: int, rng: np.random.Generator
+    model: MixtureBatch,
+    data: TrainingData,
+    count: int,
+    rng: np.random.Generator,
+    rows_needed: int = 0,
 ) -> MixtureBatch:
-    """About `count` ways to one component more."""
+    """About `count` ways to one component more, which must come to hold `rows_needed`."""
     inserted = insertions(model, data, max(count // 3, 1), rng)
+    inserted = inserted.pick(inserted.weights[:, -1] * data.total * _GROWTH >= rows_needed)
     return join([splits(model, max(count - inserted.n_models, 1), rng), inserted])
 
 

@@ -4,7 +4,8 @@ The rows go through in blocks that fit the cache, so no rows × components array
 Statistics of blocks add, so threads share the rows. They are added in a fixed order, and the
 result does not depend on the number of cores.
 
-There are two routes through a block: `expanded`, which is fast, and `centred`, which is careful.
+There are two routes through a block: `expanded`, which is fast, and `centred`, which is careful,
+or `upright` in its place for diagonal covariances.
 `compiled` runs the fast one as machine code, where it can.
 """
 
@@ -22,18 +23,19 @@ from gmm_core.kernel.blocks import Block, Blocks
 from gmm_core.kernel.centred import Centred
 from gmm_core.kernel.expanded import Expanded, cancels
 from gmm_core.kernel.threads import share_out
+from gmm_core.kernel.upright import Upright
 from gmm_core.linalg import outer
 
-Route = Expanded | Centred
+Route = Expanded | Centred | Upright
 
 _MOST_SPANS = 16
 _RESOLVED_VARIANCE = 1e-13  # of a squared mean; anything less is rounding error
 
 
-def accumulate(grouped: Blocks, terms: LogJointTerms) -> SufficientStatistics:
-    """The E-step of every model in `terms`."""
-    careful = cancels(terms)
-    if careful.all() or not careful.any():
+def accumulate(grouped: Blocks, terms: LogJointTerms, rough: bool = False) -> SufficientStatistics:
+    """The E-step of every model in `terms`. A `rough` one may lose more digits, for speed."""
+    careful = cancels(terms, rough)
+    if np.count_nonzero(careful) in (0, len(careful)):
         statistics = _accumulate(grouped, terms, careful[0])
     else:
         fast = _accumulate(grouped, terms.pick(~careful), careful=False)
@@ -69,9 +71,11 @@ def exponentiate(log_terms: Floats) -> tuple[Floats, Floats]:
 
 
 def _route(group: Block, terms: LogJointTerms, careful: bool | np.bool_) -> Route:
-    if group.patterns is not None:
-        return Centred(terms, group.patterns.shape[1])
-    return Centred(terms, 0) if careful else Expanded(terms)
+    if group.patterns is None and not careful:
+        return Expanded(terms)
+    if terms.diagonal and group.bounds is None:
+        return Upright(terms)
+    return Centred(terms, 0 if group.patterns is None else group.patterns.shape[1])
 
 
 def _spans(rows: int, block_rows: int) -> list[range]:
@@ -101,18 +105,20 @@ def _accumulate(
         totals += group_totals
         counts, first, second = route.moments(sums)
         shifts = first / counts[:, None]
-        scatters = second / counts[:, None, None] - outer(shifts)
+        scatters = second / counts[:, None, None]
+        scatters -= outer(shifts)
         variances = np.einsum("kii->ki", scatters)
         np.maximum(variances, _RESOLVED_VARIANCE * shifts**2, out=variances)
         parts.append(
-            (counts, shifts + old_means if isinstance(route, Centred) else shifts, scatters)
+            (counts, shifts if isinstance(route, Expanded) else shifts + old_means, scatters)
         )
     counts, means, scatters = parts[0] if len(parts) == 1 else _pool(parts)
     return SufficientStatistics(
         counts.reshape(shape[:2]),
         means.reshape(shape),
         scatters.reshape(*shape, -1),
-        *totals,
+        totals[0],
+        totals[1],
     )
 
 
@@ -120,6 +126,8 @@ def _sum_group(group: Block, route: Route, models: int) -> tuple[Floats, Floats]
     """The route's sums; and each model's log-likelihood and doubt, shape (2, models)."""
     if isinstance(route, Expanded) and compiled.available():
         spans = _spans(len(group), compiled.span_rows(route.coefficients))
+        if len(spans) == 1:
+            return compiled.sum_block(group, route, models)
         blocks = [group.cut(span.start, span.stop) for span in spans]
         return _added(share_out(lambda block: compiled.sum_block(block, route, models), blocks))
 

@@ -30,6 +30,19 @@ class MixtureBatch(NamedTuple):
     def pick(self, models: Ints | Mask | list[int] | slice) -> "MixtureBatch":
         return MixtureBatch(self.weights[models], self.means[models], self.covariances[models])
 
+    def flattened(self) -> Floats:
+        """Each model's parameters in one line."""
+        return np.concatenate([part.reshape(len(part), -1) for part in self], axis=1)
+
+    def unflattened(self, lines: Floats) -> "MixtureBatch":
+        """Models of this shape, from such lines."""
+        means, covariances = self.n_components, self.n_components + self.means[0].size
+        return MixtureBatch(
+            lines[:, :means],
+            lines[:, means:covariances].reshape(self.means.shape),
+            lines[:, covariances:].reshape(self.covariances.shape),
+        )
+
     def pooled(self) -> Floats:
         """The average covariance within components, shape (models, columns, columns)."""
         return np.einsum("sk,skij->sij", self.weights, self.covariances)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -12,11 +13,14 @@ from gmm_core.selection.criteria import Criteria
 
 Key = tuple[int, str]
 
+_USUALNESS = {family.code: place for place, family in enumerate(FAMILIES)}
+
 
 @dataclass(frozen=True)
 class Candidate:
     fit: Fit
     criteria: Criteria  # of that very fit, on all the rows
+    revisited: bool = False  # whether it has been tried from its neighbours as they now stand
     searched: bool = False  # whether it has had the full search
     finished: bool = False  # and was not given up, as one that cannot win is
 
@@ -36,7 +40,7 @@ class Candidate:
     def n_components(self) -> int:
         return self.mixture.n_components
 
-    @property
+    @cached_property
     def key(self) -> Key:
         return key_of(self.n_components, self.family, self.mixture.n_columns)
 
@@ -52,12 +56,12 @@ def key_of(components: int, family: Family, columns: int) -> Key:
 def among(
     candidates: Iterable[Candidate], counts: Sequence[int] | None, families: Sequence[Family] | None
 ) -> list[Candidate]:
-    def wanted(candidate: Candidate) -> bool:
-        count, size = candidate.mixture.means.shape
-        keys = [candidate.key] if families is None else [key_of(count, f, size) for f in families]
-        return (counts is None or count in counts) and candidate.key in keys
-
-    return list(filter(wanted, candidates))
+    found = [c for c in candidates if counts is None or c.n_components in counts]
+    if families is None or not found:
+        return found
+    size, present = found[0].mixture.n_columns, {c.n_components for c in found}
+    keys = {key_of(count, family, size) for count in present for family in families}
+    return [candidate for candidate in found if candidate.key in keys]
 
 
 def ranked(candidates: Iterable[Candidate], criterion: str) -> list[Candidate]:
@@ -65,7 +69,7 @@ def ranked(candidates: Iterable[Candidate], criterion: str) -> list[Candidate]:
 
     def rank(candidate: Candidate) -> tuple[bool, float, int]:
         value = round(candidate.value(criterion), 4)
-        return candidate.degenerate, value, FAMILIES.index(candidate.family)
+        return candidate.degenerate, value, _USUALNESS[candidate.family.code]
 
     return sorted(candidates, key=rank)
 

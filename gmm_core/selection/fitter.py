@@ -1,21 +1,27 @@
-"""Fitting one candidate from what its neighbours have found: quickly, or by the full search."""
+"""Fitting candidates from what their neighbours have found, at three depths.
 
-from collections.abc import Iterable
+Every candidate is fitted quickly; one that might win is revisited; one that is close is searched.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from gmm_core.families import FAMILIES, USUAL_FAMILIES, Family
-from gmm_core.fitting.budget import BUDGET
+from gmm_core.families import Family
+from gmm_core.fitting.budget import BUDGET, Fitting, Run
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.optimisation import run_roughly, successive_halving
-from gmm_core.fitting.search import Fit, explore, finish, in_order
+from gmm_core.fitting.search import Fit, explore, finish, order_by_means
 from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import single_gaussian, varied_starts
 from gmm_core.fitting.subsampling import Subsampler, design_effect
+from gmm_core.fitting.together import Entries
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join
+from gmm_core.linalg import outer
+from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, Key, key_of, ranked
 from gmm_core.selection.criteria import Criteria
@@ -31,98 +37,199 @@ class CandidateFitter:
     ) -> None:
         self.data, self.subsampler = data, Subsampler(data, seed)
         self.found: dict[Key, Candidate] = {candidate.key: candidate for candidate in found}
+        self._begun_with = len(self.found)
+        self._draws: Counter[int] = Counter()
         size = data.n_columns
         judged = np.clip(_EFFORT.judged_cost / BUDGET.cost.of_row(size), *_EFFORT.judged_rows)
         self.small = self.subsampler.complete_rows(
             max(_EFFORT.rows, _EFFORT.rows_for_each_column * size)
         )
-        self.judged = self.subsampler.rows(int(judged))
+        self.judged = self.subsampler.complete_rows(int(judged))
         self.design_effect = design_effect(self.judged, data)
+        self.expensive = BUDGET.cost.of_step(self.subsampler.rows(int(judged))) > _EFFORT.expensive
 
     def get(self, components: int, family: Family) -> Candidate | None:
         return self.found.get(key_of(components, family, self.data.n_columns))
 
-    def fit_quickly(self, components: int, family: Family) -> None:
-        objective, rng = self._objective(family), self._rng(components, family)
-        small = objective.on(self.small)
+    def fit_quickly(self, components: int, families: Sequence[Family], effort: Fitting) -> None:
+        """A few families scout for partitions of the rows, and every family starts from those."""
         if components == 1:
-            model = small.step(single_gaussian(self.small), in_family=False)[0]
+            starts = single_gaussian(self.small)
+        elif peers := self.best(components):
+            starts = join([self.data.to_batch(peer.mixture) for peer in peers])
         else:
-            starts = self._neighbours(components, family, rng)
-            if family in USUAL_FAMILIES or len(starts) < 2:
-                starts.append(
-                    varied_starts(self.small, components, _EFFORT.fresh_starts, rng, None)
-                )
-            model = successive_halving(small, join(starts), _EFFORT.schedule)
-        optimum = run_roughly(small, model, _EFFORT.run)
-        if self.judged is not self.small:
-            optimum = run_roughly(objective.on(self.judged), optimum.batch, _EFFORT.on_more_rows)
-        self._offer(family, optimum.batch, optimum.degenerate)
+            starts = self._scout(components, families, effort)
+        for batch in self._batches(components, families):
+            pairs = [(n, family) for family in batch for n in range(starts.n_models)]
+            self._settle(Entries.of(self.small, starts, pairs).halved(_EFFORT.choosing), effort)
 
-    def follow(self, leader: Candidate, family: Family) -> None:
-        """Try another family from a fit that the search has just found."""
-        objective = self._objective(family)
-        start = objective.step(self.data.to_batch(leader.mixture), in_family=False)[0]
-        optimum = run_roughly(objective, start, _EFFORT.on_more_rows)
-        self._offer(family, optimum.batch, optimum.degenerate)
+    def revisit(self, components: int, families: Sequence[Family]) -> None:
+        """Try each family from its own fits with one component more and fewer, and its peers'."""
+        effort, rng = _EFFORT.revisit, self._rng(components)
+        for batch in self._batches(components, families) if components > 1 else ():
+            peers = [self.data.to_batch(peer.mixture) for peer in self.best(components)]
+            starts = [*peers, self._fresh(components, effort, rng)]
+            owners = [batch] * sum(part.n_models for part in starts)
+            for family in batch:
+                for neighbour in (self.get(components + step, family) for step in (-1, 1)):
+                    if neighbour:
+                        starts.append(self._moves(neighbour, components, effort, rng))
+                        owners += [[family]] * starts[-1].n_models
+            pairs = [(n, family) for n, own in enumerate(owners) for family in own]
+            self._settle(
+                Entries.of(self.small, join(starts), pairs).halved(effort.schedule), effort
+            )
+        for family in families:
+            self._mark(components, family, revisited=True)
 
-    def search(self, components: int, family: Family, to_beat: float, attempt: int) -> Candidate:
-        """The full search, which may stop short if it cannot reach the log-likelihood `to_beat`."""
-        objective, rng = self._objective(family), self._rng(components, family, attempt)
-        known = self.get(components, family)
-        hints = [] if known is None else [self.data.to_batch(known.mixture)]
-        if known and known.searched and attempt == 1:
-            best = hints[0]
-        else:
-            if components > 1 and (starts := self._neighbours(components, family, rng)):
-                small = objective.on(self.small)
-                hints.append(successive_halving(small, join(starts), BUDGET.search.after_moving))
-            given = join(hints) if hints else None
-            best = explore(objective, components, self.subsampler, rng, hints=given)
-        candidate = self._scored(finish(objective, best, to_beat=to_beat))
-        if known and not known.degenerate and _is_better(known, candidate):
-            candidate = self._scored(finish(objective, hints[0], to_beat=to_beat))
+    def follow(self, leader: Candidate, families: Sequence[Family]) -> None:
+        """Try other families from a fit that the search has just found."""
+        start = self.data.to_batch(leader.mixture)
+        rows = self.subsampler.complete_rows(BUDGET.subsamples.rivals)
+        for batch in self._batches(leader.n_components, families):
+            entries = Entries.of(rows, start, [(0, family) for family in batch])
+            self._offer(self._climbed(entries, _EFFORT.quick.run))
+
+    def search(self, known: Candidate, to_beat: float, rounds: int) -> Candidate:
+        """The full search, which may stop short if it cannot reach the log-likelihood `to_beat`.
+
+        With no `rounds` of moves, the known fit is only converged.
+        """
+        components, objective = known.n_components, self._objective(known.family)
+        best = hint = self.data.to_batch(known.mixture)
+        if rounds:
+            rng = self._rng(components)
+            best = explore(
+                objective, components, self.subsampler, rng, _EFFORT.starts, hint, rounds
+            )
+        candidate = self._finished(objective, best, to_beat)
+        if rounds and not known.degenerate and _is_better(known, candidate):
+            candidate = self._finished(objective, hint, to_beat)
         finished = candidate.fit.converged or to_beat == -np.inf
-        self.found[candidate.key] = replace(candidate, searched=True, finished=finished)
+        self._keep(replace(candidate, revisited=True, searched=True, finished=finished))
         return self.found[candidate.key]
 
     def _objective(self, family: Family) -> Likelihood:
         return Likelihood(self.data, Constraint.of(self.data, family, standardize=True))
 
-    def _rng(self, components: int, family: Family, stage: int = 0) -> np.random.Generator:
-        return self.subsampler.rng(components, FAMILIES.index(family), stage)
+    def _rng(self, components: int) -> np.random.Generator:
+        """Another each time, whatever has been done at other counts."""
+        self._draws[components] += 1
+        return self.subsampler.rng(components, self._draws[components], self._begun_with)
 
-    def _neighbours(
-        self, components: int, family: Family, rng: np.random.Generator
-    ) -> list[MixtureBatch]:
-        """Other families' fits of this count, and this family's with one more or one fewer."""
-        peers = [c for c in self.found.values() if c.n_components == components]
-        chosen = {c.key: c for c in ranked(peers, "bic")[: _EFFORT.peers] + peers[-1:]}
-        starts = [self.data.to_batch(peer.mixture) for peer in chosen.values()]
-        count = _EFFORT.additions + components // 3
-        if smaller := self.get(components - 1, family):
-            starts.append(additions(self.data.to_batch(smaller.mixture), self.small, count, rng))
-        if larger := self.get(components + 1, family):
-            starts.append(reductions(self.data.to_batch(larger.mixture), count, family.diagonal))
-        return starts
+    def _batches(self, components: int, families: Sequence[Family]) -> list[list[Family]]:
+        """Diagonal families go apart where their cheaper step is worth a second pass."""
+        distinct = {key_of(components, f, self.data.n_columns): f for f in reversed(families)}
+        kept = [family for family in families if family in distinct.values()]
+        if not self.expensive:
+            return [kept] if kept else []
+        parts = ([f for f in kept if f.diagonal == diagonal] for diagonal in (True, False))
+        return [part for part in parts if part]
 
-    def _offer(self, family: Family, model: MixtureBatch, degenerate: bool) -> None:
-        fit = Fit(in_order(self.data.to_mixture(model)), family, np.nan, 0, False, degenerate)
-        candidate = self._scored(fit)
-        if candidate.key not in self.found or _is_better(candidate, self.found[candidate.key]):
-            self.found[candidate.key] = candidate
+    def _scout(self, components: int, families: Sequence[Family], effort: Fitting) -> MixtureBatch:
+        """For a few families, the best way to this count: from one fewer, or from afresh."""
+        rng, smaller = self._rng(components), self.best(components - 1)[: effort.leaders]
+        starts = [self._moves(leader, components, effort, rng) for leader in smaller]
+        scouts = [c.family for c, moves in zip(smaller, starts, strict=True) for _ in moves.weights]
+        if effort.fresh_starts or not smaller:
+            usual = [f for f in families if f.code in _EFFORT.scouts] or families[:1]
+            starts.append(self._fresh(components, _EFFORT.quick, rng))
+            scouts += [usual[n % len(usual)] for n in range(starts[-1].n_models)]
+        entries = Entries.of(self.small, join(starts), list(enumerate(scouts)))
+        return entries.halved(effort.schedule).batch
 
-    def _scored(self, fit: Fit) -> Candidate:
-        data = self.data
-        terms = gaussian_terms(data.to_batch(fit.mixture), fit.family.diagonal)
-        statistics = accumulate(data.blocks, terms)
-        criteria = Criteria.of(
-            float(statistics.log_likelihood[0]) - data.log_jacobian,
-            float(statistics.doubt[0]),
-            fit.family.n_parameters(fit.mixture.n_components, data.n_columns),
-            data.total,
+    def _fresh(self, components: int, effort: Fitting, rng: np.random.Generator) -> MixtureBatch:
+        count = BUDGET.affordable(effort.fresh_starts, self.small, components)
+        return varied_starts(self.small, components, count, rng, None)
+
+    def _moves(
+        self, neighbour: Candidate, components: int, effort: Fitting, rng: np.random.Generator
+    ) -> MixtureBatch:
+        model, diagonal = self.data.to_batch(neighbour.mixture), neighbour.family.diagonal
+        count = BUDGET.affordable(effort.moves + components // 3, self.small, components, diagonal)
+        if neighbour.n_components < components:
+            return additions(
+                model, self.small, count, rng, neighbour.family.rows_needed(self.data.n_columns)
+            )
+        return reductions(model, count, diagonal)
+
+    def best(self, components: int) -> list[Candidate]:
+        peers = (c for c in self.found.values() if c.n_components == components)
+        return ranked(peers, "bic")[: _EFFORT.peers]
+
+    def _settle(self, entries: Entries, effort: Fitting) -> None:
+        entries = self._climbed(entries, effort.run)
+        if self.judged is not self.small:
+            loss = _EFFORT.subsample_loss * self.small.row_worth
+            entries = self._climbed(entries.on(self.judged), effort.on_more_rows, loss)
+        self._offer(entries)
+
+    def _climbed(self, entries: Entries, run: Run, loss: float = np.inf) -> Entries:
+        """As far as each could yet have the best BIC, if short by `loss` for each parameter."""
+        rows, charge = entries.objective.data, np.log(self.data.total) / 2
+        sizes = np.array([f.n_parameters(*entries.batch.means.shape[1:]) for f in entries.families])
+        to_beat = -np.inf
+        if sound := [c for c in self.found.values() if not c.degenerate]:
+            best = min(sound, key=lambda candidate: candidate.criteria.bic)
+            to_beat = self._value(best, rows) - charge * best.criteria.n_parameters
+        return entries.climbed(run, charge * sizes, to_beat, loss * sizes)
+
+    def _value(self, candidate: Candidate, rows: TrainingData) -> float:
+        """Its log-likelihood on a stand-in, which shares that stand-in's noise with its rivals'."""
+        if rows is self.data:
+            return candidate.criteria.log_likelihood + rows.log_jacobian
+        terms = gaussian_terms(rows.to_batch(candidate.mixture), candidate.family.diagonal)
+        return float(accumulate(rows.blocks, terms, rough=True).log_likelihood[0])
+
+    def _offer(self, entries: Entries) -> None:
+        data, batch = self.data, entries.batch
+        means, covariances = (
+            batch.means * data.scale + data.centre,
+            batch.covariances * outer(data.scale),
         )
+        degenerate = entries.objective.degenerate(batch).tolist()
+        for n, criteria in enumerate(self._criteria(batch, entries.families)):
+            family, order = entries.families[n], order_by_means(means[n])
+            mixture = Mixture(
+                batch.weights[n, order], means[n, order], covariances[n, order], family
+            )
+            fit = Fit(mixture, family, criteria.log_likelihood, 0, False, degenerate[n])
+            candidate = Candidate(fit, criteria)
+            if candidate.key not in self.found or _is_better(candidate, self.found[candidate.key]):
+                self._keep(candidate)
+
+    def _keep(self, candidate: Candidate) -> None:
+        """A new optimum is worth trying from the counts beside it."""
+        before = self.found.get(candidate.key)
+        if before and has_gained(candidate, before):
+            for step in (-1, 1):
+                self._mark(candidate.n_components + step, candidate.family, revisited=False)
+        elif before and not candidate.searched:
+            candidate = replace(candidate, revisited=before.revisited, searched=before.searched)
+        self.found[candidate.key] = candidate
+
+    def _mark(self, components: int, family: Family, revisited: bool) -> None:
+        if candidate := self.get(components, family):
+            self.found[candidate.key] = replace(candidate, revisited=revisited)
+
+    def _finished(self, objective: Likelihood, start: MixtureBatch, to_beat: float) -> Candidate:
+        fit = finish(objective, start, to_beat=to_beat)
+        (criteria,) = self._criteria(self.data.to_batch(fit.mixture), [fit.family])
         return Candidate(replace(fit, log_likelihood=criteria.log_likelihood), criteria)
+
+    def _criteria(self, batch: MixtureBatch, families: Sequence[Family]) -> list[Criteria]:
+        """Of each model, on all the rows."""
+        data, diagonal = self.data, all(family.diagonal for family in families)
+        found = accumulate(data.blocks, gaussian_terms(batch, diagonal))
+        values, doubts = (found.log_likelihood - data.log_jacobian).tolist(), found.doubt.tolist()
+        return [
+            Criteria.of(value, doubt, family.n_parameters(*batch.means.shape[1:]), data.total)
+            for value, doubt, family in zip(values, doubts, families, strict=True)
+        ]
+
+
+def has_gained(after: Candidate, before: Candidate) -> bool:
+    return after.criteria.log_likelihood > before.criteria.log_likelihood + _EFFORT.new_optimum
 
 
 def _is_better(first: Candidate, second: Candidate) -> bool:

@@ -1,22 +1,25 @@
 """Choosing the number of components and the covariance family.
 
 A full search for each of over a hundred candidates would take many seconds. So each is fitted
-quickly, from its neighbours, and those that could yet win are then searched until none is left.
+quickly, from its neighbours, and those that could yet win get more work until none is left, or
+the allowance is spent. That is counted in arithmetic, so the answer never depends on the machine.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 
 from gmm_core.errors import DataError
-from gmm_core.families import USUAL_FAMILIES, Family, distinct_families, family_named
-from gmm_core.fitting.budget import BUDGET
+from gmm_core.families import Family, distinct_families, family_named
+from gmm_core.fitting.budget import BUDGET, Fitting
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.checks import check_count
 from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, CandidateTable, among, ranked
 from gmm_core.selection.criteria import check_criterion
-from gmm_core.selection.fitter import CandidateFitter
+from gmm_core.selection.fitter import CandidateFitter, has_gained
 
 Watcher = Callable[[Sequence[Candidate]], None]
 
@@ -92,24 +95,35 @@ class _Scan:
         self.data, self.families, self.counts = data, families, counts
         self.criteria = list(dict.fromkeys([scanning_criterion(criterion), "bic", "icl"]))
         self.fitter = CandidateFitter(data, seed, known.candidates if known else ())
-        self.expensive = BUDGET.cost.of_step(self.fitter.judged) > _EFFORT.expensive
+        self.expensive = self.fitter.expensive
         self.most = min(MAX_COMPONENTS, data.count_distinct(MAX_COMPONENTS))
         self.untried: list[int] = []
+        self._allowed_by_count: dict[int, list[Family]] = {}
+        self.reach, self.allowance = _EFFORT.reach, _EFFORT.allowance
         self.contenders = _EFFORT.contenders_if_expensive if self.expensive else _EFFORT.contenders
         if known:
             self.criteria, self.contenders = [criterion], _EFFORT.few_contenders
 
     def __iter__(self) -> Iterator[None]:
         while True:
-            if pending := self._next_fits():
-                for components, family in pending:
-                    if self.fitter.get(components, family) is None:
-                        self.fitter.fit_quickly(components, family)
-                        yield
-            elif contender := self._next_contender():
+            found = self.found()
+            tables = [ranked(found, criterion) for criterion in self.criteria] if found else []
+            leading = [table[0] for table in tables]
+            if pending := self._next_fits(leading):
+                count, families = pending
+                self.fitter.fit_quickly(count, families, self._effort(count, leading))
+                self._spend(_EFFORT.steps_to_fit, count, families)
+            elif stale := self._stale(tables):
+                count, families = stale[0].n_components, [rival.family for rival in stale]
+                with self._watching_the_lead():
+                    self.fitter.revisit(count, families)
+                self._spend(_EFFORT.steps_to_revisit, count, families)
+            elif contender := self._next_contender(tables):
                 yield from self._search(contender)
+                continue
             else:
                 return
+            yield
 
     def found(self) -> list[Candidate]:
         return among(self.fitter.found.values(), self.counts, self.families)
@@ -118,31 +132,44 @@ class _Scan:
         found = self.found()
         return [ranked(found, criterion)[0] for criterion in self.criteria] if found else []
 
-    def _next_fits(self) -> list[tuple[int, Family]]:
-        """Those of the lowest count that lacks any. The rest of the families wait for the last."""
-        leading = [leader.n_components for leader in self._leaders()]
+    def _next_fits(self, leaders: Sequence[Candidate]) -> tuple[int, list[Family]] | None:
+        """The lowest count that lacks any. Where fits are dear, most families wait for the last."""
+        leading = [leader.n_components for leader in leaders]
         top = _EFFORT.fewest_counts if self.expensive else _EFFORT.usual_most
         top = min(max(top, max(leading, default=0) + _EFFORT.patience), MAX_COMPONENTS)
         counts = self.counts or range(1, top + 1)
-        # The spherical family of one volume asks least of the rows, so small tables need it.
-        usual = [
-            f for f in self.families if f in USUAL_FAMILIES or f.code == "EII"
-        ] or self.families
-        near = sorted({count + step for count in leading for step in (-1, 0)} & set(counts))
-        self.untried = [k for k in counts if not any(self._allows(k, f) for f in self.families)]
+        self.untried = [k for k in counts if not self._allowed(k)]
+        wanted = [(count, self._breadth(count)) for count in counts]
+        for leader in leaders:
+            count = leader.n_components
+            if self.allowance > 0 or count <= _EFFORT.usual_most:
+                wanted += [(count, self.families), (count - 1, self.families)]
+            wanted += [(count + step, [leader.family]) for step in (-1, 1)]
+        for count, families in wanted:
+            allowed = self._allowed(count) if count in counts else []
+            if due := [f for f in allowed if not self.fitter.get(count, f) and f in families]:
+                return count, due
+        return None
 
-        def breadth(count: int) -> Sequence[Family]:
-            every = self.counts or not (self.expensive or count > _EFFORT.usual_most)
-            return self.families if every else usual
+    def _breadth(self, count: int) -> Sequence[Family]:
+        if self.counts or not (self.expensive or count > _EFFORT.usual_most):
+            return self.families
+        if count <= _EFFORT.usual_most:
+            return [f for f in self.families if f.code in _EFFORT.plain] or self.families
+        if self.fitter.best(count):
+            return []
+        best = [candidate.family for candidate in self.fitter.best(count - 1)]
+        return [f for f in best if f in self._allowed(count)] or self._allowed(count)[:1]
 
-        for count, families in [
-            *((k, breadth(k)) for k in counts),
-            *((k, self.families) for k in near),
-        ]:
-            missing = [f for f in families if self.fitter.get(count, f) is None]
-            if fits := [(count, family) for family in missing if self._allows(count, family)]:
-                return fits
-        return []
+    def _effort(self, count: int, leaders: Sequence[Candidate]) -> Fitting:
+        furthest = max((leader.n_components for leader in leaders), default=count)
+        promising = self.allowance > 0 and count < furthest + _EFFORT.patience
+        return _EFFORT.quick if promising or self.counts else _EFFORT.unpromising
+
+    def _allowed(self, count: int) -> list[Family]:
+        if count not in self._allowed_by_count:
+            self._allowed_by_count[count] = [f for f in self.families if self._allows(count, f)]
+        return self._allowed_by_count[count]
 
     def _allows(self, components: int, family: Family) -> bool:
         if components > self.most:
@@ -156,45 +183,78 @@ class _Scan:
             return family == simplest and data.allows(family)
         return supports(data, components, family)
 
-    def _next_contender(self) -> Candidate | None:
-        most, found = self.contenders, self.found()
-        for criterion in self.criteria if found else ():
-            best, *others = ranked(found, criterion)
-            if not best.finished:
-                return best
+    def _rivals(self, tables: Sequence[Sequence[Candidate]], reach: float) -> list[Candidate]:
+        """By each criterion: the best, and those near it that are within reach."""
+        most, chosen = self.contenders, {}
+        for criterion, (best, *others) in zip(self.criteria, tables, strict=False):
             beside = [c for c in others if abs(c.n_components - best.n_components) == 1]
             rivals = [c for c in others[: most - 1] if not c.degenerate]
             if criterion != "icl":
                 rivals += [c for c in beside if self.fitter.get(c.n_components, best.family) is c]
                 rivals += [c for c in beside if c.n_components > best.n_components][:1]
-            for rival in rivals:
-                reach = _EFFORT.reach * rival.criteria.n_parameters * self.fitter.design_effect
-                if not rival.searched and rival.value(criterion) < best.value(criterion) + reach:
-                    return rival
+            for rival in (best, *rivals):
+                # The fewer the rows for each parameter, the more optima there are to miss.
+                size = rival.criteria.n_parameters
+                margin = (
+                    max(reach, min(size / self.data.total, 1)) * size * self.fitter.design_effect
+                )
+                if rival.value(criterion) <= best.value(criterion) + margin:
+                    chosen[rival.key] = rival
             most = _EFFORT.few_contenders
-        return None
+        return list(chosen.values())
+
+    def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
+        """The rivals of one count that are due to be revisited."""
+        if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
+            return []
+        stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
+        return [c for c in stale if c.n_components == stale[0].n_components]
+
+    def _next_contender(self, tables: Sequence[Sequence[Candidate]]) -> Candidate | None:
+        unfinished = (table[0] for table in tables if not table[0].finished)
+        unsearched = (c for c in self._rivals(tables, self.reach) if not c.searched)
+        return next(chain(unfinished, unsearched), None)
 
     def _search(self, contender: Candidate) -> Iterator[None]:
         """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""
         count, family, latest = contender.n_components, contender.family, contender
-        for attempt in range(1, _EFFORT.attempts + 1):
-            before, latest = latest, self.fitter.search(count, family, self._bar(latest), attempt)
+        for attempt in range(_EFFORT.attempts):
+            rounds = max(
+                int(self.allowance / (_EFFORT.steps_in_a_round * self._step_cost(count, family))), 0
+            )
+            if contender.searched and attempt == 0:
+                rounds = 0  # it was given up, and needs only to be finished
+            with self._watching_the_lead():
+                before, latest = latest, self.fitter.search(latest, self._bar(latest), rounds)
+            self._spend(
+                _EFFORT.steps_in_a_round * min(rounds, _EFFORT.usual_rounds), count, [family]
+            )
             yield
             front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
-            if not _gained(latest, before) or all(latest is not other for other in front):
+            if not has_gained(latest, before) or all(latest is not other for other in front):
                 break
-        if _gained(latest, contender) and any(latest is leader for leader in self._leaders()):
-            for peer in self.found():
-                if peer.n_components == count and peer is not latest:
-                    self.fitter.follow(latest, peer.family)
-                    yield
+        if has_gained(latest, contender) and any(latest is leader for leader in self._leaders()):
+            peers = [c for c in self.found() if c.n_components == count and c is not latest]
+            self.fitter.follow(latest, [peer.family for peer in peers])
+            yield
+
+    def _step_cost(self, count: int, family: Family) -> float:
+        return count * BUDGET.cost.of_step(self.fitter.small, family.diagonal)
+
+    def _spend(self, steps: int, count: int, families: Sequence[Family]) -> None:
+        self.allowance -= steps * sum(self._step_cost(count, family) for family in families)
+
+    @contextmanager
+    def _watching_the_lead(self) -> Iterator[None]:
+        """What more work has gained for the best, it may gain for others: so they are in reach."""
+        before = self._leaders()[0].value(self.criteria[0])
+        yield
+        best = self._leaders()[0]
+        gain = (before - best.value(self.criteria[0])) / best.criteria.n_parameters
+        self.reach = min(max(self.reach, _EFFORT.reach_for_gain * gain), _EFFORT.wide_reach)
 
     def _bar(self, candidate: Candidate) -> float:
         """The log-likelihood at which it would take the lead, by any of the criteria."""
         pairs = zip(self.criteria, self._leaders(), strict=True)
         behind = min(candidate.value(name) - leader.value(name) for name, leader in pairs)
         return candidate.criteria.log_likelihood + behind / 2 if behind > 0 else -math.inf
-
-
-def _gained(after: Candidate, before: Candidate) -> bool:
-    return after.criteria.log_likelihood > before.criteria.log_likelihood + _EFFORT.new_optimum

@@ -1,15 +1,7 @@
-"""The kernel's expanded route as machine code for this processor, made when it is first needed.
+"""The kernel's expanded route as machine code.
 
-NumPy has a vectorised `exp` only on AVX-512, and its threads queue for the GIL between calls. This
-code keeps no state and runs without the GIL, so any number of fits can share it. Where llvmlite
-cannot load, the NumPy route runs in its place; the tests hold the two to the same results.
+NumPy has a vectorised `exp` only on AVX-512, and its threads queue for the GIL between calls.
 """
-
-import logging
-import threading
-from collections.abc import Callable
-from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -18,28 +10,15 @@ from gmm_core.kernel.blocks import Block
 from gmm_core.kernel.compiled.shapes import FEATURE_BLOCK, LANES
 from gmm_core.kernel.expanded import Expanded
 from gmm_core.kernel.threads import scratch
+from gmm_core.llvm import machine_code
 
 _TILE_CELLS = 30_000
 _SPAN_WORK = 6_000_000  # multiplications: less would not pay for waking another thread
-
-_building = threading.Lock()
-
-
-@cache
-def _built() -> tuple[Callable[..., None], Any] | None:
-    try:
-        from gmm_core.kernel.compiled.tiles import build
-
-        return build()
-    except Exception:
-        # It may be absent, lack a system library, or be forbidden executable memory.
-        logging.getLogger(__name__).info("Fitting with NumPy, as llvmlite failed.", exc_info=True)
-        return None
+_SOURCE = "gmm_core.kernel.compiled.tiles"
 
 
 def available() -> bool:
-    with _building:
-        return _built() is not None
+    return machine_code(_SOURCE) is not None
 
 
 def span_rows(coefficients: Floats) -> int:
@@ -49,8 +28,8 @@ def span_rows(coefficients: Floats) -> int:
 
 def sum_block(block: Block, route: Expanded, models: int) -> tuple[Floats, Floats]:
     """The weighted sums of the features, and each model's log-likelihood and doubt."""
-    built = _built()
-    assert built is not None
+    run = machine_code(_SOURCE)
+    assert run is not None
     coefficients = np.ascontiguousarray(route.coefficients, dtype=float)
     lines, n_features = coefficients.shape
     padded = -(-n_features // FEATURE_BLOCK) * FEATURE_BLOCK
@@ -62,11 +41,15 @@ def sum_block(block: Block, route: Expanded, models: int) -> tuple[Floats, Float
     weighted = block.weights is not None
     work = scratch("tiles", padded + lines + 1, tile)
     work[0], work[n_features:padded] = 1, 0
-    weights = np.ascontiguousarray(block.weights, dtype=float) if weighted else work[0]
+    weights = np.ascontiguousarray(block.weights, dtype=float) if weighted else work
     results = np.zeros(lines * padded + 2 * models)
     start, found = work.ctypes.data, results.ctypes.data
-    built[0](
-        *(columns.ctypes.data, weights.ctypes.data, coefficients.ctypes.data),
+    run(
+        *(
+            columns.ctypes.data,
+            weights.ctypes.data if weighted else start,
+            coefficients.ctypes.data,
+        ),
         *(start, start + 8 * tile * padded, start + 8 * tile * (padded + lines)),
         *(found, found + 8 * lines * padded),
         *(len(block), columns.strides[0] // 8, len(columns), weighted, route.terms.diagonal),

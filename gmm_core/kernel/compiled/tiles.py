@@ -4,44 +4,27 @@ A tile of rows stays in the cache through all four stages. Arrays hold one line 
 for each feature or component, and a short last tile is padded with rows of no weight.
 """
 
-import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 
 from gmm_core.kernel.batch import LOWEST_EXPONENT
 from gmm_core.kernel.compiled.shapes import ARRAYS, FEATURE_BLOCK, LANES, SIZES
-from gmm_core.kernel.compiled.vectors import FLOAT, INDEX, Lanes, Number, fold, index, loop
+from gmm_core.llvm.vectors import INDEX, Lanes, Number, fold, index, loop
+
+__all__ = ["ARRAYS", "SIZES", "write"]
 
 _COMPONENT_BLOCKS = (4, 2, 1)  # how many go through a product together, in registers
 
 
-def build() -> tuple[Callable[..., None], Any]:
-    """The function, which takes ARRAYS and then SIZES, and the engine that owns its memory."""
-    binding.check_jit_execution()
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    module = ir.Module()
-    _Writer(module).write()
-    machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-        binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), opt=2, jit=True
-    )
-    engine = binding.create_mcjit_compiler(binding.parse_assembly(str(module)), machine)
-    engine.finalize_object()
-    signature = ctypes.CFUNCTYPE(
-        None, *[ctypes.c_void_p] * len(ARRAYS), *[ctypes.c_int64] * len(SIZES)
-    )
-    return signature(engine.get_function_address("sum_block")), engine
+def write(code: ir.IRBuilder, given: dict[str, ir.Value]) -> None:
+    _Writer(code, given).write()
 
 
 class _Writer:
-    def __init__(self, module: ir.Module) -> None:
-        kinds = [FLOAT.as_pointer()] * len(ARRAYS) + [INDEX] * len(SIZES)
-        function = ir.Function(module, ir.FunctionType(ir.VoidType(), kinds), "sum_block")
-        self.code = ir.IRBuilder(function.append_basic_block())
-        self.given = dict(zip(ARRAYS + SIZES, function.args, strict=True))
+    def __init__(self, code: ir.IRBuilder, given: dict[str, ir.Value]) -> None:
+        self.code, self.given = code, given
         self.wide, self.single = Lanes(self.code, LANES), Lanes(self.code, 1)
 
     def write(self) -> None:
@@ -55,7 +38,6 @@ class _Writer:
             self._log_terms(padded)
             self._responsibilities(padded)
             self._sums(padded)
-        code.ret_void()
 
     def _line(self, array: str, line: Number, length: str = "tile") -> ir.Value:
         return self.code.gep(self.given[array], [self.code.mul(index(line), self.given[length])])

@@ -50,7 +50,7 @@ def test_candidates_are_reported_as_they_come(rng):
     select_model(
         rng.normal(size=(80, 1)), n_components=[1, 2], watcher=lambda found: seen.append(len(found))
     )
-    assert seen[:3] == [1, 2, 3]
+    assert seen[:2] == [1, 3]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ Number: TypeAlias = ir.Value | int
 
 
 class Lanes:
-    """Writes arithmetic on `width` neighbouring rows at once."""
+    """Writes arithmetic on `width` numbers at once."""
 
     def __init__(self, code: ir.IRBuilder, width: int) -> None:
         self.code, self.width = code, width
@@ -39,6 +39,18 @@ class Lanes:
         return self.code.shuffle_vector(
             first, first, ir.VectorType(ir.IntType(32), self.width)(None)
         )
+
+    def gather(self, array: ir.Value, offsets: Sequence[ir.Value]) -> ir.Value:
+        vector = self.floats(ir.Undefined)
+        for lane, offset in enumerate(offsets):
+            number = self.code.load(self.code.gep(array, [offset]))
+            vector = self.code.insert_element(vector, number, INDEX(lane))
+        return vector
+
+    def scatter(self, vector: ir.Value, array: ir.Value, offsets: Sequence[ir.Value]) -> None:
+        for lane, offset in enumerate(offsets):
+            number = self.code.extract_element(vector, INDEX(lane))
+            self.code.store(number, self.code.gep(array, [offset]))
 
     def larger(self, first: ir.Value, second: ir.Value) -> ir.Value:
         return self.code.select(self.code.fcmp_ordered(">", first, second), first, second)
@@ -66,10 +78,10 @@ class Lanes:
         return code.bitcast(code.add(code.bitcast(series, self.integers), exponent), self.floats)
 
     def log(self, x: ir.Value) -> ir.Value:
-        """n log 2 + 2 artanh((m − 1) / (m + 1)), where x = 2ⁿ m is at least 1."""
+        """n log 2 + 2 artanh((m − 1) / (m + 1)), where x = 2ⁿ m is a positive normal number."""
         code, one = self.code, self.constant(1.0)
         bits = code.bitcast(x, self.integers)
-        n = code.lshr(code.sub(bits, self.constant(_ROOT_HALF_BITS)), self.constant(52))
+        n = code.ashr(code.sub(bits, self.constant(_ROOT_HALF_BITS)), self.constant(52))
         m = code.bitcast(code.sub(bits, code.shl(n, self.constant(52))), self.floats)
         ratio = code.fdiv(code.fsub(m, one), code.fadd(m, one))
         series = self.polynomial(code.fmul(ratio, ratio), [2 / (2 * k + 1) for k in range(10)])
