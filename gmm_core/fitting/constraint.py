@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.errors import DataError
 from gmm_core.families import Family
 from gmm_core.fitting.covariances import ALL, Families, Some, estimate_covariances
 from gmm_core.kernel.batch import MixtureBatch
@@ -14,6 +15,7 @@ from gmm_core.preparation.training import TrainingData
 
 _CLIPPED_EXACTLY = "VVV|EEE|VVI|EEI"
 _NUDGE = 1e-9  # of the floor: keeps a scatter matrix invertible, and changes no digit that matters
+_MOST_DECADES = 70  # between the columns' spreads: their ratio's fourth power must fit in a float
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Constraint:
     def of(cls, data: TrainingData, family: Family, standardize: bool = False) -> "Constraint":
         if standardize or not family.depends_on_units:
             return cls(Families([family]), data.floors)
+        if np.ptp(np.log10(data.scale)) > _MOST_DECADES:
+            raise DataError(
+                f"The family {family.code} needs the columns in comparable units, but their "
+                f"spreads differ by a factor of over 1e{_MOST_DECADES}. Rescale or standardise "
+                "them, or choose another family."
+            )
         return cls(Families([family]), data.floors, data.scale / np.exp(np.log(data.scale).mean()))
 
     @property

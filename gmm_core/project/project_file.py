@@ -9,12 +9,13 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_FILE_BYTES, MAX_ROWS
 from gmm_core.project import fields as read
-from gmm_core.project.saving import MAX_MODEL_BYTES, Model, load_model, model_json
+from gmm_core.project.saving import MAX_MODEL_BYTES, Model, content_of, load_model, model_json
 from gmm_core.project.specs import DataSpec, ModelSpec, Spec
 from gmm_core.tables.reading import attach_labels, read_table
 from gmm_core.tables.reading.choices import checked_choices
@@ -36,7 +37,7 @@ _MOST_BYTES = {
     "model.json": MAX_MODEL_BYTES,
 }
 _FIRST_NAME_AT = 30  # in a zip
-_FIELDS = "format version name reading data model page settings"
+_FIELDS = "format version name reading data model page settings parts"
 _READING = {
     **dict.fromkeys(("separator", "decimal", "sheet", "encoding"), str),
     **dict.fromkeys(("missing", "levels"), dict),
@@ -65,6 +66,9 @@ class Project:
 
 
 def project_bytes(project: Project) -> bytes:
+    model = model_json(project.model) if project.model else None
+    given = {"table": project.content, "labels": project.labels, "model.json": model}
+    parts = {name: content for name, content in given.items() if content is not None}
     index = {
         "format": FORMAT,
         "version": VERSION,
@@ -74,18 +78,13 @@ def project_bytes(project: Project) -> bytes:
         "model": project.spec.changes(),
         "page": project.page,
         "settings": dict(project.settings),
-    }
-    members = {
-        _INDEX: json.dumps(index, indent=2, ensure_ascii=False).encode(),
-        "table": project.content,
-        "labels": project.labels,
-        "model.json": model_json(project.model) if project.model else None,
+        "parts": sorted(parts),  # a zip's own list has no checksum
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members.items():
-            if content is not None:
-                archive.writestr(name, content)
+        archive.writestr(_INDEX, json.dumps(index, indent=2, ensure_ascii=False))
+        for name, content in parts.items():
+            archive.writestr(name, content)
     read.require(
         buffer.tell() <= MAX_FILE_BYTES,
         f"The project would be over {MAX_FILE_BYTES >> 20} MB, and could not be opened again.",
@@ -93,13 +92,17 @@ def project_bytes(project: Project) -> bytes:
     return buffer.getvalue()
 
 
-def is_project(content: bytes) -> bool:
+def is_project(source: str | Path | bytes) -> bool:
     """Told from the start of the file, so that one cut short is still known for what it was."""
-    return content.startswith(b"PK\x03\x04") and content.startswith(_INDEX.encode(), _FIRST_NAME_AT)
+    if not isinstance(source, bytes) and not Path(source).is_file():
+        return False  # a pipe can be read only once
+    start = content_of(source, _FIRST_NAME_AT + len(_INDEX))
+    return start.startswith(b"PK\x03\x04") and start.startswith(_INDEX.encode(), _FIRST_NAME_AT)
 
 
-def load_project(content: bytes) -> Project:
-    """Any fault raises `DataError`."""
+def load_project(source: str | Path | bytes) -> Project:
+    """The project in a file, given as its path or its content. Any fault raises `DataError`."""
+    content = content_of(source, MAX_FILE_BYTES)
     check_file_size(len(content))
     read.require(is_project(content), "This is not a project saved by GMM Explorer.")
     members = _members(content)
@@ -116,11 +119,11 @@ def load_project(content: bytes) -> Project:
         raise DataError(f"The project file is damaged. {error}") from error
 
 
-def model_in(content: bytes) -> Model:
+def model_in(source: str | Path | bytes) -> Model:
     """Of a saved model or a project."""
-    if not is_project(content):
-        return load_model(content)
-    if (model := load_project(content).model) is None:
+    if not is_project(source):
+        return load_model(source)
+    if (model := load_project(source).model) is None:
         raise DataError("The project was saved without a model.")
     return model
 
@@ -171,7 +174,8 @@ def _members(content: bytes) -> dict[str, bytes]:
 def _project(index: dict[str, Any], members: dict[str, bytes]) -> Project:
     read.require(index["format"] == FORMAT, f"Its format must be {FORMAT}.")
     read.whole(index, "version", 1, VERSION)
-    read.require("table" in members, "It holds no table.")
+    parts = sorted(members.keys() - {_INDEX})
+    read.require("table" in parts and index["parts"] == parts, "A part of it is missing.")
     for key in ("name", "page"):
         read.require(read.is_text(index[key]), f"The {key} must be text.")
     return Project(

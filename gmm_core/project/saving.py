@@ -79,7 +79,7 @@ def save_model(model: Model | FitResult, path: str | Path) -> None:
 
 def load_model(source: str | Path | bytes) -> Model:
     """The model in a file, given as its path or its content. Any fault raises `DataError`."""
-    content = source if isinstance(source, bytes) else _read(Path(source))
+    content = content_of(source, MAX_MODEL_BYTES)
     if len(content) > MAX_MODEL_BYTES:
         raise DataError(f"{_NOT_A_MODEL}: it is over {MAX_MODEL_BYTES >> 20} MB.")
     fields = read.parse(content, _NOT_A_MODEL)
@@ -98,10 +98,14 @@ def load_model(source: str | Path | bytes) -> Model:
         raise DataError(f"The model file is damaged. {error}") from error
 
 
-def _read(path: Path) -> bytes:
+def content_of(source: str | Path | bytes, most: int) -> bytes:
+    """Of a path, one byte more than `most` is read, which shows that it is too long."""
+    if isinstance(source, bytes):
+        return source
+    path = Path(source)
     try:
         with path.open("rb") as file:
-            return file.read(MAX_MODEL_BYTES + 1)
+            return file.read(most + 1)
     except OSError as error:
         raise DataError(f"Cannot open {quoted(path.name)}: {error.strerror}.") from error
 

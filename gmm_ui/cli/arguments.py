@@ -64,7 +64,7 @@ def _split_off_streamlit_flags(arguments: Sequence[str]) -> tuple[list[str], lis
 def _app_parser() -> ArgumentParser:
     parser = _Parser("gmm-explorer", "Start the app, for this machine alone.", _OTHER_USES)
     add = parser.add_argument
-    add("file", metavar="FILE", type=Path, nargs="?", help="a table to open the app on")
+    add("file", metavar="FILE", type=Path, nargs="?", help="a table or a project to open")
     add("--classroom", action="store_true", help="serve the local network, and print the address")
     add("--share-file", action="store_true", help="let every visitor see and download FILE")
     add("--version", action="version", version=product())
@@ -106,7 +106,7 @@ def _add_spec(parser: ArgumentParser, title: str, spec: type[Spec]) -> None:
 def _score_parser() -> ArgumentParser:
     parser = _Parser("gmm-explorer score", "Score a table's rows. Columns are matched by name.")
     add = parser.add_argument
-    add("model", metavar="MODEL", type=Path, help="a model saved by the app, or by fit --model")
+    add("model", metavar="MODEL", type=Path, help="a saved model, or a project")
     add("file", metavar="FILE", type=Path, help="the table")
     add("--out", type=Path, metavar="PATH", help=".csv, .tsv, .xlsx or .parquet (default: print)")
     add("--impute", action="store_true", help="add imputed cells")

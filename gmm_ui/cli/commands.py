@@ -15,12 +15,12 @@ from gmm_core import (
     DataSpec,
     ModelSpec,
     fit_table,
-    load_model,
     read_table,
     results_table,
 )
 from gmm_core.analysis.projection import usual_view
 from gmm_core.project.dataset import resolved
+from gmm_core.project.project_file import is_project, model_in
 from gmm_core.project.results_table import check_imputable, unusable_cells
 from gmm_core.project.saving import model_json, model_of
 from gmm_core.project.specs import Spec
@@ -65,7 +65,7 @@ def fit(options: Namespace) -> None:
 def score(options: Namespace) -> None:
     check_outputs({"--out": options.out}, [options.model, options.file])
     _check_table_suffix(options.out)
-    model = load_model(options.model)
+    model = model_in(options.model)
     table = _read(options, model.reading)
     results = results_table(table, model, imputed=options.impute)
     if options.out:
@@ -88,6 +88,11 @@ def _check_table_suffix(path: Path | None) -> None:
 
 
 def _read(options: Namespace, like: Mapping[str, Any] | None = None) -> Table:
+    if is_project(options.file):
+        raise CommandError(
+            f"{quoted(options.file.name)} is a project, not a table. Open it with gmm-explorer "
+            "FILE, or give it to score as the MODEL."
+        )
     table = read_table(options.file, like=like, **reading_options(options))
     as_workbook = options.out and options.out.suffix.lower() == ".xlsx"
     if as_workbook and not workbook.holds(*table.frame.shape):

@@ -14,8 +14,11 @@ _LINE = 88
 _SCRIPT = '''\
 """Reproduces a fit made in {product}.
 
-It needs that package. In a clone of GMM Explorer, run `pip install .`, or after `make run` use
-the clone's own `.venv/bin/python`.
+With CLONE the folder of GMM Explorer, and SCRIPT this file, run:
+    python -m pip install CLONE
+    python SCRIPT
+Or, after `make run`, with nothing more to install:
+    PYTHONPATH=CLONE CLONE/.venv/bin/python SCRIPT
 """
 
 {imports}

@@ -5,11 +5,14 @@ screen in their workspace, which means nothing to any other browser.
 """
 
 import hmac
+from functools import cache
 
 import streamlit as st
 
+from gmm_core.project.project_file import is_project, load_project
 from gmm_ui.session import server, settings, state
 from gmm_ui.session.opening import File, opened_file
+from gmm_ui.session.projects import project_table
 from gmm_ui.session.workspace import Screen, work, workspace
 
 _OWN = "own"
@@ -101,7 +104,13 @@ def _link(shown: dict[str, str]) -> dict[str, str]:
 
 def _mark(file: File) -> str | None:
     opened = opened_file()
-    return file.digest[:_NAME_LENGTH] if opened and opened.digest == file.digest else None
+    return file.digest[:_NAME_LENGTH] if opened and _table_digest(opened) == file.digest else None
+
+
+@cache
+def _table_digest(opened: File) -> str:
+    is_table = not is_project(opened.content)
+    return (opened if is_table else project_table(load_project(opened.content))).digest
 
 
 def _spelled(address: dict[str, str]) -> dict[str, str]:

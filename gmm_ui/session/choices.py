@@ -12,7 +12,6 @@ from gmm_ui.session.opening import File
 from gmm_ui.session.workspace import workspace
 
 _MOST_FILES = 8  # whose choices are remembered; they travel to the browser with every run
-_SPEC_KEYS = frozenset(option.link for _, option in DataSpec.options())
 
 
 def adopt_with(key: str, file: File, values: Mapping[str, str], columns: Sequence[str]) -> None:
@@ -21,7 +20,7 @@ def adopt_with(key: str, file: File, values: Mapping[str, str], columns: Sequenc
     state.adopt(key, file, spec=_by_name(values, columns, names))
     # Other settings count columns by position, so they hold only while none has moved.
     if all(old == new for old, new in zip(columns, names, strict=False)):
-        settings.update({name: text for name, text in values.items() if name not in _SPEC_KEYS})
+        settings.update({k: text for k, text in values.items() if k not in state.SPEC_KEYS})
 
 
 def remember() -> None:

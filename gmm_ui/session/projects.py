@@ -1,7 +1,6 @@
 """The visitor's work as a project file, and back."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
@@ -23,7 +22,7 @@ def saved_project(page: str) -> bytes:
         file = state.current_file() or File(dataset.source.title, companion_file(dataset))
         spec, model = models.current_spec(dataset), None
         with suppress(DataError):  # a table that cannot be fitted yet is still worth saving
-            model = model_of(models.result_of(dataset, spec))
+            model = model_of(models.current_result(dataset))
         values = work().values | {"data": state.source_key()}
     table = file.name, file.content, file.options, file.labels
     return project_bytes(Project(*table, dataset.spec, spec, model, page, values))
@@ -41,9 +40,8 @@ def open_project(content: bytes) -> None:
         file = project_table(project)
         state.adopt(key if key in state.OWN else state.UPLOAD, file, spec=project.data)
         # The specifications name their columns, so they overrule the settings, which count them.
-        usual, columns = state.starting_spec(file.source), list(file.source.table.frame)
-        settings.follow(values, whole=False, checked=True)
-        settings.put_spec(replace(usual, **project.data.changes()), usual, columns)
+        others = {name: text for name, text in values.items() if name not in state.SPEC_KEYS}
+        settings.follow(others, whole=False, checked=True)
         settings.put_spec(project.spec, ModelSpec())
     st.session_state[NEXT_PAGE] = project.page
 

@@ -14,7 +14,7 @@ _DOWNLOADS = "downloads of {}"  # holds files as a session would
 
 
 def session_id() -> str:
-    context = get_script_run_ctx()
+    context = get_script_run_ctx(suppress_warning=True)
     return context.session_id if context else ""
 
 
@@ -28,10 +28,10 @@ def is_connected(session: str) -> bool:
     return bool((runtime := _runtime()) and runtime.is_active_session(session))
 
 
-def release_uploads() -> None:
+def release_upload(file_id: str) -> None:
     """Streamlit would keep every file that a session ever uploaded."""
     if runtime := _runtime():
-        runtime.uploaded_file_mgr.remove_session_files(session_id())
+        runtime.uploaded_file_mgr.remove_file(session_id(), file_id)
 
 
 def dismiss(session: str) -> None:

@@ -58,8 +58,10 @@ def follow(link: Mapping[str, str], whole: bool, checked: bool = False) -> None:
     Only the page knows which settings it shows, so those are unset as it reads them.
     """
     store = _store()
-    store.values.update({key: text[:_LONGEST_VALUE] for key, text in link.items()})
-    store.unchecked |= set() if checked else link.keys()
+    if not checked:
+        link = {key: text[:_LONGEST_VALUE] for key, text in link.items()}
+        store.unchecked |= link.keys()
+    store.values.update(link)
     store.absent = store.values.keys() - link.keys() if whole else set()
     store.links_read += 1
 

@@ -13,11 +13,11 @@ from gmm_ui.session import settings
 from gmm_ui.session.built import parse_sample
 from gmm_ui.session.cache import cache_for
 from gmm_ui.session.opening import File, opened_file
-from gmm_ui.session.workspace import work
+from gmm_ui.session.workspace import LOST, work
 
 UPLOAD, PASTED, DRAWING, BUILT = "upload", "pasted", "drawing", "built"
-LOST = "lost"  # stands for data of the visitor's that is no longer held
 OWN = (UPLOAD, PASTED, DRAWING)
+SPEC_KEYS = frozenset(option.link for _, option in DataSpec.options())
 
 
 class DataLostError(Exception):

@@ -32,7 +32,7 @@ def take_upload(upload: UploadedFile) -> bool:
 
 def as_file(upload: UploadedFile) -> File:
     file = File(upload.name, upload.getvalue())
-    server.release_uploads()
+    server.release_upload(upload.file_id)
     return file
 
 

@@ -22,6 +22,7 @@ from gmm_ui.session.memo import Cache
 from gmm_ui.session.opening import File, opened_file
 
 COOKIE = "gmm_explorer"
+LOST = "lost"  # the data set that stands for one of the visitor's that is no longer held
 KEEP_HOURS = float(os.environ.get("GMM_EXPLORER_KEEP_HOURS") or 24)
 # For all visitors together: thirty of them with a 10 MB file each, and its results.
 BUDGET_BYTES = float(os.environ.get("GMM_EXPLORER_MEMORY_MB") or 2_000) * 1e6
@@ -115,7 +116,8 @@ class Workspace:
         self.screens.clear()
         self.results.clear()
         for tab in self.tabs:
-            tab.values, tab.shelf, tab.files, tab.sources = {}, {}, {}, {}
+            # A run that is under way must not go on with the default example.
+            tab.values, tab.shelf, tab.files, tab.sources = {"data": LOST}, {}, {}, {}
         self._dismiss_sessions()
         if _workspaces.get(self.token) is self:
             del _workspaces[self.token]

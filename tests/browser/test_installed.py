@@ -43,6 +43,11 @@ def test_it_starts_on_a_file_with_its_theme_examples_and_exports(command, browse
         with tab.page.expect_download() as download:
             tab.page.get_by_role("button", name="Report").click()
         report = download.value.path().read_text("utf-8")
+        with tab.page.expect_download() as download:
+            tab.page.get_by_role("button", name="Python script").click()
+        download.value.save_as(tmp_path / "fit.py")
         tab.page.context.close()
+    ran = subprocess.run([command.with_name("python"), "fit.py"], cwd=tmp_path, capture_output=True)
+    assert b"weights:" in ran.stdout, ran.stderr
     assert "Gaussian mixture of mine.csv" in report
     assert not tab.problems

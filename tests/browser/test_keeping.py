@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from benchmarks.serving import serve
 
-# Lets a test cut the page's connection, and keep it cut.
+# Lets a test cut the page's connection.
 CONNECTIONS = """
 window.sockets = [];
 window.WebSocket = class extends WebSocket {

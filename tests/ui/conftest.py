@@ -1,6 +1,7 @@
 """Running pages without a browser."""
 
 import re
+from unittest.mock import patch
 
 import plotly.graph_objects as go
 import pytest
@@ -8,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from gmm_ui.locations import APP
 from gmm_ui.panels import controls
+from gmm_ui.session import workspace
 from gmm_ui.shell import navigation
 
 # A glossary term breaks the code span that keeps its sentence literal.
@@ -28,6 +30,15 @@ class Visitor:
         self.app.query_params.clear()
         self.app.query_params.update({key: str(value) for key, value in (settings or {}).items()})
         return self.run()
+
+    def reload(self, page, settings=None):
+        """A new session of the same browser, by default at the same address."""
+        link = self.link if settings is None else settings
+        token = self.app.session_state["workspace"].token
+        self.app = AppTest.from_file(APP, default_timeout=120).switch_page(f"pages/{page}.py")
+        self.app.query_params.update(link)
+        with patch.object(workspace, "cookie", lambda: token):
+            return self.run()
 
     def upload(self, content, name="table.csv"):
         """`content` is bytes, or a data frame to save as CSV."""
@@ -93,3 +104,8 @@ def figures(monkeypatch):
 def no_background_thread(monkeypatch):
     """It would meet whatever a test has patched. The browser tests run with it."""
     monkeypatch.setattr(navigation, "start_upkeep", lambda: None)
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_visitors(monkeypatch):
+    monkeypatch.setattr(workspace, "_workspaces", {})

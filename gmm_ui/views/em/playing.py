@@ -21,6 +21,7 @@ from gmm_ui.charts.mixtures import sample_note
 from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
+from gmm_ui.panels.downloads import download
 from gmm_ui.session import settings, state
 from gmm_ui.session.cache import cache_for
 from gmm_ui.session.waiting import working
@@ -49,14 +50,13 @@ def play(
     sentence = scene.watch if scene else outcome(dataset, plan, runs, ceiling)
     controls.say(sentence)
     with bar:
-        st.download_button(
+        download(
             "Save this run",
             lambda: offline_page(data, f"EM on {dataset.source.title}", sentence),
             "em-run.html",
             "text/html",
-            on_click="ignore",
+            width="content",
             type="tertiary",
-            icon=":material/download:",
             help="One HTML file that plays offline. It holds the rows that are drawn.",
         )
     autoplay = st.session_state.pop("autoplay", False)
@@ -156,7 +156,7 @@ def _adopt_drawing(event: dict[str, Any], view: View, plan: Plan) -> None:
         return
     if replaced:
         st.session_state["drawing news"] = (
-            f"Your drawing is the data set until you reload. “{replaced}” is still in the menu."
+            f"Your drawing is now the data set. “{replaced}” is still in the menu."
         )
     settings.update(kept | {"em.k": plan.components, "moves": None})
     drawn = state.current_dataset()

@@ -8,7 +8,7 @@ from scipy.stats import norm
 from sklearn import mixture as peer
 from sklearn.metrics import adjusted_rand_score
 
-from gmm_core import GaussianMixture
+from gmm_core import DataError, GaussianMixture
 from tests import oracle
 
 SEEDS = pytest.mark.parametrize("seed", range(3))
@@ -123,3 +123,11 @@ def test_missing_cells_are_used_without_the_bias_of_dropping_them(rng):
     rows = rng.multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], 3000)
     rows[rows[:, 0] > 0, 1] = np.nan
     np.testing.assert_allclose(GaussianMixture(1).fit(rows).means_[0], 0, atol=0.1)
+
+
+def test_round_components_are_refused_in_units_too_far_apart_for_a_float(rng):
+    rows = rng.normal(6 * (np.arange(60)[:, None] % 2), 1, (60, 2)) * [1e100, 1e-100]
+    with pytest.raises(DataError, match="comparable units"):
+        GaussianMixture(2, covariance_type="VII").fit(rows)
+    labels = GaussianMixture(2, covariance_type="VII", standardize=True).fit_predict(rows)
+    assert adjusted_rand_score(np.arange(60) % 2, labels) == 1

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,11 +18,13 @@ import pytest
 
 from gmm_core import DataSpec, ModelSpec, fit_table, load_model
 from gmm_core.analysis.projection import column_view
+from gmm_core.tables.examples import load_example
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.source import Source
 from gmm_ui.export.captions import figure_titles
 from gmm_ui.export.paper import figure_bytes
 from gmm_ui.export.report import report_html
+from gmm_ui.export.script import python_script
 from gmm_ui.locations import SITE
 from gmm_ui.panels import result_files as export
 from gmm_ui.views.predict import scoring
@@ -80,6 +83,18 @@ def reproduce(visitor, offered, tmp_path, monkeypatch):
 @pytest.mark.parametrize("settings", [{}, {"by": "icl"}, {"by": "aic", "k": 4, "family": "EEE"}])
 def test_the_script_reproduces_an_example(reproduce, settings):
     reproduce({"data": "cities"} | settings)
+
+
+def test_the_script_runs_as_its_first_lines_say(tmp_path):
+    script = python_script(
+        fit_table(load_example("cities"), model=ModelSpec(2, "full", alone=True))
+    )
+    (tmp_path / "fit.py").write_text(script, "utf-8")
+    (command,) = re.findall(r"^ +(PYTHONPATH=.*)", script, re.M)
+    paths = {"CLONE/.venv/bin/python": sys.executable, "CLONE": str(SITE), "SCRIPT": "fit.py"}
+    command = re.sub("|".join(paths), lambda word: shlex.quote(paths[word[0]]), command)
+    ran = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert "weights:" in ran.stdout, ran.stderr
 
 
 def test_the_script_reproduces_a_built_sample(reproduce):

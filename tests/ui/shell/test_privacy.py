@@ -1,8 +1,10 @@
 import tomllib
 
+from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
+from gmm_core.limits import MAX_FILE_BYTES
 from gmm_ui.locations import SITE
 
 
@@ -20,3 +22,8 @@ def test_a_foreign_page_is_refused_without_asking_anyone(visitor, monkeypatch):
     visitor.open("build")
     assert not is_url_from_allowed_origins("https://example.org")
     assert not asked
+
+
+def test_no_upload_is_large_enough_to_be_spooled_to_disk(visitor):
+    visitor.open("build")
+    assert MultiPartParser.spool_max_size > MAX_FILE_BYTES
