@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import chi2
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
@@ -17,6 +17,7 @@ from gmm_core.kernel.blocks import Blocks, lay_out, reorder_in_place, sort_by_pa
 from gmm_core.linalg import diagonals, outer, positive_definite
 
 _FARTHEST = 1e100  # in standard deviations; squares of anything larger could overflow
+_ORDINARY = 1e40  # numbers, and the reciprocals of scales, that need no standardising to be squared
 
 
 class Ellipse(NamedTuple):
@@ -100,8 +101,7 @@ class Mixture:
 
     def responsibilities(self, rows: ArrayLike, intervals: Floats | None = None) -> Floats:
         """The posterior p(z = k | x), shape (rows, components)."""
-        result = self.log_responsibilities(rows, intervals)
-        return np.exp(result, out=result)
+        return scoring.responsibilities(*self.lay_out(rows, intervals)[:2])
 
     def scores(self, rows: ArrayLike, intervals: Floats | None = None) -> scoring.Scores:
         """Each row's log density, likeliest component and its responsibility, in one pass."""
@@ -163,17 +163,23 @@ class Mixture:
         if self.n_columns != 2:
             raise ValueError("Ellipses need two columns; take a marginal first.")
         variances, axes = np.linalg.eigh(self.covariances)
-        radii = np.sqrt(chi2.ppf(coverage, df=2) * np.abs(variances[:, ::-1]))
+        # The quantile of χ² with two degrees of freedom.
+        radii = np.sqrt(-2 * np.log1p(-coverage) * np.abs(variances[:, ::-1]))
         angles = np.arctan2(axes[:, 1, 1], axes[:, 0, 1])
         return [Ellipse(*parts) for parts in zip(self.means, radii, angles, strict=True)]
 
     def lay_out(self, rows: ArrayLike, intervals: Floats | None = None) -> LaidOut:
-        """Rows and parameters as the kernel takes them, in units of the mixture's own spread."""
+        """Rows and parameters as the kernel takes them. Unless plain, in the mixture's own units."""
         table = np.asarray(rows, dtype=float)
         if table.ndim != 2 or table.shape[1] != self.n_columns or not len(table):
             raise DataError(
                 f"The model needs rows of {self.n_columns} columns, but got shape {table.shape}."
             )
+        # NaN fails these comparisons too.
+        plain = intervals is None and table.min() > -_ORDINARY and table.max() < _ORDINARY
+        if plain and self._plain_terms is not None:
+            centre, scale = np.zeros(self.n_columns), np.ones(self.n_columns)
+            return LaidOut(lay_out(table.T, None, None), self._plain_terms, 0.0, centre, scale)
         centre, scale = self.mean, np.sqrt(diagonals(self.covariance))
         columns = np.subtract(table.T, centre[:, None], order="C")
         columns /= scale[:, None]
@@ -190,11 +196,22 @@ class Mixture:
             )
         reorder_in_place(columns, order)
         reorder_in_place(intervals, order)
+        blocks = lay_out(columns, None, order, intervals)
+        return LaidOut(blocks, self._terms(centre, scale), log_jacobians, centre, scale)
+
+    def _terms(self, centre: Floats, scale: Floats) -> LogJointTerms:
         means, covariances = (self.means - centre) / scale, self.covariances / outer(scale)
         terms = gaussian_terms(MixtureBatch(self.weights[None], means[None], covariances[None]))
         terms.offsets[0, self.weights == 0] = -1e300
-        blocks = lay_out(columns, None, order, intervals)
-        return LaidOut(blocks, terms, log_jacobians, centre, scale)
+        return terms
+
+    @cached_property
+    def _plain_terms(self) -> LogJointTerms | None:
+        """In the data's own units, if those are ordinary."""
+        extremes = (np.abs(self.means), self.deviations, 1 / self.deviations)
+        if max(part.max() for part in extremes) > _ORDINARY:
+            return None
+        return self._terms(np.zeros(self.n_columns), np.ones(self.n_columns))
 
 
 def _check_parameters(weights: Floats, means: Floats, covariances: Floats) -> None:

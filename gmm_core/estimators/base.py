@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -109,10 +109,22 @@ class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
             raise DataError(str(error)) from error
 
     def _rows_to_score(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        rows = self._rows(X, reset=False)
-        check_finite(rows, column_labels(getattr(X, "columns", None), rows.shape[1]))
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        rows = X if self._is_valid(X) else self._rows(X, reset=False)
+        if np.isinf(rows).any():
+            check_finite(rows, column_labels(getattr(X, "columns", None), rows.shape[1]))
         return rows
+
+    def _is_valid(self, X: ArrayLike) -> TypeGuard[np.ndarray]:
+        """As it stands. On a few hundred rows, validating takes longer than scoring."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype == float
+            and X.size > 0
+            and X.shape[1:] == (getattr(self, "n_features_in_", None),)
+            and not hasattr(self, "feature_names_in_")
+        )
 
     def _prepare(
         self, X: ArrayLike, sample_weight: ArrayLike | None, weight_kind: WeightKind | None

@@ -21,6 +21,7 @@ from gmm_core.kernel import compiled
 from gmm_core.kernel.batch import LOWEST_EXPONENT, LogJointTerms, SufficientStatistics
 from gmm_core.kernel.blocks import Block, Blocks
 from gmm_core.kernel.centred import Centred
+from gmm_core.kernel.compiled.whitened import Whitened
 from gmm_core.kernel.expanded import Expanded, cancels
 from gmm_core.kernel.threads import share_out
 from gmm_core.kernel.upright import Upright
@@ -50,11 +51,11 @@ def accumulate(grouped: Blocks, terms: LogJointTerms, rough: bool = False) -> Su
 
 def visit(grouped: Blocks, terms: LogJointTerms, receive: Callable[[Block, Floats], None]) -> None:
     """Hand each block to `receive`, with one model's log terms, shape (components, rows)."""
-    careful = cancels(terms).any()
     for group in grouped:
-        route = _route(group, terms, careful)
+        whitened = Whitened.of(terms) if group.patterns is None else None
+        route = whitened or _route(group, terms, cancels(terms).any())
 
-        def visit_span(edges: range, group: Block = group, route: Route = route) -> None:
+        def visit_span(edges: range, group: Block = group, route: Route | Whitened = route) -> None:
             for block in _blocks(group, edges):
                 receive(block, route.log_joint(block)[0])
 

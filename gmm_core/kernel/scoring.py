@@ -6,8 +6,10 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.kernel.accumulation import exponentiate, visit
-from gmm_core.kernel.batch import LogJointTerms
+from gmm_core.kernel.batch import LOWEST_EXPONENT, LogJointTerms
 from gmm_core.kernel.blocks import Block, Blocks
+
+_NOTHING = 2 * np.exp(LOWEST_EXPONENT)  # `exponentiate` gives no less than half of this
 
 
 class Scores(NamedTuple):
@@ -36,6 +38,18 @@ def scores(blocks: Blocks, terms: LogJointTerms) -> Scores:
         peaks, totals = exponentiate(log_terms)
         result.log_density[block.destination] = peaks + np.log(totals)
         result.confidence[block.destination] = 1 / totals
+
+    visit(blocks, terms, receive)
+    return result
+
+
+def responsibilities(blocks: Blocks, terms: LogJointTerms) -> Floats:
+    result = np.empty((sum(map(len, blocks)), terms.offsets.shape[1]))
+
+    def receive(block: Block, shares: Floats) -> None:
+        totals = exponentiate(shares)[1]
+        shares *= shares > _NOTHING
+        result[block.destination] = np.divide(shares, totals, out=shares).T
 
     visit(blocks, terms, receive)
     return result

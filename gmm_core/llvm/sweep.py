@@ -7,7 +7,7 @@ to the determinant, and are all positive only if the matrix is positive definite
 
 from llvmlite import ir
 
-from gmm_core.llvm.vectors import INDEX, Lanes, fold, loop
+from gmm_core.llvm.vectors import INDEX, Lanes, fold, lesser, loop
 
 ARRAYS = (
     "matrices",
@@ -26,9 +26,6 @@ def write(code: ir.IRBuilder, given: dict[str, ir.Value]) -> None:
     def after(number: ir.Value) -> ir.Value:
         return code.add(number, INDEX(1))
 
-    def lesser(i: ir.Value, j: ir.Value) -> ir.Value:
-        return code.select(code.icmp_signed("<", i, j), i, j)
-
     def cell(i: ir.Value, j: ir.Value) -> ir.Value:
         return code.add(code.mul(i, size), j)
 
@@ -36,7 +33,8 @@ def write(code: ir.IRBuilder, given: dict[str, ir.Value]) -> None:
         return code.mul(cell(i, j), INDEX(LANES))
 
     def in_triangle(i: ir.Value, j: ir.Value) -> ir.Value:
-        return at(code.sub(code.add(i, j), lesser(i, j)), lesser(i, j))
+        column = lesser(code, i, j)
+        return at(code.sub(code.add(i, j), column), column)
 
     def sweep(k: ir.Value, log_determinant: ir.Value) -> list[ir.Value]:
         # The pivots alone need only what lies beyond k.
@@ -62,7 +60,7 @@ def write(code: ir.IRBuilder, given: dict[str, ir.Value]) -> None:
     with loop(code, 0, given["count"], LANES) as first:
         # Lanes beyond the last matrix repeat it.
         last = code.sub(given["count"], INDEX(1))
-        places = [lesser(code.add(first, INDEX(lane)), last) for lane in range(LANES)]
+        places = [lesser(code, code.add(first, INDEX(lane)), last) for lane in range(LANES)]
         starts = [code.mul(place, code.mul(size, size)) for place in places]
         with loop(code, 0, size) as i, loop(code, 0, after(i)) as j:
             cells = [code.add(start, cell(i, j)) for start in starts]

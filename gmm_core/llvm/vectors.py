@@ -105,6 +105,10 @@ def index(number: Number) -> ir.Value:
     return INDEX(number) if isinstance(number, int) else number
 
 
+def lesser(code: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
+    return code.select(code.icmp_signed("<", first, second), first, second)
+
+
 @contextmanager
 def loop(code: ir.IRBuilder, start: Number, stop: Number, step: Number = 1) -> Iterator[ir.Value]:
     """`for position in range(start, stop, step)`."""

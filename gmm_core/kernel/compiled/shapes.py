@@ -1,8 +1,11 @@
-"""What the compiled function and its caller must agree on."""
+"""What the compiled functions and their callers must agree on."""
 
 LANES = 16  # rows in a vector: several registers' worth, to hide the latency of the polynomials
 FEATURE_BLOCK = 3  # features summed together; their number is padded to a multiple of this
+DISTANCE_LANES = 8  # rows whose distances are found together
+AXIS_BLOCK = 4  # whitened axes found together; their number is padded to a multiple of this
 
+# Of `tiles`.
 ARRAYS = (
     "columns",
     "weights",  # one for each row or, if not `weighted`, a tile of ones

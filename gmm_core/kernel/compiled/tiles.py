@@ -11,7 +11,7 @@ from llvmlite import ir
 
 from gmm_core.kernel.batch import LOWEST_EXPONENT
 from gmm_core.kernel.compiled.shapes import ARRAYS, FEATURE_BLOCK, LANES, SIZES
-from gmm_core.llvm.vectors import INDEX, Lanes, Number, fold, index, loop
+from gmm_core.llvm.vectors import INDEX, Lanes, Number, fold, index, lesser, loop
 
 __all__ = ["ARRAYS", "SIZES", "write"]
 
@@ -30,8 +30,7 @@ class _Writer:
     def write(self) -> None:
         code, given = self.code, self.given
         with loop(code, 0, given["rows"], given["tile"]) as first:
-            left = code.sub(given["rows"], first)
-            rows = code.select(code.icmp_signed("<", left, given["tile"]), left, given["tile"])
+            rows = lesser(code, code.sub(given["rows"], first), given["tile"])
             padded = code.and_(code.add(rows, INDEX(LANES - 1)), INDEX(-LANES))
             self._copy_rows(first, rows, padded)
             self._multiply_columns(padded)
