@@ -169,7 +169,7 @@ class Mixture:
         return [Ellipse(*parts) for parts in zip(self.means, radii, angles, strict=True)]
 
     def lay_out(self, rows: ArrayLike, intervals: Floats | None = None) -> LaidOut:
-        """Rows and parameters as the kernel takes them. Unless plain, in the mixture's own units."""
+        """Rows and parameters as the kernel takes them, standardised unless they are plain."""
         table = np.asarray(rows, dtype=float)
         if table.ndim != 2 or table.shape[1] != self.n_columns or not len(table):
             raise DataError(

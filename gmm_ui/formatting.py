@@ -1,6 +1,17 @@
-"""Numbers with sensible digits."""
+"""Numbers with sensible digits, and text that is safe to print."""
 
 import math
+import re
+
+# Terminal controls, marks that reverse the direction of text, and what XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Tabs and line feeds stay."""
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def digits(value: float, spread: float | None = None) -> str:

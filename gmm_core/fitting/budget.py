@@ -38,15 +38,18 @@ class Cost:
     gap: int = 5  # for each column of a row with a missing cell, which is not compiled
     diagonal_m_step: int = 3  # for each entry of a covariance
     full_m_step: int = 10  # likewise, and half a unit more for each column, to factorise it
+    axes: int = 5  # times that, to find eigenvectors, and again where the floor is met
 
     def of_row(self, columns: int, diagonal: bool = False) -> float:
         return 1 + (2 * columns if diagonal else columns**2 / 2) / self.features_in_a_unit
 
-    def of_step(self, data: TrainingData, diagonal: bool = False) -> float:
+    def of_step(self, data: TrainingData, diagonal: bool = False, axes: bool = False) -> float:
         size = data.n_columns
         m_step = size**2 * (self.diagonal_m_step if diagonal else self.full_m_step + size / 2)
         gaps = self.gap * size * data.incomplete_rows
-        return data.n_rows * self.of_row(size, diagonal) + gaps + m_step
+        return (
+            data.n_rows * self.of_row(size, diagonal) + gaps + m_step * (self.axes if axes else 1)
+        )
 
 
 @dataclass(frozen=True)
@@ -80,18 +83,18 @@ class Search:
     starts: int = 48
     batch_cost: float = 4e6  # of one step of all models together: a few hundredths of a second
     fewest_models: int = 4
-    opening_steps: int = 8  # enough to tell a hopeless start,
+    opening_steps: int = 5  # enough to tell a hopeless start,
     opening_share: float = 0.25  # of which most are
-    semifinal: Round = Round(12, 4)
+    semifinal: Round = Round(8, 4)
     final: Run = Run(90)
     # Moves: rounds go on while they gain, and more components leave more to mend.
     most_rounds: int = 12
     patience: int = 2  # one failure in each direction
     moves: int = 12
     moves_for_each_component: int = 2
-    after_adding: Schedule = (Round(4, 6), Round(8, 3))  # a new component needs time to settle
+    after_adding: Schedule = (Round(3, 6), Round(5, 3))  # a new component needs time to settle
     after_removing: Schedule = (Round(3, 3),)
-    after_moving: Schedule = (Round(4, 8), Round(8, 3))
+    after_moving: Schedule = (Round(3, 8), Round(5, 3))
     challenge: Run = Run(60)
     real_gain: float = 0.1  # less than this is the same optimum, a little further converged
     chance_gain: int = 2  # for each parameter and unit of weight: what a subsample's clumps offer
@@ -147,7 +150,8 @@ class Scan:
     contenders_if_expensive: int = 3
     few_contenders: int = 2  # for a criterion that was not asked for, or within one count or family
     wide_reach: float = 2.0  # to be revisited, in BIC for each parameter: more than was ever gained
-    reach: float = 0.2  # to be searched: what that gains after a revisit, on a smooth likelihood
+    smooth: float = 0.15  # parameters for each row; what a fit has beyond that is its least reach
+    reach: float = 0.1  # to be searched: what that gains after a revisit, on a smooth likelihood
     reach_for_gain: float = 4.0  # on a rugged one: times the most that the lead has moved at once
     starts: int = 16  # fewer than a lone fit's, as its neighbours have had their own
     attempts: int = 3
@@ -157,6 +161,7 @@ class Scan:
     allowance: float = 3e8
     kept_for_searches: float = 0.3  # of that
     # What is charged to it: about the steps of one model that each kind of work takes.
+    with_axes: tuple[str, ...] = ("EVE", "VVE", "EEV", "VEV")  # whose M-step needs eigenvectors
     steps_to_fit: int = 50
     steps_to_revisit: int = 100
     steps_in_a_round: int = 300

@@ -1,6 +1,6 @@
 """The table of candidates: each count and family that was tried, with its criteria."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from gmm_core.selection.criteria import Criteria
 
 Key = tuple[int, str]
 
+_TIE = 1e-4
 _USUALNESS = {family.code: place for place, family in enumerate(FAMILIES)}
 
 
@@ -36,7 +37,7 @@ class Candidate:
     def degenerate(self) -> bool:
         return self.fit.degenerate
 
-    @property
+    @cached_property
     def n_components(self) -> int:
         return self.mixture.n_components
 
@@ -65,13 +66,21 @@ def among(
 
 
 def ranked(candidates: Iterable[Candidate], criterion: str) -> list[Candidate]:
+    return sorted(candidates, key=_rank_by(criterion))
+
+
+def best_of(candidates: Iterable[Candidate], criterion: str) -> Candidate:
+    return min(candidates, key=_rank_by(criterion))
+
+
+def _rank_by(criterion: str) -> Callable[[Candidate], tuple[bool, float, int]]:
     """Best first. In a tie, the more usual family leads."""
 
     def rank(candidate: Candidate) -> tuple[bool, float, int]:
-        value = round(candidate.value(criterion), 4)
-        return candidate.degenerate, value, _USUALNESS[candidate.family.code]
+        fit, value = candidate.fit, getattr(candidate.criteria, criterion)
+        return fit.degenerate, (value + _TIE / 2) // _TIE, _USUALNESS[fit.family.code]
 
-    return sorted(candidates, key=rank)
+    return rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +98,7 @@ class CandidateTable:
         families: Sequence[Family] | None = None,
     ) -> Candidate:
         """Of them all, or of these counts and families."""
-        return ranked(among(self.candidates, counts, families), criterion)[0]
+        return best_of(among(self.candidates, counts, families), criterion)
 
     def find(self, components: int, family: Family) -> Candidate | None:
         key = key_of(components, family, self.candidates[0].mixture.n_columns)

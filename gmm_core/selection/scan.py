@@ -11,13 +11,13 @@ from contextlib import contextmanager
 from itertools import chain
 
 from gmm_core.errors import DataError
-from gmm_core.families import Family, distinct_families, family_named
+from gmm_core.families import FAMILIES, Family, distinct_families, family_named
 from gmm_core.fitting.budget import BUDGET, Fitting
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.checks import check_count
 from gmm_core.preparation.training import TrainingData
-from gmm_core.selection.candidates import Candidate, CandidateTable, among, ranked
+from gmm_core.selection.candidates import Candidate, CandidateTable, among, best_of, ranked
 from gmm_core.selection.criteria import check_criterion
 from gmm_core.selection.fitter import CandidateFitter, has_gained
 
@@ -126,11 +126,12 @@ class _Scan:
             yield
 
     def found(self) -> list[Candidate]:
-        return among(self.fitter.found.values(), self.counts, self.families)
+        families = None if self.families == FAMILIES else self.families
+        return among(self.fitter.found.values(), self.counts, families)
 
     def _leaders(self) -> list[Candidate]:
         found = self.found()
-        return [ranked(found, criterion)[0] for criterion in self.criteria] if found else []
+        return [best_of(found, criterion) for criterion in self.criteria] if found else []
 
     def _next_fits(self, leaders: Sequence[Candidate]) -> tuple[int, list[Family]] | None:
         """The lowest count that lacks any. Where fits are dear, most families wait for the last."""
@@ -196,7 +197,9 @@ class _Scan:
                 # The fewer the rows for each parameter, the more optima there are to miss.
                 size = rival.criteria.n_parameters
                 margin = (
-                    max(reach, min(size / self.data.total, 1)) * size * self.fitter.design_effect
+                    max(reach, min(size / self.data.total - _EFFORT.smooth, 1))
+                    * size
+                    * self.fitter.design_effect
                 )
                 if rival.value(criterion) <= best.value(criterion) + margin:
                     chosen[rival.key] = rival
@@ -239,7 +242,9 @@ class _Scan:
             yield
 
     def _step_cost(self, count: int, family: Family) -> float:
-        return count * BUDGET.cost.of_step(self.fitter.small, family.diagonal)
+        return count * BUDGET.cost.of_step(
+            self.fitter.small, family.diagonal, family.code in _EFFORT.with_axes
+        )
 
     def _spend(self, steps: int, count: int, families: Sequence[Family]) -> None:
         self.allowance -= steps * sum(self._step_cost(count, family) for family in families)

@@ -2,14 +2,12 @@
 
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from gmm_core import DataError
-from gmm_ui.cli import commands, launching
 from gmm_ui.cli.arguments import CommandError, parse
 from gmm_ui.cli.terminal import one_line, tolerate_any_text
-
-_COMMANDS = {"app": launching.launch, "fit": commands.fit, "score": commands.score}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_text()
     try:
         command, options = parse(sys.argv[1:] if arguments is None else arguments)
-        _COMMANDS[command](options)
+        _run(command, options)
         sys.stdout.flush()
     except (DataError, CommandError) as error:
         print(f"gmm-explorer: {one_line(str(error))}", file=sys.stderr)
@@ -32,3 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _run(command: str, options: Namespace) -> None:
+    # These take seconds to import, for which neither the help nor a wrong flag should wait.
+    from gmm_ui.cli import commands, launching
+
+    {"app": launching.launch, "fit": commands.fit, "score": commands.score}[command](options)

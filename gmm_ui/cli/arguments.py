@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gmm_core.project.specs import DataSpec, ModelSpec, Spec
-from gmm_ui.export.prose import product
+from gmm_ui.export.version import product
 
 _STREAMLIT_FLAG = re.compile(r"--(\w+(?:\.\w+)+)(?:=(.*))?", re.DOTALL)
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "spaces": " ", "none": ""}

@@ -33,9 +33,10 @@ from gmm_ui.cli.reading import reading_options
 from gmm_ui.cli.summary import fit_summary
 from gmm_ui.cli.terminal import one_line
 from gmm_ui.export import workbook
-from gmm_ui.export.prose import printable, scoring_notes, scoring_outcome
+from gmm_ui.export.prose import scoring_notes, scoring_outcome
 from gmm_ui.export.report import report_html
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
+from gmm_ui.formatting import printable
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 

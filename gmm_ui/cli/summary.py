@@ -3,7 +3,8 @@
 from gmm_core.project.result import FitResult
 from gmm_core.selection.scan import ranked
 from gmm_core.wording import counted
-from gmm_ui.cli.terminal import aligned, one_line
+from gmm_ui.cli.alignment import aligned
+from gmm_ui.cli.terminal import one_line
 from gmm_ui.export import prose
 from gmm_ui.export.group_sections import group_sections
 

@@ -20,7 +20,7 @@ from gmm_ui.charts.numbers import criterion_lines, curves_of, dots_of, histogram
 from gmm_ui.charts.ticks import is_scaled, scale_note, ticks
 from gmm_ui.escaping import shortened
 from gmm_ui.export.captions import MOST_COLUMNS
-from gmm_ui.export.prose import printable
+from gmm_ui.formatting import printable
 
 _WIDTH = 6.5  # inches: the text of a journal's page
 _INK = "#1D2733"

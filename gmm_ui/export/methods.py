@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from gmm_core.groups.cutoffs import RESAMPLES
 from gmm_core.project.result import FitResult
 from gmm_core.wording import counted, listed, quoted
-from gmm_ui.export.prose import goodness, product
+from gmm_ui.export.prose import goodness
+from gmm_ui.export.version import product
 
 _CRITERIA = {
     "bic": "Bayesian information criterion (BIC; Schwarz, 1978)",

@@ -1,8 +1,5 @@
 """The sentences and the table of parameters that the exports and the command line share."""
 
-import re
-from importlib import metadata
-
 import numpy as np
 import pandas as pd
 
@@ -13,22 +10,6 @@ from gmm_core.tables.table import Table
 from gmm_core.wording import counted, quoted
 from gmm_ui.charts.ticks import is_scaled, own_units
 from gmm_ui.formatting import digits, span
-
-# Terminal controls, marks that reverse the direction of text, and what XML cannot hold.
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
-
-
-def printable(text: str) -> str:
-    """Tabs and line feeds stay."""
-    return _UNPRINTABLE.sub("\ufffd", text)
-
-
-def product() -> str:
-    """A checkout that is not installed has no version."""
-    installed = next(iter(metadata.distributions(name="gmm-explorer")), None)
-    return f"GMM Explorer {installed.version}" if installed else "GMM Explorer"
 
 
 def goodness(result: FitResult) -> str:

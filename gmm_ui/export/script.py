@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.project.specs import Spec
-from gmm_ui.export.prose import product
 from gmm_ui.export.spreadsheet import with_plain_types
+from gmm_ui.export.version import product
 
 _LINE = 88
 
