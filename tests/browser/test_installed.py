@@ -49,5 +49,5 @@ def test_it_starts_on_a_file_with_its_theme_examples_and_exports(command, browse
         tab.page.context.close()
     ran = subprocess.run([command.with_name("python"), "fit.py"], cwd=tmp_path, capture_output=True)
     assert b"weights:" in ran.stdout, ran.stderr
-    assert "Gaussian mixture of mine.csv" in report
+    assert "Groups in mine.csv" in report
     assert not tab.problems

@@ -44,7 +44,8 @@ def shows_data(tab, title):
 
 
 def upload_and_fit(tab, path):
-    tab.open("data").upload(path).go_to("Fit")
+    """This address asks for a file, which spares a visit to the Data page."""
+    tab.open("fit?data=upload").page.locator('input[type="file"]').set_input_files(path)
     choose_count(tab, 3)
 
 
@@ -97,8 +98,9 @@ def test_back_and_forward_step_through_what_was_on_screen(tab, mine):
     page = tab.open("fit").page
     start = page.evaluate("history.length")
     choose_count(tab, 5)
-    tab.go_to("Data").upload(mine).go_to("Fit")
-    choose_count(tab, 3)
+    tab.go_to("Data").page.locator('input[type="file"]').first.set_input_files(mine)
+    page.wait_for_url(re.compile("own="))
+    choose_count(tab.settle().go_to("Fit"), 3)
     assert page.evaluate("history.length") == start + 5
 
     page.go_back()

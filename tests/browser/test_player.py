@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -142,7 +144,7 @@ def test_a_drawing_becomes_the_data_set_and_stays_out_of_the_link(tab):
     player.stroke(player.at(3, 1.5), player.at(3, 1))
     left = player.read("player.tracks[0].rows.count")
     assert drawn / 2 < left < drawn
-    assert tab.page.url == f"{tab.address}/em"
+    assert re.fullmatch(rf"{tab.address}/em\?own=\w+", tab.page.url)
     expect(tab.go_to("Data").page.locator("h4")).to_contain_text(f"Your drawing: {left} rows")
 
 
