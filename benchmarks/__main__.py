@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-PARTS = ("steps", "fits", "optima", "coverage", "density", "reading", "browser", "classroom")
+PARTS = (
+    "steps",
+    "fits",
+    "optima",
+    "groups",
+    "coverage",
+    "density",
+    "reading",
+    "browser",
+    "classroom",
+)
 
 for part in sys.argv[1:] or PARTS:
     if part not in PARTS:

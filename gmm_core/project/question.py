@@ -12,6 +12,7 @@ from gmm_core.errors import DataError
 from gmm_core.groups.model import GroupModel, Placement
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.own_units import quantiles
+from gmm_core.prediction.predictive import highest_density_intervals
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.features import Cells
 from gmm_core.tables.names import unique_names
@@ -53,7 +54,12 @@ class Question:
 
     def median(self, column: int) -> float:
         scale = self.dataset.features.scales[column]
-        return float(quantiles(self.predictive(column), scale, [0.5])[0])
+        return float(self._possible(column, quantiles(self.predictive(column), scale, [0.5]))[0])
+
+    def intervals(self, column: int, mass: float) -> Floats:
+        """The highest-density region in the data's units, shape (intervals, 2)."""
+        ends = np.array(highest_density_intervals(self.predictive(column), mass))
+        return self._possible(column, self.dataset.features.scales[column].back(ends))
 
     def zero_chance(self, column: int) -> float:
         chances = self._placement.probabilities[0] @ self.groups.zero_chances
@@ -80,6 +86,15 @@ class Question:
                 table[features.columns[j]] = value
         table[unique_names([*table.columns, "component"])[0][-1]] = components + 1
         return table
+
+    def _possible(self, column: int, values: Floats) -> Floats:
+        """No count is negative, and no rating is off its scale."""
+        features = self.dataset.features
+        return (
+            values
+            if features.loadings is not None
+            else values.clip(*features.recordings[column].span)
+        )
 
     @property
     def _zeros(self) -> list[int]:

@@ -112,6 +112,7 @@ def outcomes_of(dataset: Dataset, groups: Groups) -> Iterator[Outcome | str]:
 def outcome_sentence(outcome: Outcome, groups: Groups) -> str:
     name, titles = quoted(outcome.name), groups.model.titles
     chance = "p < 0.001" if outcome.p_value < 0.001 else f"p = {outcome.p_value:.3f}"
+    chance += "; a rough test, as some counts are small" * outcome.is_sparse
     test = (
         f"(χ² = {outcome.statistic:,.1f} on {counted(outcome.freedom, 'degree')} of freedom, "
         f"{chance})"

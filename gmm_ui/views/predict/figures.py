@@ -1,6 +1,6 @@
 """Predictive distributions, whole, and synthetic rows beside real ones."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -27,6 +27,8 @@ from gmm_ui.charts.mixtures import (
     histogram,
 )
 
+Marks = Sequence[tuple[float, str]]
+
 MASS = 0.95
 _MARKER = palette.colour(4)
 
@@ -50,18 +52,17 @@ def predictive_traces(predictive: Mixture, legend: bool = True) -> list[Trace]:
     ]
 
 
-def marked_predictive(
-    predictive: Mixture, marks: Mapping[float, str], side: str = "top center"
-) -> list[Trace]:
+def marked_predictive(predictive: Mixture, marks: Marks, side: str = "top center") -> list[Trace]:
     """With the numbers written at their places. The first is the prediction itself."""
-    heights = np.exp(predictive.log_density(np.array([*marks])[:, None]))
+    places, numbers = zip(*marks, strict=True)
+    heights = np.exp(predictive.log_density(np.array(places)[:, None]))
     marker = {"color": _MARKER, "size": [12] + [7] * (len(marks) - 1)}
-    texts = {"text": [*marks.values()], "textposition": side, "cliponaxis": False}
-    numbers = dots([*marks], heights, marker, mode="markers+text", hoverinfo="skip", **texts)
-    return [*predictive_traces(predictive), numbers]
+    texts = {"text": numbers, "textposition": side, "cliponaxis": False}
+    written = dots(places, heights, marker, mode="markers+text", hoverinfo="skip", **texts)
+    return [*predictive_traces(predictive), written]
 
 
-def slice_figure(question: Question, target: int, marks: Mapping[float, str]) -> go.Figure:
+def slice_figure(question: Question, target: int, marks: Marks) -> go.Figure:
     """The rows, cut at the first given value; beside them, the predictive for `target`."""
     dataset, predictive = question.dataset, question.predictive(target)
     column, value = next(iter(question.given.items()))

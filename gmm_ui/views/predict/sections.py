@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from gmm_core.analysis.projection import column_view
-from gmm_core.prediction.predictive import highest_density_intervals, tail_probability
+from gmm_core.prediction.predictive import tail_probability
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
@@ -190,19 +190,18 @@ def _nothing_left(question: Question) -> bool:
     return not question.others
 
 
-def _marks(question: Question, column: int) -> dict[float, str]:
-    """The places of the median and of the intervals' ends, with each as a number in own units."""
-    features = question.dataset.features
-    intervals = highest_density_intervals(question.predictive(column), pictures.MASS)
-    own = features.scales[column].back(np.array(intervals))
-    spread, median = 3 * np.diff(own).min(), question.median(column)
-    places = [features.to_fitted(column, median), *np.ravel(intervals).tolist()]
-    values = [median, *own.ravel().tolist()]
-    return {place: digits(value, spread) for place, value in zip(places, values, strict=True)}
+def _marks(question: Question, column: int) -> list[tuple[float, str]]:
+    """The median and the intervals' ends: the place of each, and its number in the data's units."""
+    intervals, median = question.intervals(column, pictures.MASS), question.median(column)
+    values, spread = np.r_[median, intervals.ravel()], 3 * np.diff(intervals).min()
+    places = question.dataset.features.scales[column].forward(values).tolist()
+    return [
+        (place, digits(value, spread or None)) for place, value in zip(places, values, strict=True)
+    ]
 
 
 def _prediction(question: Question, column: int) -> str:
-    (middle, median), *ends = _marks(question, column).items()
+    (middle, median), *ends = _marks(question, column)
     pairs = list(zip(ends[::2], ends[1::2], strict=False))
     spans = ", or between ".join(f"{low[1]} and {high[1]}" for low, high in pairs)
     sentence = (
