@@ -20,7 +20,7 @@ from gmm_core.wording import quoted
 Fields = dict[str, Any]
 
 _VERSION_1_SCALES = {"none": Scale(), "log": Scale("log"), "log1p": LOG_OF_COUNT}
-_COLUMN = "name unit scale limits reads_limits zero_is_none fences span origin places steps"
+_COLUMN = "name unit scale limits steps fences reads_limits zero_is_none"
 _GROUPS = "weights means covariances zero_chances background box merges supported count names"
 
 
@@ -42,15 +42,12 @@ def features_fields(features: Features, units: Fields) -> Fields:
             "name": name,
             "unit": units.get(name),
             "scale": asdict(recording.scale),
-            **{
-                key: read.written_ends(getattr(recording, key))
-                for key in ("limits", "fences", "span")
-            },
+            "limits": read.written_ends(recording.limits),
+            # Only these steps, as the places of the others are cells of the table.
+            "steps": recording.resolution.step_at(np.array(recording.limits)).tolist(),
+            "fences": read.written_ends(recording.fences),
             "reads_limits": recording.reads_limits,
             "zero_is_none": recording.zero_is_none,
-            "origin": recording.origin,
-            "places": recording.resolution.places.tolist(),
-            "steps": recording.resolution.steps.tolist(),
         }
         for name, recording in zip(features.columns, features.recordings, strict=True)
     ]
@@ -154,8 +151,8 @@ def _recording(column: Fields) -> Recording:
         scale["kind"] in list(SCALE_KINDS),
         f"The scale of {quoted(column['name'])} must be one of {', '.join(SCALE_KINDS)}.",
     )
-    places, steps = read.numbers(column, "places", 1), read.numbers(column, "steps", 1)
-    require(len(places) == len(steps) and steps.min() >= 0, "Each place needs a step of 0 or more.")
+    limits, steps = read.ends(column, "limits"), read.numbers(column, "steps", 1)
+    require(len(steps) == 2 and steps.min() >= 0, "Each limit needs a step of 0 or more.")
     flags = {key: column[key] for key in ("reads_limits", "zero_is_none")}
     require(
         all(type(flag) is bool for flag in flags.values()),
@@ -167,11 +164,9 @@ def _recording(column: Fields) -> Recording:
             read.number(scale, "shift"),
             read.number(scale, "width", 1 / read.LARGEST),
         ),
-        Resolution(places, steps),
-        limits=read.ends(column, "limits"),
+        Resolution(np.clip(limits, -read.LARGEST, read.LARGEST), steps),
+        limits=limits,
         fences=read.ends(column, "fences"),
-        span=read.ends(column, "span"),
-        origin=read.number(column, "origin"),
         **flags,
     )
 

@@ -17,7 +17,7 @@ from gmm_ui.export.captions import figure_titles, omissions
 from gmm_ui.export.group_prose import bridge
 from gmm_ui.export.group_sections import group_sections
 from gmm_ui.export.paper import figure_bytes
-from gmm_ui.formatting import digits
+from gmm_ui.formatting import digits, printable
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -152,7 +152,7 @@ def _parameters(result: FitResult, view: View) -> list[str]:
 def _tag(name: str, text: str, kind: str = "") -> str:
     """The one way in which text enters the page."""
     opening = f'{name} class="{kind}"' if kind else name
-    return f"<{opening}>{html.escape(prose.printable(text.strip()))}</{name}>"
+    return f"<{opening}>{html.escape(printable(text.strip()))}</{name}>"
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

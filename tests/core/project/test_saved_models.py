@@ -172,3 +172,26 @@ def test_no_damage_to_version_2_gets_past_a_clear_refusal(recorded):
                 refusals += 1
         node[key] = kept
     assert refusals > 200
+
+
+def test_the_file_lists_no_cells_but_the_two_ends_of_a_range(rng):
+    cells = [float(f"{value:.3g}") for value in rng.lognormal(3, 1.5, 3_000)]
+    result = fit_table(pd.DataFrame({"titre": cells}), model=ModelSpec(components=1, alone=True))
+    numbers = []
+    json.loads(model_json(model_of(result)), parse_float=lambda text: numbers.append(float(text)))
+    assert set(numbers) & set(cells) <= {min(cells), max(cells), 1.0}
+
+
+def test_cells_at_a_limit_score_the_same_after_saving(rng):
+    frame = pd.DataFrame(
+        rng.normal(size=(600, 2)).round(1).clip([-0.5, -9], [9, 0.8]), columns=["a", "b"]
+    )
+    result = fit_table(frame, model=ModelSpec(components=1, alone=True))
+    table, model = result.dataset.source.table, model_of(result)
+    assert [recording.limits for recording in model.features.recordings] == [
+        (-0.5, np.inf),
+        (-np.inf, 0.8),
+    ]
+    pd.testing.assert_frame_equal(
+        results_table(table, load_model(model_json(model))), results_table(table, model)
+    )
