@@ -14,6 +14,7 @@ from gmm_core.preparation.outliers import outlying_values
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
 from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
 
+_AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 _OPEN = (-np.inf, np.inf)
 _MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps to their range
 _SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
@@ -156,16 +157,11 @@ def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], 
         others = values[values != mass.value]
         nearest = np.sort(np.abs(others - mass.value))
         first, typical = nearest[len(nearest) // 20], nearest[len(nearest) // 4]
-        adjoins = first < typical / 2
-        side = (
-            0
-            if (others > mass.value).mean() > 0.99
-            else 1
-            if (others < mass.value).mean() > 0.99
-            else None
-        )
-        if side is not None and adjoins:
-            limits[side] = mass.value
+        # On a coarse grid the nearest are a step away. For zero that step is from none to some.
+        step = resolution.step_at(np.array([mass.value]))[0] * (mass.value != 0)
+        sides = [(others > mass.value).mean(), (others < mass.value).mean()]
+        if max(sides) > _AT_AN_END and first - step < (typical - step) / 2:
+            limits[int(np.argmax(sides))] = mass.value
         elif mass.value == 0:
             zero_is_none = True
         else:
