@@ -5,6 +5,7 @@ Nothing is added to a covariance, so an ordinary fit is untouched and the units 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,15 +33,16 @@ class Floor:
 
     def at(self, means: Floats) -> Floats:
         """For components at these means (..., columns). One row serves where all are the same."""
-        floors = self.least
-        for j, resolution in enumerate(self.resolutions):
-            if not resolution.is_even:
-                floors = (
-                    np.broadcast_to(floors, means.shape).copy() if floors is self.least else floors
-                )
-                local = _SHARE_OF_STEP * resolution.width_at(means[..., j]) ** 2
-                floors[..., j] = np.maximum(local, self.least[j])
-        return floors
+        if not self._uneven:
+            return self.least
+        widths = np.zeros(means.shape)
+        for j in self._uneven:
+            widths[..., j] = self.resolutions[j].width_at(means[..., j])
+        return np.maximum(_SHARE_OF_STEP * widths**2, self.least)
+
+    @cached_property
+    def _uneven(self) -> list[int]:
+        return [j for j, resolution in enumerate(self.resolutions) if not resolution.is_even]
 
 
 def clip_eigenvalues(covariances: Floats, floor: Floats, diagonal: bool = False) -> Floats:
