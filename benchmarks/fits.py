@@ -7,18 +7,20 @@ from functools import partial
 import numpy as np
 from sklearn import mixture as peer
 
-from benchmarks.timing import Figure, fastest, overlapping_groups
-from gmm_core import GaussianMixture, Mixture, e_step, prepare, select_model
-from gmm_core.tables.examples import load_example
+from benchmarks.timing import Figure, example_rows, fastest, overlapping_groups, processor_time
+from gmm_core import GaussianMixture, Mixture, e_step, prepare
 
 
 def measure() -> Iterator[Figure]:
-    table = load_example("penguins").table
-    penguins = table.frame[list(table.measurements)]
-    seconds = fastest(lambda: GaussianMixture(3).fit(penguins))
-    yield Figure("Default fit, penguins, K = 3", f"{seconds * 1e3:.0f} ms", "100 ms")
-    seconds = fastest(lambda: select_model(penguins), repeats=2)
-    yield Figure("Selection, penguins, K 1 to 9 × 14 families", f"{seconds:.1f} s", "3 s")
+    for name in ("penguins", "iris", "wine", "faithful"):
+        rows = example_rows(name)
+        models = GaussianMixture(3), peer.GaussianMixture(3, n_init=5, random_state=0)
+        ours, theirs = (processor_time(partial(model.fit, rows)) for model in models)
+        yield Figure(
+            f"Default fit, {name}, K = 3",
+            f"{theirs / ours:.1f}× scikit-learn's five starts ({ours * 1e3:.0f} ms)",
+            "1×",
+        )
     yield _against_scikit_learn()
     yield from _growth()
     yield _scattered_gaps()

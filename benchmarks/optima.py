@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import make_blobs
 
-from benchmarks.timing import Figure, overlapping_groups
+from benchmarks.timing import Figure, example_rows, overlapping_groups
 from gmm_core import GaussianMixture, select_model
 from gmm_core.arrays import Floats
-from gmm_core.tables.examples import load_example
 
 _RECORD = Path(__file__).with_name("optima.json")
 _SAME_OPTIMUM = 0.5  # in log-likelihood
@@ -60,8 +59,7 @@ def _rows(name: str) -> Floats:
         case "gaps":
             rows = _rows("penguins")
             return np.where(np.random.default_rng(0).random(rows.shape) < 0.2, np.nan, rows)
-    table = load_example(name).table
-    return table.frame[list(table.measurements)].dropna().to_numpy(float)
+    return example_rows(name)
 
 
 def _optima(seed: int) -> Iterator[tuple[str, float]]:

@@ -15,7 +15,7 @@ from gmm_core.kernel.batch import gaussian_terms
 from gmm_core.kernel.expanded import Expanded
 from gmm_core.kernel.threads import CORES, serial_blas
 
-CASES = [(100_000, 2, 5, 25), (1_000_000, 2, 8, 40), (100_000, 10, 10, 20), (20_000, 50, 10, 5)]
+CASES = [(100_000, 2, 5, 25), (1_000_000, 2, 8, 40), (100_000, 10, 10, 20), (20_000, 50, 10, 12)]
 
 
 def seconds_per_step(kind: type, rows: Floats, steps: int, **settings: Any) -> float:

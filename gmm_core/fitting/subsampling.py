@@ -43,7 +43,9 @@ class Subsampler:
     def complete_rows(self, size: int) -> TrainingData:
         """The same, with every missing cell drawn, unless the gaps cost too little to matter."""
         rows = self.rows(size)
-        if rows.is_complete or BUDGET.cost.of_step(rows) < _SIZES.cheap_gaps:
+        if rows.is_complete or (
+            rows is self.data and BUDGET.cost.of_step(rows) < _SIZES.cheap_gaps
+        ):
             return rows
         if (key := (rows.n_rows, True)) not in self._made:
             self._made[key] = self.completed(rows)

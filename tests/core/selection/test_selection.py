@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
-from gmm_core import DataError, ModelSpec, fit_table, select_model
+from gmm_core import DataError, ModelSpec, fit_table, progress, select_model
+from gmm_core.fitting.budget import BUDGET
+from gmm_core.selection import scan
 from tests import oracle
 
 USUAL = ["full", "tied", "diag", "spherical"]
@@ -148,3 +152,17 @@ def test_significant_figures_leave_fine_groups_beside_a_coarse_one(rng):
     values = np.r_[rng.normal(3, 0.1, 80), rng.normal(4, 0.1, 80), rng.normal(700, 50, 900)]
     rows = np.array([[float(f"{value:.3g}")] for value in values])
     np.testing.assert_allclose(select_model(rows).best.means_[:, 0], [3, 4, 700], rtol=0.02)
+
+
+def test_a_spent_allowance_saves_passes_and_still_converges_the_winner(monkeypatch):
+    def choose():
+        passes = []
+        with progress.watching(passes.append):
+            return select_model(oracle.penguins()[0]), len(passes)
+
+    freely = choose()[1]
+    monkeypatch.setattr(scan, "_EFFORT", replace(BUDGET.scan, allowance=0))
+    selection, passes = choose()
+    assert passes < freely / 2
+    assert selection.best.converged_
+    assert selection.best.n_components in (3, 4)
