@@ -6,6 +6,7 @@ Every candidate is fitted quickly; one that might win is revisited; one that is 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -69,6 +70,9 @@ class CandidateFitter:
         for batch in self._batches(components, families) if components > 1 else ():
             peers = [self.data.to_batch(peer.mixture) for peer in self.best(components)]
             starts = [*peers, self._fresh(components, effort, rng)]
+            # A family's own best fit of one fewer is often too particular to be split well.
+            others = (c for c in self.best(components - 1, None) if c.family not in batch)
+            starts += [self._moves(c, components, _EFFORT.quick, rng) for c in islice(others, 1)]
             owners = [batch] * sum(part.n_models for part in starts)
             for family in batch:
                 for neighbour in (self.get(components + step, family) for step in (-1, 1)):
@@ -153,9 +157,9 @@ class CandidateFitter:
             )
         return reductions(model, count, diagonal)
 
-    def best(self, components: int) -> list[Candidate]:
+    def best(self, components: int, most: int | None = _EFFORT.peers) -> list[Candidate]:
         peers = (c for c in self.found.values() if c.n_components == components)
-        return ranked(peers, "bic")[: _EFFORT.peers]
+        return ranked(peers, "bic")[:most]
 
     def _settle(self, entries: Entries, effort: Fitting) -> None:
         entries = self._climbed(entries, effort.run)
