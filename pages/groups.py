@@ -3,7 +3,6 @@
 import streamlit as st
 
 from gmm_ui.panels import controls
-from gmm_ui.session.groups import current_groups
 from gmm_ui.shell import navigation
 from gmm_ui.views.groups import sections, uses
 
@@ -22,7 +21,7 @@ TABS = {
 bar = controls.toolbar()
 with bar:
     dataset = controls.data_picker()
-groups = current_groups(dataset)
+groups = sections.find_with_preview(dataset)
 with bar:
     sections.count_picker(dataset, groups)
 

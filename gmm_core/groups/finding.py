@@ -4,6 +4,7 @@ The search runs on rows with the recording taken out: each rounded cell is sprea
 and each missing cell or cell at a limit is drawn. So no component can rest on a repeated value.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,11 +35,22 @@ class Structure(NamedTuple):
     landscape: Landscape
 
 
+Watcher = Callable[[Structure], None]
+
+
 @serial_blas()
 def find_structure(
-    data: TrainingData, features: Features, is_tally: bool, least: int, seed: int | None
+    data: TrainingData,
+    features: Features,
+    is_tally: bool,
+    least: int,
+    seed: int | None,
+    watcher: Watcher | None = None,
 ) -> Structure:
-    """With at least `least` components. In a tally, each of a row's counts is a row of its own."""
+    """With at least `least` components. In a tally, each of a row's counts is a row of its own.
+
+    `watcher` is given a first answer, if more work is to follow it.
+    """
     subsampler = Subsampler(_listed(data) if is_tally else data, seed)
     rng = subsampler.rng(0)
     first = _EFFORT.rows_in_a_plane if data.n_columns <= 2 else _EFFORT.rows
@@ -46,6 +58,8 @@ def find_structure(
     recorded = _unrounded(few, features, rng)
     drawn = subsampler.completed(recorded)
     found = _redrawn(find_components(drawn, rng, least), recorded, rng)
+    if watcher and (many is not few or not recorded.is_complete):
+        watcher(_structure(found, recorded, data))
     if not recorded.is_complete:
         # The first draws came from a rough model, and may have hidden a group or made one.
         found = find_components(found.prior.data, rng, least)
@@ -54,7 +68,10 @@ def find_structure(
         found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
     if found.count > least or least == 1:
         found = _redrawn(found, recorded, rng)
+    return _structure(found, recorded, data)
 
+
+def _structure(found: Components, recorded: TrainingData, data: TrainingData) -> Structure:
     # A missing cell says nothing against two groups, but a limit that hides their difference does.
     mixture = Mixture(*(part[0] for part in found.model))
     bounds = None if recorded.intervals is None else recorded.intervals.mT

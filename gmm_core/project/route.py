@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from gmm_core.arrays import Floats
 from gmm_core.errors import DataError
 from gmm_core.families import family_named
-from gmm_core.groups.finding import find_structure
+from gmm_core.groups import finding
 from gmm_core.groups.groups import Groups, Rows, as_frame
 from gmm_core.groups.model import GroupModel
 from gmm_core.groups.zeros import fit_zero_chances
@@ -115,13 +115,18 @@ def find_groups(
     return group_dataset(dataset, ModelSpec(groups=n_groups, seed=seed))
 
 
-def group_dataset(dataset: Dataset, model: ModelSpec, cache: Cache = _uncached) -> Groups:
+def group_dataset(
+    dataset: Dataset,
+    model: ModelSpec,
+    cache: Cache = _uncached,
+    watcher: finding.Watcher | None = None,
+) -> Groups:
     """Any count up to that of the components is a cut of one hierarchy, and needs no refit."""
 
     def with_components(least: int) -> Groups:
         return cache(
             ("groups", dataset.digest, model.seed, least),
-            lambda: _groups(dataset, least, model.seed),
+            lambda: _groups(dataset, least, model.seed, watcher),
         )
 
     groups = with_components(1)
@@ -136,10 +141,10 @@ def group_dataset(dataset: Dataset, model: ModelSpec, cache: Cache = _uncached) 
     return groups.with_count(model.groups)
 
 
-def _groups(dataset: Dataset, least: int, seed: int) -> Groups:
+def _groups(dataset: Dataset, least: int, seed: int, watcher: finding.Watcher | None) -> Groups:
     features, cells = dataset.features, dataset.cells
-    mixture, background, box, hierarchy, landscape = find_structure(
-        dataset.training, features, dataset.is_tally, least, seed
+    mixture, background, box, hierarchy, landscape = finding.find_structure(
+        dataset.training, features, dataset.is_tally, least, seed, watcher
     )
     weights = np.where(cells.empty, 0.0, 1.0 if dataset.weights is None else dataset.weights)
     mixture, chances = fit_zero_chances(mixture, cells, features.zero_columns, weights)

@@ -1,4 +1,4 @@
-"""Downloads of a fit. Each is built on a click, on a thread that cannot see the session."""
+"""Downloads of a result, each of which is built on a click."""
 
 from functools import partial
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 
 from gmm_core import Groups, ModelSpec
 from gmm_core.groups.description import Description, describe
+from gmm_core.groups.finding import Watcher
 from gmm_core.groups.naming import LONGEST_NAME, Name, group_of, name_for, named
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.project.dataset import Dataset
@@ -22,16 +23,13 @@ def allowed_counts(dataset: Dataset) -> range:
     return range(1, max(most, 1) + 1)
 
 
-def current_groups(dataset: Dataset) -> Groups:
-    with working("Looking for groups"):
-        return finder(dataset)()
-
-
-def finder(dataset: Dataset) -> Callable[[], Groups]:
-    """Reads the settings now, so that a download can call it later, outside the session."""
+def current_groups(dataset: Dataset, watcher: Watcher | None = None) -> Groups:
     spec = settings.spec(ModelSpec, allowed={"groups": allowed_counts(dataset)})
-    cache, names = cache_for(dataset.source.public).get_or_compute, _names()
-    return lambda: named(group_dataset(dataset, spec, cache), names)
+    with working("Looking for groups"):
+        groups = group_dataset(
+            dataset, spec, cache_for(dataset.source.public).get_or_compute, watcher
+        )
+    return named(groups, _names())
 
 
 def rename(groups: Groups, group: int, text: str) -> None:

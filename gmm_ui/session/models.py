@@ -3,6 +3,9 @@
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
+
+import streamlit as st
 
 from gmm_core.families import distinct_families
 from gmm_core.kernel.scoring import Scores
@@ -11,7 +14,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.project.route import fit_dataset
 from gmm_core.project.specs import ModelSpec
-from gmm_core.selection.candidates import Candidate
+from gmm_core.selection.candidates import Candidate, ranked
 from gmm_ui.session import groups, settings
 from gmm_ui.session.cache import Value, cache_for
 from gmm_ui.session.waiting import working
@@ -52,9 +55,26 @@ def current_spec(dataset: Dataset) -> ModelSpec:
 
 def current_result(dataset: Dataset, show: Show | None = None) -> FitResult:
     """The model chosen on the Fit page: the best one, until the visitor picks another."""
+    spec, slot = current_spec(dataset), st.empty()
+    leader: dict[str, object] = {}
+
+    def offer(candidates: Sequence[Candidate]) -> None:
+        if not leader:
+            slot.button("Stop, and take the best so far", on_click=settings.update, args=(leader,))
+        best = ranked(candidates, spec.criterion)[0]
+        # As settings, so that a link or a script gives the same model.
+        leader.update(
+            k=spec.components or best.n_components,
+            family=spec.family or best.family.code,
+            alone=True,
+        )
+        if show:
+            show(candidates)
+
     with working("Comparing models"):
-        result = result_of(dataset, current_spec(dataset), show)
-    return replace(result, find_groups=groups.finder(dataset))
+        result = result_of(dataset, spec, offer)
+    slot.empty()
+    return replace(result, find_groups=partial(groups.current_groups, dataset))
 
 
 def row_scores(result: FitResult) -> Scores:

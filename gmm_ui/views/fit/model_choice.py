@@ -21,7 +21,6 @@ from gmm_ui.glossary import TERMS
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
 from gmm_ui.session import models, settings
-from gmm_ui.session.waiting import working
 from gmm_ui.shell import navigation
 from gmm_ui.views.fit.family_pictures import family_picture
 
@@ -61,6 +60,12 @@ def answer(result: FitResult) -> None:
     own = "" if result.is_best else "Below is your own choice."
     controls.say(own, lead=result.answer)
     controls.note(*result.dataset.omissions, *result.cautions)
+    if result.spec.alone:
+        st.button(
+            "Compare every model",
+            on_click=settings.update,
+            args=(dict.fromkeys(["k", "family", "alone"]),),
+        )
 
 
 def overview(result: FitResult, view: View) -> None:
@@ -139,7 +144,8 @@ def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candid
     key = f"{len(candidates)} {sum(candidate.searched for candidate in candidates)}"
     with slot.container():
         st.markdown(
-            f"Best of {len(candidates)} models so far: {counted(best.n_components, 'component')}."
+            f"Provisional: the best of {len(candidates)} models so far has "
+            f"{counted(best.n_components, 'component')}."
         )
         left, right = st.columns([3, 2])
         with left:
@@ -153,7 +159,5 @@ def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candid
 
 def link_to_groups(result: FitResult) -> None:
     """Last on the page, so that nothing waits for the groups."""
-    with working("Looking for groups"):
-        sentence = bridge(result.fit.mixture.n_components, result.groups)
-    st.caption(sentence)
+    st.caption(bridge(result.fit.mixture.n_components, result.groups))
     st.page_link(navigation.page("groups"), label="See the groups", icon=":material/arrow_forward:")

@@ -3,16 +3,18 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from gmm_core.analysis.projection import View
+from gmm_core.analysis.projection import View, usual_view
 from gmm_core.groups.borders import Dip
 from gmm_core.groups.description import Description
+from gmm_core.groups.finding import Structure
 from gmm_core.groups.groups import Groups
 from gmm_core.groups.outcomes import Outcome
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, path
 from gmm_ui.charts.group_numbers import DOUBTFUL, cutoffs_of, group_curves, group_dots, profile_of
-from gmm_ui.charts.mixtures import column_histogram
+from gmm_ui.charts.mixtures import MOST_DOTS, column_histogram
+from gmm_ui.charts.numbers import diameters_of
 from gmm_ui.escaping import plotly_text, shortened
 from gmm_ui.formatting import value
 
@@ -37,6 +39,20 @@ def rows_figure(dataset: Dataset, groups: Groups, view: View) -> go.Figure:
         named = {"name": _title(title), "customdata": rows, "hovertemplate": hover}
         traces.append(cloud(shown.points[own], marker | {"size": shown.diameters[own]}, **named))
     return figure(traces, HEIGHT, xaxis=axis(view.names[0]), yaxis=axis(view.names[1], 46))
+
+
+def provisional_figure(dataset: Dataset, first: Structure | None) -> go.Figure:
+    if len(dataset.names) == 1:
+        return figure([column_histogram(dataset, 0)], HEIGHT, xaxis=axis(dataset.names[0]))
+    view, positions = usual_view(dataset.names, dataset.training), dataset.some(MOST_DOTS)
+    cells, colours = dataset.cells.take(positions), [palette.FAINT] * len(positions)
+    if first:
+        owners = first.mixture.scores(cells.rows, cells.intervals).component
+        labels = first.hierarchy.membership(first.hierarchy.n_groups)[owners]
+        colours = [*map(palette.colour, labels.tolist())]
+    marker = {"color": colours, "size": diameters_of(dataset, positions), "opacity": 0.6}
+    rows = cloud(view.of_rows(cells.rows), marker, hoverinfo="skip")
+    return figure([rows], HEIGHT, xaxis=axis(view.names[0]), yaxis=axis(view.names[1]))
 
 
 def curves_figure(dataset: Dataset, groups: Groups, cutoffs: list[float]) -> go.Figure:

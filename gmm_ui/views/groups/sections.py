@@ -1,14 +1,17 @@
 """The Groups page: its controls, the verdict, and the sections that show and describe them."""
 
+import math
+import time
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 import streamlit as st
 
-from gmm_core import Groups
+from gmm_core import Groups, progress
 from gmm_core.analysis.projection import View, column_view
 from gmm_core.groups import stability as resampling
+from gmm_core.groups.finding import Structure
 from gmm_core.groups.naming import LONGEST_NAME
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted, listed, quoted
@@ -30,6 +33,26 @@ from gmm_ui.views.groups import figures
 _BEST_VIEW = "best"
 _MOST_PROFILED = 30
 _NOTES_IN_VIEW = 3
+_SECONDS_TO_PREVIEW = 0.4  # a quicker search would only make it flicker
+
+
+def find_with_preview(dataset: Dataset) -> Groups:
+    """While the search runs, the rows are on show, and then its first answer."""
+    slot, due = st.empty(), time.monotonic() + _SECONDS_TO_PREVIEW
+
+    def preview(first: Structure | None) -> None:
+        nonlocal due
+        due, found = math.inf, "looking for groups"
+        if first:
+            found = f"{counted(first.hierarchy.n_groups, 'group')} at first sight"
+        with slot.container():
+            st.markdown(f"Provisional: {found}.")
+            controls.chart(figures.provisional_figure(dataset, first), f"provisional {found}")
+
+    with progress.watching(lambda _: preview(None) if time.monotonic() > due else None):
+        groups = held.current_groups(dataset, preview)
+    slot.empty()
+    return groups
 
 
 def count_picker(dataset: Dataset, groups: Groups) -> None:

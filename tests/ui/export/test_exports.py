@@ -40,15 +40,11 @@ def groups(names, rows=60):
 
 @pytest.fixture
 def offered(monkeypatch):
-    """The latest download under each label. As in the app, it is built on another thread."""
+    """The latest download under each label."""
     files, download = {}, export.download
 
     def record(label, build, name, *others, **named):
-        def click():
-            with ThreadPoolExecutor(1) as pool:
-                return pool.submit(build).result()
-
-        files[label] = name, click
+        files[label] = name, build
         download(label, build, name, *others, **named)
 
     for panel in (export, scoring):

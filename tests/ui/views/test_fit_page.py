@@ -1,7 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
+import streamlit as st
 
+from gmm_core.project import route
+from gmm_core.selection.candidates import ranked
 from gmm_ui.charts import palette
+from gmm_ui.session import models
 
 
 def test_it_opens_on_the_best_model_and_says_that_the_criteria_differ(visitor):
@@ -58,3 +63,25 @@ def test_a_component_has_the_same_colour_on_compare(visitor, figures):
     for found in centres:
         assert list(found.marker.color) == [palette.colour(k) for k in range(3)]
         np.testing.assert_allclose(found.x, centres[0].x, atol=0.3)
+
+
+def test_the_best_so_far_can_be_taken_and_the_comparison_taken_up_again(visitor, monkeypatch, rng):
+    rank_models, leaders = route.rank_models, []
+
+    def interrupted(data, criterion, *, watcher=None, **options):
+        def watch(candidates):
+            watcher(candidates)
+            if len(candidates) > 20:
+                leaders.append(ranked(candidates, "bic")[0])
+                st.stop()
+
+        return rank_models(data, criterion, watcher=watcher and watch, **options)
+
+    visitor.upload(pd.DataFrame(rng.normal(size=(200, 2)) + np.arange(200)[:, None] % 2 * 6))
+    with monkeypatch.context() as patch:
+        patch.setattr(route, "rank_models", interrupted)
+        patch.setattr(models, "_SECONDS_BETWEEN_RESULTS", 0)
+        assert "Provisional" in visitor.open("fit").text
+        visitor.press("Stop, and take the best so far")
+    assert f"Only models with {leaders[0].n_components} components were tried" in visitor.text
+    assert "chooses 2 components" in visitor.press("Compare every model").text

@@ -8,6 +8,7 @@ import pytest
 
 from gmm_ui.cli import main
 from gmm_ui.panels import result_files
+from gmm_ui.views.groups import sections
 
 NAME = "<b>=Big</b> $a$ [x](y)"
 
@@ -126,3 +127,12 @@ def test_the_table_for_a_paper_follows_the_definitions(visitor):
     assert two["sample-adjusted BIC"] == pytest.approx(two["BIC"] - 11 * np.log(272 * 24 / 274))
     assert two["smallest class"] == pytest.approx(97 / 272)
     assert two["entropy"] > 0.99
+
+
+def test_a_long_search_shows_the_rows_and_then_a_first_answer(visitor, monkeypatch, figures, rng):
+    monkeypatch.setattr(sections, "_SECONDS_TO_PREVIEW", 0)
+    rows = rng.normal(size=(8_000, 3)) + np.arange(8_000)[:, None] % 2 * 6
+    visitor.upload(pd.DataFrame(rows, columns=list("abc")).round(3)).open("groups")
+    assert len(set(figures["provisional looking for groups"].data[0].marker.color)) == 1
+    assert len(set(figures["provisional 2 groups at first sight"].data[0].marker.color)) == 2
+    assert "Provisional" not in visitor.text
