@@ -124,3 +124,13 @@ def test_samples_in_columns_are_noticed_and_can_be_transposed():
         assert read_table(content).notes[0].kind is NoteKind.TRANSPOSE
         table = read_table(content, transpose=True)
         pd.testing.assert_frame_equal(table.frame.drop(columns="probe"), VALUES)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_last_values_of_a_skewed_column_with_limits_are_no_statistics(seed):
+    rng = np.random.default_rng(seed)
+    values = np.exp(np.r_[rng.normal(0, 0.8, 700), rng.normal(3.5, 0.7, 300)])
+    seen = values[values >= 1]
+    near = [seen.mean(), seen.std()] * 2 + rng.normal(0, 0.5, 4)
+    cells = ["<1" if value < 1 else f"{value:.3f}" for value in (*values, *near)]
+    assert len(read_table("\n".join(["titre", *cells]).encode()).frame) == len(cells)

@@ -68,19 +68,19 @@ class _Above(NamedTuple):
     leeway: float  # for cells that have a value in the author's sums and none in ours
 
     @classmethod
-    def of(cls, column: Floats, with_order: bool) -> Self | None:
-        """A row of data may well equal a median or a maximum, so those need some other sign."""
+    def of(cls, column: Floats, stands_out: bool) -> Self | None:
+        """A row of data may well equal a median, or lie near a mean, so those need another sign."""
         values = column[~np.isnan(column)]
         if len(values) < 2:
             return None
         mean, deviation = values.mean(), values.std(ddof=1)
         found = [values.sum(), mean, deviation, values.std(), deviation**2]
         found.append(deviation / np.sqrt(len(values)))
-        if with_order:
+        if stands_out:
             is_long = len(column) > _TOO_LONG_TO_SORT
             quartiles = [np.nan] * 3 if is_long else np.quantile(values, [0.25, 0.5, 0.75])
             found += [len(values), values.min(), values.max(), *quartiles]
-        leeway = min(1 - len(values) / len(column), _MOST_LEEWAY) * np.ptp(values)
+        leeway = min(1 - len(values) / len(column), _MOST_LEEWAY) * np.ptp(values) * stands_out
         return cls(np.array(found), np.unique(values[:_LONG_TABLE]), leeway)
 
 
@@ -97,7 +97,9 @@ def _chance(
         low, high = distinct[0], distinct[-1]
         share = 2 * slack / max(max(high, value) - min(low, value), 2 * slack)
         shares.append(share)
-        ties.append(max(share, 1 / len(distinct)) if low <= value <= high else share)
+        # Most of a skewed column lies in a small part of its range, and there are many statistics.
+        alike = (np.abs(distinct[:, None] - statistics[:_MOMENTS]) <= slack).any(axis=1).mean()
+        ties.append(max(share, alike, 1 / len(distinct)) if low <= value <= high else share)
     votes = np.sum(agrees, axis=0)
     if not agrees or votes.max() <= len(agrees) / 2:
         return 1
