@@ -243,3 +243,8 @@ def test_oddities_far_beyond_the_sample_are_handled():
     assert len(table.frame) == 60_002
     assert table.frame["y"][30_000] == 1200
     assert table.unreadable == {"x": {30_000: "oops"}}
+
+
+def test_a_gap_in_the_first_row_of_two_whole_columns_makes_no_decimal_commas():
+    table = read_table(b"a,b\n5,\n1,3\n5,1\n5,3\n4,5\n2,1\n,4\n3,4\n")
+    assert table.frame.shape == (8, 2)

@@ -96,7 +96,10 @@ def _score(lines: list[str], separator: str) -> float:
     else:
         regular = [at for at in data if len(rows[at]) == width]
     first = next(at for at in data if len(rows[at]) == width or at == regular[0])
-    header = lines[first - 1].strip() if first else ""
+    # A row with a gap, such as `5,`, may stand between the names and the first whole row.
+    header = next(
+        (line.strip() for line in lines[:first][::-1] if re.search(r"[^\d\s,.-]", line)), ""
+    )
     score = sum(in_numbers[at] for at in regular)
     if separator == NONE:
         # A title can be a number, so the names may come after the first one.
