@@ -1,7 +1,7 @@
 """Thirty visitors on one server, on loopback, while one more fits a million rows. Linux only.
 
 The thirty speak Streamlit's own protocol, since thirty browsers would use up the cores themselves.
-A third of them paste a table of their own.
+Each pastes an awkward table of their own, of up to 5,000 rows.
 """
 
 import random
@@ -31,6 +31,8 @@ VISITORS = 30
 _PAUSE_SECONDS = (3, 9)
 _SESSION_SECONDS = 3  # how long the server keeps a session that has disconnected
 _WALK = (
+    ("groups", "groups.tab=profiles"),
+    ("groups", "groups={k}"),
     ("density", ""),
     ("fit", ""),
     ("fit", "k={k}"),
@@ -50,6 +52,7 @@ class Visitor:
     def __init__(self, number: int, socket: ClientConnection) -> None:
         self.number, self.socket = number, socket
         self.seconds: list[float] = []
+        self.first_answer = 0.0  # seconds from pasting to the groups
         self.errors = 0
         self.names_seen: set[int] = set()
         self.widgets: dict[str, str] = {}
@@ -79,18 +82,30 @@ class Visitor:
         return message.HasField("script_finished") and not message.script_finished
 
 
+def _awkward_table(number: int) -> pd.DataFrame:
+    rng = np.random.default_rng(number)
+    rows = overlapping_groups(int(5_000 * 0.04 ** rng.random()), int(rng.integers(2, 9)), 3, number)
+    some = rng.random(rows.shape) < 0.2
+    kinds = (
+        np.exp(rows / 2),
+        np.where(some, 0, np.exp(rows / 2)),
+        np.where(some, np.nan, rows),
+        (rows / 2 + 4).round().clip(1, 7),
+        rows.clip(-1),
+    )
+    return pd.DataFrame(kinds[number % len(kinds)].round(3)).add_prefix(f"visitor{number}_")
+
+
 def _visit(address: str, number: int) -> Visitor:
     pace = random.Random(number)
     time.sleep(pace.uniform(0, 20))
     with _socket(address) as socket:
         visitor = Visitor(number, socket)
         visitor.act("data")
-        if number % 3 == 0:
-            table = pd.DataFrame(overlapping_groups(300, 3, 3, number)).add_prefix(
-                f"visitor{number}_"
-            )
-            time.sleep(pace.uniform(0, 30))
-            visitor.act("data", pasted=table.to_csv(index=False))
+        time.sleep(pace.uniform(0, 30))
+        visitor.act("data", pasted=_awkward_table(number).to_csv(index=False))
+        visitor.act("groups")
+        visitor.first_answer = visitor.seconds.pop() + visitor.seconds.pop()
         for page, query in _WALK:
             time.sleep(pace.uniform(*_PAUSE_SECONDS))
             visitor.act(page, query.format(k=pace.randint(2, 6), value=pace.randint(1, 55)))
@@ -141,12 +156,18 @@ def measure() -> Iterator[Figure]:
         f"slowest {seconds.max():.1f} s",
         "95% in 3 s",
     )
+    firsts = [visitor.first_answer for visitor in visitors]
+    yield Figure(
+        "From pasting to the groups",
+        f"median {np.median(firsts):.1f} s, slowest {max(firsts):.1f} s",
+        "15 s",
+    )
     own = sum(visitor.number in visitor.names_seen for visitor in visitors)
     crossed = sum(len(visitor.names_seen - {visitor.number}) for visitor in visitors)
     yield Figure(
         "Errors; tables seen by their owner; by anyone else",
         f"{sum(visitor.errors for visitor in visitors)}; {own}; {crossed}",
-        f"0; {VISITORS // 3}; 0",
+        f"0; {VISITORS}; 0",
     )
     yield Figure(
         "Server memory before, at its peak, and after all have left",
