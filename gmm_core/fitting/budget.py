@@ -38,7 +38,7 @@ class Cost:
     gap: int = 5  # for each column of a row with a missing cell, which is not compiled
     diagonal_m_step: int = 3  # for each entry of a covariance
     full_m_step: int = 10  # likewise, and half a unit more for each column, to factorise it
-    axes: int = 2  # times that, for a family whose M-step needs eigenvectors
+    axes: int = 3  # times that, for a family whose M-step needs eigenvectors
 
     def of_row(self, columns: int, diagonal: bool = False) -> float:
         return 1 + (2 * columns if diagonal else columns**2 / 2) / self.features_in_a_unit
@@ -158,7 +158,7 @@ class Scan:
     new_optimum: float = 2.0  # a gain in log-likelihood from which others may profit too
 
     # The cost of all the fitting, a second or two, after which only the leaders get more of it.
-    allowance: float = 4e8
+    allowance: float = 3.5e8
     kept_for_searches: float = 0.3  # of that
     # What is charged to it: about the steps of one model that each kind of work takes.
     with_axes: tuple[str, ...] = ("EVE", "VVE", "EEV", "VEV")  # whose M-step needs eigenvectors

@@ -14,6 +14,7 @@ from gmm_core.preparation.floor import FLATTEST, Floor, clip_eigenvalues, in_flo
 from gmm_core.preparation.training import TrainingData
 
 _CLIPPED_EXACTLY = "VVV|EEE|VVI|EEI"
+_CLEAR = 1.001  # of the floor: clear of it, even beside slight covariances
 _NUDGE = 1e-9  # of the floor: keeps a scatter matrix invertible, and changes no digit that matters
 _MOST_DECADES = 70  # between the columns' spreads: their ratio's fourth power must fit in a float
 
@@ -94,9 +95,10 @@ class Constraint:
     ) -> Floats:
         """Clipping would leave the family, so swell the volume instead, unless that is worse."""
         weights, _, scatters = observed
-        lifted = clip_eigenvalues(scatters, floor, self.diagonal) + from_diagonals(_NUDGE * floor)
-        if not self.diagonal and (some := self.families.like("..I")):
-            lifted[some] = clip_eigenvalues(scatters[some], floor[some], diagonal=True)
+        # Most often a column alone is too narrow, and lifting that needs no eigenvectors.
+        lifted = scatters + from_diagonals(np.maximum(_CLEAR * floor - diagonals(scatters), 0))
+        if some := self.families.like("..[EV]"):
+            lifted[some] = clip_eigenvalues(lifted[some], floor[some])
         if some := self.families.like(".II"):
             lifted[some] = scatters[some] + from_diagonals(_NUDGE * floor[some])
         estimate = self._estimate(weights, lifted, previous)

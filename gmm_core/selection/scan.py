@@ -159,7 +159,8 @@ class _Scan:
             return [f for f in self.families if f.code in _EFFORT.plain] or self.families
         if self.fitter.best(count):
             return []
-        best = [candidate.family for candidate in self.fitter.best(count - 1)]
+        most = _EFFORT.peers if self.allowance > 0 else 1
+        best = [candidate.family for candidate in self.fitter.best(count - 1, most)]
         return [f for f in best if f in self._allowed(count)] or self._allowed(count)[:1]
 
     def _effort(self, count: int, leaders: Sequence[Candidate]) -> Fitting:
