@@ -38,7 +38,7 @@ class Cost:
     gap: int = 5  # for each column of a row with a missing cell, which is not compiled
     diagonal_m_step: int = 3  # for each entry of a covariance
     full_m_step: int = 10  # likewise, and half a unit more for each column, to factorise it
-    axes: int = 3  # times that, for a family whose M-step needs eigenvectors
+    axes: int = 2  # times that, for a family whose M-step needs eigenvectors
 
     def of_row(self, columns: int, diagonal: bool = False) -> float:
         return 1 + (2 * columns if diagonal else columns**2 / 2) / self.features_in_a_unit
@@ -138,6 +138,8 @@ class Scan:
     scouts: tuple[str, ...] = ("VVV", "EEE", "VVI")  # between them, they like most partitions
     choosing: Schedule = (Round(2, 1),)  # by each family, among the scouts' partitions
     quick: Fitting = Fitting(4, 6, (Round(5, 1),), Run(13, 0.2), Run(7, 0.2), leaders=2)
+    # Among many components, a fresh start seldom beats one more beside those already placed.
+    further: Fitting = Fitting(4, 0, (Round(4, 1),), Run(13, 0.2), Run(7, 0.2))
     # For counts well past the best, which only have to show that the criterion has turned.
     unpromising: Fitting = Fitting(3, 0, (Round(3, 1),), Run(7, 0.2), Run(4, 0.2))
     revisit: Fitting = Fitting(6, 4, (Round(3, 3), Round(5, 1)), Run(22, 0.06), Run(13, 0.1))
@@ -155,13 +157,16 @@ class Scan:
     reach_for_gain: float = 4.0  # on a rugged one: times the most that the lead has moved at once
     starts: int = 16  # fewer than a lone fit's, as its neighbours have had their own
     attempts: int = 3
+    most_rounds: int = 6  # in each, so that a long climb is charged to the allowance as it goes
     new_optimum: float = 2.0  # a gain in log-likelihood from which others may profit too
 
     # The cost of all the fitting, a second or two, after which only the leaders get more of it.
-    allowance: float = 3.5e8
+    allowance: float = 4e8
     kept_for_searches: float = 0.3  # of that
+    steps_to_take_the_lead: int = 30  # all that a rival gets once the allowance is spent
     # What is charged to it: about the steps of one model that each kind of work takes.
     with_axes: tuple[str, ...] = ("EVE", "VVE", "EEV", "VEV")  # whose M-step needs eigenvectors
+    on_floor: int = 3  # times the cost, for a fit whose M-step is done again at the floor
     steps_to_fit: int = 50
     steps_to_revisit: int = 100
     steps_in_a_round: int = 300

@@ -119,6 +119,11 @@ class Constraint:
         return estimate
 
 
+def is_on_floor(batch: MixtureBatch, floor: Floor) -> bool:
+    least = from_diagonals(_CLEAR**2 * floor.at(batch.means))
+    return not positive_definite(batch.covariances - least).all()
+
+
 def _misfit(observed: MixtureBatch, covariances: Floats) -> Floats:
     """The part of −2 Q per row that depends on the covariances."""
     precisions, log_determinants = invert(covariances)

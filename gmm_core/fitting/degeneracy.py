@@ -61,7 +61,10 @@ def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
     # Others are judged at the edge of the value's own interval, on their side of it.
     edges = np.where(held[own], np.sqrt(np.broadcast_to(floors, held.shape)[own]), 0)[:, None]
     reach = gaps - gaps.clip(-edges, edges)
-    terms = offsets[models] - np.einsum("nki,nkij,nkj->nk", reach, precisions[models], reach) / 2
+    # Gathered by the component that measures them, so that no precision is copied.
+    by_other = np.zeros((*faulty.shape, *means.shape[1:]))
+    by_other[models, :, components] = reach
+    terms = offsets[models] - np.vecdot(by_other @ precisions, by_other)[models, :, components] / 2
     # Its height owes most to the floor, so it is judged as if it had the usual width.
     widening = np.maximum(diagonals(batch.pooled())[models] / variances[own], 1)
     height = offsets[own] - (held[own] * np.log(widening)).sum(axis=1) / 2

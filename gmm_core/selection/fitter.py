@@ -12,9 +12,9 @@ import numpy as np
 
 from gmm_core.families import Family
 from gmm_core.fitting.budget import BUDGET, Fitting, Run
-from gmm_core.fitting.constraint import Constraint
+from gmm_core.fitting.constraint import Constraint, is_on_floor
 from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.search import Fit, explore, finish, order_by_means
+from gmm_core.fitting.search import MOST_STEPS, Fit, explore, finish, order_by_means
 from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import single_gaussian, varied_starts
 from gmm_core.fitting.subsampling import Subsampler, design_effect
@@ -106,12 +106,22 @@ class CandidateFitter:
             best = explore(
                 objective, components, self.subsampler, rng, _EFFORT.starts, hint, rounds
             )
-        candidate = self._finished(objective, best, to_beat)
+        steps = MOST_STEPS if rounds or to_beat == -np.inf else _EFFORT.steps_to_take_the_lead
+        candidate = self._finished(objective, best, to_beat, steps)
         if rounds and not known.degenerate and _is_better(known, candidate):
-            candidate = self._finished(objective, hint, to_beat)
+            candidate = self._finished(objective, hint, to_beat, steps)
         finished = candidate.fit.converged or to_beat == -np.inf
         self._keep(replace(candidate, revisited=True, searched=True, finished=finished))
         return self.found[candidate.key]
+
+    def step_cost(self, components: int, family: Family, searching: bool = False) -> float:
+        """Of one model, on the stand-in for quick fits or on the search's."""
+        rows = self.subsampler.complete_rows(BUDGET.subsamples.moves) if searching else self.small
+        axes, known = family.code in _EFFORT.with_axes, self.get(components, family)
+        cost = components * BUDGET.cost.of_step(rows, family.diagonal, axes)
+        if axes and known and is_on_floor(self.data.to_batch(known.mixture), self.data.floors):
+            return _EFFORT.on_floor * cost
+        return cost
 
     def _objective(self, family: Family) -> Likelihood:
         return Likelihood(self.data, Constraint.of(self.data, family, standardize=True))
@@ -216,8 +226,10 @@ class CandidateFitter:
         if candidate := self.get(components, family):
             self.found[candidate.key] = replace(candidate, revisited=revisited)
 
-    def _finished(self, objective: Likelihood, start: MixtureBatch, to_beat: float) -> Candidate:
-        fit = finish(objective, start, to_beat=to_beat)
+    def _finished(
+        self, objective: Likelihood, start: MixtureBatch, to_beat: float, steps: int
+    ) -> Candidate:
+        fit = finish(objective, start, most_steps=steps, to_beat=to_beat)
         (criteria,) = self._criteria(self.data.to_batch(fit.mixture), [fit.family])
         return Candidate(replace(fit, log_likelihood=criteria.log_likelihood), criteria)
 

@@ -108,10 +108,10 @@ class _Scan:
         while True:
             found = self.found()
             tables = [ranked(found, criterion) for criterion in self.criteria] if found else []
-            leading = [table[0] for table in tables]
-            if pending := self._next_fits(leading):
+            leaders = [table[0] for table in tables]
+            if pending := self._next_fits(leaders):
                 count, families = pending
-                self.fitter.fit_quickly(count, families, self._effort(count, leading))
+                self.fitter.fit_quickly(count, families, self._effort(count, leaders))
                 self._spend(_EFFORT.steps_to_fit, count, families)
             elif stale := self._stale(tables):
                 count, families = stale[0].n_components, [rival.family for rival in stale]
@@ -134,7 +134,7 @@ class _Scan:
         return [best_of(found, criterion) for criterion in self.criteria] if found else []
 
     def _next_fits(self, leaders: Sequence[Candidate]) -> tuple[int, list[Family]] | None:
-        """The lowest count that lacks any. Where fits are dear, most families wait for the last."""
+        """The lowest count that lacks any of the fits that are wanted, and those families."""
         leading = [leader.n_components for leader in leaders]
         top = _EFFORT.fewest_counts if self.expensive else _EFFORT.usual_most
         top = min(max(top, max(leading, default=0) + _EFFORT.patience), MAX_COMPONENTS)
@@ -153,6 +153,7 @@ class _Scan:
         return None
 
     def _breadth(self, count: int) -> Sequence[Family]:
+        """The families to try at a count, wherever the best may turn out to lie."""
         if self.counts or not (self.expensive or count > _EFFORT.usual_most):
             return self.families
         if count <= _EFFORT.usual_most:
@@ -165,8 +166,11 @@ class _Scan:
 
     def _effort(self, count: int, leaders: Sequence[Candidate]) -> Fitting:
         furthest = max((leader.n_components for leader in leaders), default=count)
-        promising = self.allowance > 0 and count < furthest + _EFFORT.patience
-        return _EFFORT.quick if promising or self.counts else _EFFORT.unpromising
+        if self.counts:
+            return _EFFORT.quick
+        if self.allowance <= 0 or count >= furthest + _EFFORT.patience:
+            return _EFFORT.unpromising
+        return _EFFORT.quick if count <= _EFFORT.usual_most else _EFFORT.further
 
     def _allowed(self, count: int) -> list[Family]:
         if count not in self._allowed_by_count:
@@ -197,11 +201,8 @@ class _Scan:
             for rival in (best, *rivals):
                 # The fewer the rows for each parameter, the more optima there are to miss.
                 size = rival.criteria.n_parameters
-                margin = (
-                    max(reach, min(size / self.data.total - _EFFORT.smooth, 1))
-                    * size
-                    * self.fitter.design_effect
-                )
+                own = max(reach, min(size / self.data.total - _EFFORT.smooth, 1))
+                margin = own * size * self.fitter.design_effect
                 if rival.value(criterion) <= best.value(criterion) + margin:
                     chosen[rival.key] = rival
             most = _EFFORT.few_contenders
@@ -222,17 +223,14 @@ class _Scan:
     def _search(self, contender: Candidate) -> Iterator[None]:
         """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""
         count, family, latest = contender.n_components, contender.family, contender
+        cost = _EFFORT.steps_in_a_round * self.fitter.step_cost(count, family, searching=True)
         for attempt in range(_EFFORT.attempts):
-            rounds = max(
-                int(self.allowance / (_EFFORT.steps_in_a_round * self._step_cost(count, family))), 0
-            )
+            rounds = min(max(int(self.allowance / cost), 0), _EFFORT.most_rounds)
             if contender.searched and attempt == 0:
                 rounds = 0  # it was given up, and needs only to be finished
             with self._watching_the_lead():
                 before, latest = latest, self.fitter.search(latest, self._bar(latest), rounds)
-            self._spend(
-                _EFFORT.steps_in_a_round * min(rounds, _EFFORT.usual_rounds), count, [family]
-            )
+            self.allowance -= cost * min(rounds, _EFFORT.usual_rounds)
             yield
             front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
             if not has_gained(latest, before) or all(latest is not other for other in front):
@@ -242,13 +240,8 @@ class _Scan:
             self.fitter.follow(latest, [peer.family for peer in peers])
             yield
 
-    def _step_cost(self, count: int, family: Family) -> float:
-        return count * BUDGET.cost.of_step(
-            self.fitter.small, family.diagonal, family.code in _EFFORT.with_axes
-        )
-
     def _spend(self, steps: int, count: int, families: Sequence[Family]) -> None:
-        self.allowance -= steps * sum(self._step_cost(count, family) for family in families)
+        self.allowance -= steps * sum(self.fitter.step_cost(count, family) for family in families)
 
     @contextmanager
     def _watching_the_lead(self) -> Iterator[None]:
