@@ -73,9 +73,9 @@ def _switch(tab: Tab, title: str) -> float:
 
 def _penguins(tab: Tab) -> Iterator[Figure]:
     tab.open("build")
-    for title in TITLES.values():
+    for title in TITLES:
         tab.go_to(title)
-    seconds = {title: _switch(tab, title) for title in TITLES.values()}
+    seconds = {title: _switch(tab, title) for title in TITLES}
     yield Figure("Penguins: from a page's link to its picture", _listed(seconds), "1.5 s")
 
     more = tab.page.get_by_test_id("stNumberInputStepUp").first
@@ -126,7 +126,7 @@ def _a_million_rows(tab: Tab, table: Path) -> Iterator[Figure]:
         "10 s",
     )
     seconds, sizes = {}, []
-    for title in TITLES.values():
+    for title in TITLES:
         received.clear()
         seconds[title] = _switch(tab.settle(), title)
         sizes.append(sum(received))

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Browser, Playwright, Route
 
 from gmm_ui.locations import APP
+from gmm_ui.shell.navigation import SECTIONS, TITLES
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -79,13 +80,16 @@ class Tab:
 
     def open(self, path: str) -> "Tab":
         self.page.goto(f"{self.address}/{path}")
-        self.page.locator('[data-testid="stWidgetLabel"]').first.wait_for(
+        self.page.locator('[data-testid="stWidgetLabel"], .contents').first.wait_for(
             state="attached", timeout=_PATIENCE_MS
         )
         return self.settle()
 
-    def go_to(self, title: str) -> "Tab":
-        self.page.get_by_test_id("stTopNavLink").get_by_text(title, exact=True).first.click()
+    def go_to(self, name: str) -> "Tab":
+        """By the menu, to the page with this address."""
+        heading = next(heading for heading, names in SECTIONS.items() if name.lower() in names)
+        self.page.get_by_test_id("stTopNavSection").get_by_text(heading).first.click()
+        self.page.get_by_test_id("stTopNavPopover").get_by_text(TITLES[name.lower()]).click()
         return self.settle()
 
     def upload(self, path: Path) -> "Tab":

@@ -219,6 +219,11 @@ def explained(text: str, literal: Callable[[str], str] | None = None) -> str:
     return "".join([*parts, _kept(text[done:], literal)])
 
 
+def for_canvas(*names: str) -> list[tuple[str, str]]:
+    """The patterns and meanings of the terms that a canvas's own sentences use."""
+    return [(TERMS[name].pattern, TERMS[name].meaning) for name in names]
+
+
 def _kept(text: str, literal: Callable[[str], str] | None) -> str:
     if literal is None or not text.strip():
         return text if literal is None else " " * bool(text)

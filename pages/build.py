@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gmm_ui.panels import controls
+from gmm_ui.panels.builder import weather
 from gmm_ui.shell import navigation
 from gmm_ui.views.build import sections
 
@@ -23,8 +24,8 @@ with bar:
     )
 
 if lesson == "weather":
-    sections.weather()
+    weather("build.days")
 else:
-    with bar:
-        preset = sections.preset_picker(lesson)
-    sections.canvas(lesson, preset)
+    sections.canvas(lesson, bar)
+
+navigation.next_step("build")

@@ -37,3 +37,5 @@ match controls.tabs("compare.tab", TABS):
         sections.differing_rows(comparison, view)
     case "seeds":
         sections.steadiness(comparison)
+
+navigation.next_step("compare")

@@ -11,10 +11,6 @@ from gmm_ui.views.data.figures import first_look
 
 navigation.enter()
 
-st.markdown(
-    "**GMM Explorer** finds the groups in a table by fitting a mixture of Gaussians, "
-    "and shows how that works, step by step."
-)
 with st.container():
     upload.read_offered_file()
 
@@ -35,9 +31,5 @@ with table:
 with picture:
     controls.chart(first_look(dataset, 330), "first look")
     controls.note(sample_note(dataset))
-    st.page_link(
-        navigation.page("fit"),
-        label="Fit a mixture to these columns",
-        icon=":material/arrow_forward:",
-    )
+    navigation.next_step("data")
     columns.notes(dataset)

@@ -52,3 +52,5 @@ try:
             sections.against_models(dataset, shown, smoothing)
 except DataError as refusal:
     st.info(markdown_text(str(refusal)))
+
+navigation.next_step("density")

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from gmm_ui.panels import controls
+from gmm_ui.panels.player.playing import playback_of
 from gmm_ui.shell import navigation
-from gmm_ui.views.em import choices, playing
+from gmm_ui.views.em import choices, sections
 
 navigation.enter()
 
@@ -20,4 +21,6 @@ with scenes:
     st.caption("Scenes", width="content")
     scene = choices.scene_picker()
 
-playing.play(dataset, view, plan, scene, scenes)
+sections.player(playback_of(dataset, view, plan), scene, scenes)
+
+navigation.next_step("em")

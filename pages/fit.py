@@ -52,3 +52,5 @@ match controls.tabs("fit.tab", TABS):
         trust.one_more(result)
     case "export":
         result_files.downloads(result, view)
+
+navigation.next_step("fit")

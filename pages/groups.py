@@ -52,3 +52,5 @@ match tab:
 
 with bar:
     st.page_link(navigation.page("data"), label="Choose columns", icon=":material/view_column:")
+
+navigation.next_step("groups")

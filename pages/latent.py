@@ -23,9 +23,9 @@ TABS = {
 }
 
 with controls.toolbar():
-    chosen = controls.data_picker()
+    chosen = controls.data_picker(opening=choices.MEANS)
     bar = controls.toolbar()
-    choices.example_offers()
+    choices.example_offers(chosen.source.example)
 
 try:
     with working("Testing for normality"):
@@ -51,3 +51,5 @@ else:
                 sections.each_label(dataset, label, dimensions, rescaled)
             else:
                 sections.side_by_side(dataset, tab, sides, dimensions, rescaled)
+
+navigation.next_step("latent")

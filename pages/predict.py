@@ -44,3 +44,5 @@ else:
                 sections.two_columns(question)
             case "synthetic":
                 sections.synthetic_rows(question)
+
+navigation.next_step("predict")

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmm_core.limits import MAX_COMPONENTS
+from gmm_ui import glossary
 from gmm_ui.charts import palette
 
 COLOURS = [palette.channels(k).round().astype(int).tolist() for k in range(MAX_COMPONENTS)]
@@ -34,7 +35,7 @@ def script(entry: Path) -> str:
 
 @cache
 def styles(own: Path) -> str:
-    sheets = (Path(__file__).with_name("canvas.css"), own)
+    sheets = (Path(__file__).with_name("canvas.css"), glossary.STYLE, own)
     return "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
 

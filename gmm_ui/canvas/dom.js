@@ -43,6 +43,16 @@ export function maths(...parts) {
   return el("div.maths", {}, parts.flat().map((part) => (typeof part === "string" ? subscripted(part) : part)));
 }
 
+// A quiet sentence, in which the glossary's `terms` explain themselves as they do on the page.
+export function aside(text, terms = []) {
+  const pieces = terms.length > 0 ? text.split(new RegExp(`\\b(${terms.map(([pattern]) => pattern).join("|")})\\b`)) : [text];
+  const term = (word) => {
+    const [, meaning] = terms.find(([pattern]) => new RegExp(`^(?:${pattern})$`).test(word));
+    return el("span.term", { tabindex: 0, role: "term", "aria-description": meaning }, word);
+  };
+  return el("p.quiet", {}, pieces.map((piece, at) => (at % 2 ? term(piece) : piece)));
+}
+
 export function fraction(top, bottom) {
   return el("span.fraction", {}, subscripted(top), subscripted(bottom));
 }

@@ -8,7 +8,7 @@ export function onDrag(plot, { grab, holds, hover = () => {} }) {
   });
   canvas.onpointerdown = (event) => {
     if (event.button || held) return;
-    held = grab(plot.pointer(event));
+    held = grab(plot.pointer(event)) || null;
     if (held) canvas.setPointerCapture(event.pointerId);
     hover(held ? null : plot.pointer(event));
   };

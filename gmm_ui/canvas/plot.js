@@ -12,6 +12,10 @@ export class Plot {
     this.observer.observe(this.node);
   }
 
+  describe(text) {
+    this.canvas.setAttribute("aria-label", text);
+  }
+
   close() {
     this.observer.disconnect();
   }

@@ -1,5 +1,6 @@
 """What every chart shares. Traces are plain dicts: Plotly's objects cost more than the fit does."""
 
+import html
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gmm_core.tables.names import ScaledName
+from gmm_core.wording import listed
 from gmm_ui.charts.ticks import is_scaled, own_units, scale_note, ticks
 from gmm_ui.escaping import apart, plotly_text, shortened
 
@@ -42,6 +44,29 @@ def figure(traces: Sequence[Trace], height: int = MAIN_HEIGHT, **layout: Any) ->
     }
     data = [_hover_in_own_units(trace, scaled) for trace in traces] if scaled else list(traces)
     return go.Figure({"data": data, "layout": defaults | layout}, _validate=False)
+
+
+def enlarged(drawn: go.Figure, factor: float, height: int) -> go.Figure:
+    """A copy of this height, with all its type `factor` times as large."""
+
+    def scaled(part: Any, key: str = "") -> Any:
+        if isinstance(part, list) and part and isinstance(part[0], dict):
+            return [scaled(each) for each in part]
+        if not isinstance(part, dict):
+            return part
+        size = {"size": part["size"] * factor} if key.endswith("font") and "size" in part else {}
+        return {name: scaled(value, name) for name, value in part.items()} | size
+
+    layout = scaled(drawn._layout) | {"height": height}
+    return go.Figure({"data": drawn._data, "layout": layout}, _validate=False)
+
+
+def description(drawn: go.Figure) -> str:
+    """A text alternative, from the titles of the axes."""
+    layout = drawn._layout  # as given to `figure`; the public view would validate every part
+    titles = (part.get("title", {}).get("text") for key, part in layout.items() if "axis" in key)
+    names = [html.unescape(title.replace("<br>", ", ")) for title in dict.fromkeys(titles) if title]
+    return f"A chart of {listed(names)}." if names else "A chart."
 
 
 def axis(name: str = "", most: int = 60, /, **extra: Any) -> dict[str, Any]:

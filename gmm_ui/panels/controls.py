@@ -9,10 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gmm_core.analysis.projection import View, column_view, principal_view, usual_view
 from gmm_core.project.dataset import Dataset
-from gmm_ui.charts.base import CONFIG
+from gmm_ui.charts.base import CONFIG, description
 from gmm_ui.escaping import apart, markdown_text
 from gmm_ui.glossary import explained
 from gmm_ui.session import settings, state
+from gmm_ui.session.given import example_dataset
 
 PRINCIPAL = "pc"
 
@@ -24,8 +25,15 @@ def wired(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str
     return {"key": widget, "on_change": lambda: on_change(st.session_state[widget])}
 
 
-def _stored(key: str, value: object, resets: Sequence[str] = ()) -> dict[str, Any]:
-    return wired(key, value, lambda new: settings.update({key: new} | dict.fromkeys(resets)))
+def _stored(
+    key: str, value: object, resets: Sequence[str] = (), then: Callable[[], None] | None = None
+) -> dict[str, Any]:
+    def store(new: object) -> None:
+        settings.update({key: new} | dict.fromkeys(resets))
+        if then:
+            then()
+
+    return wired(key, value, store)
 
 
 def select(
@@ -34,13 +42,18 @@ def select(
     options: Mapping[str, str],
     default: str | None = None,
     resets: Sequence[str] = (),
+    then: Callable[[], None] | None = None,
     **extra: Any,
 ) -> str:
     """`options` maps stable keys to what is shown, which a select box renders literally."""
     value = settings.choice(key, options, next(iter(options)) if default is None else default)
     shown = _distinct(options)
     st.selectbox(
-        label, list(options), format_func=shown.__getitem__, **_stored(key, value, resets), **extra
+        label,
+        list(options),
+        format_func=shown.__getitem__,
+        **_stored(key, value, resets, then),
+        **extra,
     )
     return value
 
@@ -109,7 +122,7 @@ def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
 
 
 def toolbar() -> DeltaGenerator:
-    """The row of controls above a page's picture. It wraps on a narrow screen."""
+    """The row of controls above a page's picture. On a phone it scrolls sideways."""
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
@@ -117,11 +130,18 @@ def more() -> DeltaGenerator:
     return st.popover("More", icon=":material/tune:")
 
 
-def data_picker() -> Dataset:
+def data_menu(shown: str) -> None:
     titles = _distinct(state.source_titles())
-    wiring = wired("data", state.source_key(), state.switch_to)
+    wiring = wired("data", shown, state.switch_to)
     st.selectbox("Data set", list(titles), format_func=titles.__getitem__, width=190, **wiring)
-    return state.current_dataset()
+
+
+def data_picker(opening: str | None = None) -> Dataset:
+    """`opening` is an example that this page alone shows, until the visitor chooses a data set."""
+    if state.source_key() in state.own_sources() or settings.is_set("data"):
+        opening = None
+    data_menu(opening or state.source_key())
+    return example_dataset(opening) if opening else state.current_dataset()
 
 
 def column_options(dataset: Dataset) -> dict[str, str]:
@@ -155,8 +175,10 @@ def view_picker(dataset: Dataset, width: int = 175) -> View:
     return view
 
 
-def chart(figure: go.Figure, key: str, **extra: Any) -> Any:
-    return st.plotly_chart(figure, key=f"chart {key}", config=CONFIG, **extra)
+def chart(figure: go.Figure, key: str, alt: str = "", **extra: Any) -> Any:
+    """`alt` says what it shows to those who cannot see it; by default, what is on its axes."""
+    alt = alt or description(figure)
+    return st.plotly_chart(figure, key=f"chart {key}", config=CONFIG, alt=alt, **extra)
 
 
 def say(sentence: str, lead: str = "") -> None:

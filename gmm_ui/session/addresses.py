@@ -98,7 +98,9 @@ def _link(shown: dict[str, str]) -> dict[str, str]:
     name = hmac.new(workspace().token.encode(), identity, "sha256").hexdigest()[:_NAME_LENGTH]
     origin = file.unread() if file else source
     workspace().keep_screen(name, Screen(key, origin, source.digest, dict(work().values), shown))
-    link = {_OWN: name} | {key: text for key, text in shown.items() if key.startswith("build.")}
+    link = {_OWN: name} | {
+        key: text for key, text in shown.items() if key.startswith(state.WITHOUT_DATA)
+    }
     return link | {_OPENED: mark} if file and (mark := _mark(file)) else link
 
 

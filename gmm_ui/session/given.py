@@ -1,9 +1,18 @@
-"""A data set with nothing found from its values: for tests and recipes that take raw columns."""
+"""Data sets other than the chosen one: its columns as given, and an example as it comes."""
 
 from dataclasses import replace
+from functools import cache
 
 from gmm_core.project.dataset import Dataset, build_dataset
+from gmm_core.project.specs import DataSpec
+from gmm_core.tables.examples import load_example
 from gmm_ui.session.cache import cached
+
+
+@cache
+def example_dataset(key: str) -> Dataset:
+    """Whatever the visitor has chosen for it, or in its place."""
+    return build_dataset(load_example(key), DataSpec())
 
 
 def as_given(dataset: Dataset) -> Dataset:

@@ -18,6 +18,7 @@ from gmm_ui.session.workspace import LOST, work
 UPLOAD, PASTED, DRAWING, BUILT = "upload", "pasted", "drawing", "built"
 OWN = (UPLOAD, PASTED, DRAWING)
 SPEC_KEYS = frozenset(option.link for _, option in DataSpec.options())
+WITHOUT_DATA = ("build.", "learn.")  # settings that hold nothing of any data set
 
 
 class DataLostError(Exception):
@@ -141,7 +142,7 @@ def change_spec(spec: DataSpec) -> None:
 
 def belongs_to_data(name: str) -> bool:
     """Whether a setting is one of those that each data set has for itself."""
-    return not (name in {"data", "built"} or name.startswith("build.") or name.endswith("tab"))
+    return not (name in {"data", "built"} or name.startswith(WITHOUT_DATA) or name.endswith("tab"))
 
 
 def follows_fitted_columns(name: str) -> bool:

@@ -11,19 +11,27 @@ from gmm_ui.session.upkeep import start_upkeep
 from gmm_ui.shell.keeping import run_page
 from gmm_ui.shell.privacy import forbid_address_lookup
 
-TITLES = {
-    "data": "Data",
-    "groups": "Groups",
-    "density": "Density",
-    "fit": "Fit",
-    "compare": "Compare",
-    "predict": "Predict",
-    "latent": "Latent",
-    "em": "EM",
-    "build": "Build",
+# In the order of use: each page suggests the one after it.
+SECTIONS = {
+    "Learn": {
+        "learn": "Take the course",
+        "build": "Build a mixture",
+        "em": "Watch EM",
+    },
+    "Explore": {
+        "data": "Choose data",
+        "groups": "Find groups",
+        "density": "See densities",
+        "fit": "Fit a mixture",
+        "compare": "Compare with Bayes",
+        "predict": "Predict",
+        "latent": "Test a latent space",
+    },
 }
+TITLES = {name: title for section in SECTIONS.values() for name, title in section.items()}
 
 _STYLE = Path(__file__).with_name("shell.css")
+_TOUCH = Path(__file__).with_name("touch.js")
 
 _inside = ContextVar("inside_shell", default=False)
 
@@ -41,11 +49,13 @@ def enter() -> None:
 
 def run() -> None:
     st.set_page_config(page_title="GMM Explorer", page_icon="🔔", layout="wide")
-    # The default page can have no address of its own, so it only forwards to /data.
-    home = st.Page(_go_to_data, title="GMM Explorer", default=True, visibility="hidden")
-    current = st.navigation([home, *map(page, TITLES)], position="top")
+    home = st.Page(PAGES / "home.py", title="GMM Explorer", default=True)
+    sections = {heading: list(map(page, names)) for heading, names in SECTIONS.items()}
+    current = st.navigation({"": [home]} | sections, position="top")
     st.html(_STYLE)
     st.html(glossary.STYLE)
+    with st.container(key="touch"):
+        st.html(f"<script>{_TOUCH.read_text('utf-8')}</script>", unsafe_allow_javascript=True)
     forbid_address_lookup()
     start_upkeep()
     token = _inside.set(True)
@@ -55,5 +65,9 @@ def run() -> None:
         _inside.reset(token)
 
 
-def _go_to_data() -> None:
-    st.switch_page(page("data"))
+def next_step(name: str) -> None:
+    """A link from the page `name` to the one after it."""
+    names = list(TITLES)
+    following = names[(names.index(name) + 1) % len(names)]
+    label = f"Next: {TITLES[following][0].lower()}{TITLES[following][1:]}"
+    st.page_link(page(following), label=label, icon=":material/arrow_forward:")

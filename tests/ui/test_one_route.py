@@ -8,7 +8,7 @@ import pytest
 
 from gmm_core import DataError, DataSpec, ModelSpec, fit_table, load_model, read_table
 from gmm_ui.cli import main
-from gmm_ui.views.em import choices
+from gmm_ui.panels.player import runs
 from gmm_ui.views.fit import model_choice
 
 
@@ -56,7 +56,7 @@ def test_the_em_pages_best_fit_is_the_fit_pages(visitor, monkeypatch):
     monkeypatch.setattr(model_choice, "answer", shown.append)
     visitor.open("fit", {"data": "iris", "k": 4, "family": "VVV"})
     result = shown[-1]
-    assert choices.best_fit(result.dataset, 4, result.fit.family) is result.fit
+    assert runs.best_fit(result.dataset, 4, result.fit.family) is result.fit
 
 
 @pytest.mark.parametrize(

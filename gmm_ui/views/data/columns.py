@@ -11,12 +11,13 @@ from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.preparation.scales import SCALE_WORDS
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.specs import DataSpec
+from gmm_core.tables.examples import EXAMPLES
 from gmm_core.wording import counted, listed
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
+from gmm_ui.panels.gallery import gallery
 from gmm_ui.session import state
 
-_OWN_TITLES = {state.UPLOAD: "Your file", state.DRAWING: "Your drawing"}
 _PREVIEW_CELLS = 8_000
 _PREVIEW_CHARACTERS = 120
 _NOTES_IN_VIEW = 5
@@ -29,16 +30,10 @@ _WEIGHT_KINDS = {
 
 
 def examples() -> None:
-    titles = {key: _OWN_TITLES.get(key, title) for key, title in state.source_titles().items()}
-    wiring = controls.wired("data", state.source_key(), state.switch_to)
-    st.pills(
-        "Choose a data set",
-        list(titles),
-        format_func=titles.__getitem__,
-        required=True,
-        wrap=True,
-        **wiring,
-    )
+    with controls.toolbar():
+        controls.data_menu(state.source_key())
+        with st.container(width="stretch"):
+            gallery(list(EXAMPLES), state.switch_to, state.source_key())
 
 
 def summary(dataset: Dataset) -> None:

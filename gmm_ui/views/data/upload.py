@@ -30,7 +30,7 @@ def uploader() -> None:
         _offer(cells, state.PASTED, is_new=True)
 
     st.file_uploader(
-        "Or upload your own: CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more",
+        "Drop a file: CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more",
         key="uploader",
         on_change=take_upload,
     )
@@ -42,12 +42,14 @@ def uploader() -> None:
         st.form_submit_button("Use these cells", on_click=take_cells)
 
 
-def read_offered_file() -> None:
-    """In the page and not in a callback, where there could be no spinner."""
+def read_offered_file() -> bool:
+    """Whether one was taken. In the page, as a callback could have no spinner."""
+    is_taken = False
     if (offer := st.session_state.get("offered file")) is not None:
         with st.spinner("Reading the file"):
-            uploads.take(*offer)
+            is_taken = uploads.take(*offer)
             del st.session_state["offered file"]
+    return is_taken
 
 
 def refusal() -> None:

@@ -12,12 +12,12 @@ from gmm_core.density.estimate import Smoothing
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.names import ScaledName
 from gmm_ui.charts.columns import Column, offered_columns
+from gmm_ui.charts.density_plots import Layers
 from gmm_ui.charts.estimates import Axis
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.panels import controls
 from gmm_ui.session import models, settings
 from gmm_ui.session.cache import cached
-from gmm_ui.views.density.large_figures import Layers
 
 ALONE, COMPONENT = "none", "component"
 

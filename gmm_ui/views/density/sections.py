@@ -12,16 +12,16 @@ from gmm_core.density.views import of_some_rows
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted
 from gmm_ui.charts.densities import GROUP_SHARES
+from gmm_ui.charts.density_plots import MOST_MARKS, Layers, large_figure
 from gmm_ui.charts.estimates import Axis, Plotter
 from gmm_ui.charts.held_out import scores_figure
+from gmm_ui.charts.kernels import kernels_figure, models_figure
 from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls, held_out
 from gmm_ui.session import models
 from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
-from gmm_ui.views.density.large_figures import MOST_MARKS, Layers, large_figure
-from gmm_ui.views.density.lesson_figures import kernels_figure, models_figure
 from gmm_ui.views.density.sentences import (
     CLEAR_PEAKS,
     bandwidth_sentence,

@@ -1,26 +1,15 @@
-"""The EM page's settings, its scenes, and the runs that they call for."""
+"""The EM page's settings and scenes."""
 
-from dataclasses import dataclass, replace
-from itertools import chain
-
-import numpy as np
 import streamlit as st
 
-from gmm_core import Mixture
-from gmm_core.analysis.agreement import match_components
-from gmm_core.families import Family, family_named
-from gmm_core.fitting.runs import MOST_STEPS, Algorithm, Move, Run, record, still
-from gmm_core.fitting.search import Fit, order_by_means
-from gmm_core.fitting.starts import simple_start
+from gmm_core.families import family_named
+from gmm_core.fitting.runs import Algorithm, Move
 from gmm_core.project.dataset import Dataset
-from gmm_core.project.specs import ModelSpec
 from gmm_ui.panels import controls
 from gmm_ui.panels.families import USUAL_FAMILIES, family_options
+from gmm_ui.panels.player.runs import Plan, parse_moves
+from gmm_ui.panels.player.scenes import SCENES, Scene
 from gmm_ui.session import models, settings, state
-from gmm_ui.session.cache import cached
-from gmm_ui.views.em.scenes import SCENES, Scene
-
-MOST_MOVES = 80
 
 _SHOWS = {
     "em": "EM",
@@ -45,16 +34,6 @@ _SCENE_KEYS = (
 )
 
 
-@dataclass(frozen=True)
-class Plan:
-    show: str
-    components: int
-    algorithm: Algorithm
-    start: str
-    seed: int
-    moves: tuple[Move, ...]
-
-
 def follow_scene_link() -> None:
     """`scene=…` in a link is short for all of that scene's settings."""
     if key := settings.choice("scene", SCENES, ""):
@@ -63,7 +42,7 @@ def follow_scene_link() -> None:
 
 
 def plan_controls(dataset: Dataset) -> Plan:
-    show = controls.select("Show", "em.show", _SHOWS, width=190)
+    show = controls.select("Show", "em.show", _SHOWS, then=_keep_only_the_start, width=190)
     usual = 8 if show == "bayes" else dataset.truth.n_components if dataset.truth else 3
     label = "At most" if show == "bayes" else "K"
     components = controls.integer(
@@ -81,19 +60,23 @@ def plan_controls(dataset: Dataset) -> Plan:
             for code, name in family_options(dataset).items()
         }
         algorithm = Algorithm(
-            "em", family_named(controls.select("Family", "em.family", options, width=130))
+            "em",
+            family_named(
+                controls.select(
+                    "Family", "em.family", options, then=_keep_only_the_start, width=130
+                )
+            ),
         )
     unmoved: tuple[Move, ...] = ()
-    moves = settings.parsed("moves", lambda text: _parse_moves(text, dataset, components), unmoved)
+    moves = settings.parsed("moves", lambda text: parse_moves(text, dataset, components), unmoved)
     placed = {move.component for move in moves if move.step == 0}
     usual_start = "hand" if len(placed) == components else "plus"
     start = controls.select("Start", "em.start", _STARTS, usual_start, resets=("moves",), width=135)
     seed = settings.integer("em.seed", 0, 10**6, 0)
     reshuffled = {"em.seed": (seed + 1) % 10**6, "moves": None}
     st.button(
-        "",
+        "New start",
         icon=":material/casino:",
-        help="Another start",
         on_click=settings.update,
         args=(reshuffled,),
     )
@@ -124,65 +107,12 @@ def scene_picker() -> Scene | None:
     return SCENES.get(current or "")
 
 
-def moves_text(moves: tuple[Move, ...]) -> str:
-    """Moves are parted by ~, and each is step_component_mean."""
-    return "~".join(
-        "_".join(f"{part:.15g}" for part in chain(move[:2], move.mean)) for move in moves
-    )
-
-
-@cached
-def runs_of(dataset: Dataset, plan: Plan) -> dict[str, Run]:
-    training = dataset.training
-    training.check_supports(plan.components, plan.algorithm.family)
-    start = _start(dataset, plan.components, plan.start, plan.seed)
-    main = record(training, start, plan.algorithm, plan.moves)
-    if plan.show in {"kmeans", "shrink"}:
-        title = "EM" if plan.show == "kmeans" else "EM with one shared variance"
-        return {title: main, "k-means": record(training, start, Algorithm("kmeans"), plan.moves)}
-    if plan.show == "best":
-        best = best_fit(dataset, plan.components, plan.algorithm.family).mixture
-        best = best.take(np.argsort(match_components(main.frames[-1].mixture, best)))
-        return {"EM from this start": main, "The best fit": still(training, best)}
-    return {"EM": main}
-
-
-def best_fit(dataset: Dataset, components: int, family: Family) -> Fit:
-    return models.result_of(dataset, ModelSpec(components, family.code)).fit
-
-
-@cached
-def _start(dataset: Dataset, components: int, method: str, seed: int) -> Mixture:
-    training = dataset.training
-    start = simple_start(training, components, method, np.random.default_rng(seed))
-    if method == "hand":
-        means = np.tile(training.centre, (components, 1))
-        means[:, 0] += training.scale[0] * np.linspace(-1, 1, components + 2)[1:-1] * 1.5
-        return replace(start, means=means)
-    # Fitted components are numbered by their means, so this keeps most colours as on other pages.
-    return start.take(order_by_means(start.means))
+def _keep_only_the_start() -> None:
+    """A mean moved in mid-run answered what that run was doing, and means nothing in another."""
+    moves = settings.texts(["moves"]).get("moves", "").split("~")
+    settings.put("moves", "~".join(move for move in moves if move.startswith("0_")) or None)
 
 
 def _set_scene(key: str, keep: dict[str, str]) -> None:
     state.start_afresh(SCENES[key].data)
     settings.update(SCENES[key].settings | keep)
-
-
-def _parse_moves(text: str, dataset: Dataset, components: int) -> tuple[Move, ...]:
-    training, moves = dataset.training, []
-    for part in text.split("~"):
-        step, component, *values = part.split("_")
-        mean = np.array(values, dtype=float)
-        if (
-            mean.shape != training.centre.shape
-            or not (abs(mean - training.centre) < 1e4 * training.scale).all()
-        ):
-            raise ValueError(part)
-        moves.append(
-            Move(
-                int(settings.within(int(step), 0, 2 * MOST_STEPS)),
-                int(settings.within(int(component), 0, components - 1)),
-                tuple(mean.tolist()),
-            )
-        )
-    return tuple(moves[-MOST_MOVES:])

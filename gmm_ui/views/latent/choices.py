@@ -7,11 +7,11 @@ import streamlit as st
 
 from gmm_core.analysis.latent import could_be_codes
 from gmm_core.project.dataset import Dataset
+from gmm_ui.charts.code_sets import CodeSet, check_rows, standardised
 from gmm_ui.charts.columns import Groups, label_groups
 from gmm_ui.panels import controls
 from gmm_ui.session import state
 from gmm_ui.session.cache import cached
-from gmm_ui.views.latent.code_sets import CodeSet, check_rows, standardised
 
 MEANS, SAMPLED, PLUS_MINUS = "vae", "vae-sampled", "plusminus"
 
@@ -91,8 +91,7 @@ def scale_picker(overall: CodeSet) -> bool:
     return controls.toggle("Standardise", "latent.standardise", not could_be_codes(overall.report))
 
 
-def example_offers() -> None:
-    current = state.source_key()
+def example_offers(current: str | None) -> None:
     offers = {MEANS: "Try the VAE", PLUS_MINUS: "Try y = ±x"}
     if current in (MEANS, SAMPLED):
         other = {SAMPLED: "Show sampled codes"} if current == MEANS else {MEANS: "Show means"}

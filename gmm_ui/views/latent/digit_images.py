@@ -14,7 +14,7 @@ from gmm_core.arrays import Floats
 from gmm_core.project.dataset import Dataset
 from gmm_ui.formatting import percent
 from gmm_ui.panels import controls
-from gmm_ui.session import models, settings, state
+from gmm_ui.session import models, settings
 from gmm_ui.session.cache import cached
 from gmm_ui.views.latent.choices import MEANS, SAMPLED
 
@@ -30,7 +30,7 @@ class _Means:
 
 
 def digits(dataset: Dataset) -> None:
-    if state.source_key() not in (MEANS, SAMPLED):
+    if dataset.source.example not in (MEANS, SAMPLED):
         st.info("Drawing digits takes a decoder, which only the VAE example has. Try it above.")
         return
     if dataset.features.names != dataset.source.table.measurements:

@@ -11,6 +11,8 @@ from gmm_core.analysis import rivals
 from gmm_core.analysis.latent import LatentReport
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted
+from gmm_ui.charts import normality
+from gmm_ui.charts.code_sets import CodeSet, dimensions_of
 from gmm_ui.charts.held_out import scores_figure
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.formatting import digits
@@ -18,9 +20,8 @@ from gmm_ui.panels import controls, held_out
 from gmm_ui.session import models
 from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
-from gmm_ui.views.latent import figures, verdict
+from gmm_ui.views.latent import verdict
 from gmm_ui.views.latent.choices import Side, checked, drawn, groups_of, sides_of
-from gmm_ui.views.latent.code_sets import CodeSet, dimensions_of
 
 _MOST_CURVES = 10
 _MOST_MAPPED_CELLS = 120_000
@@ -163,14 +164,14 @@ def _figure(
     match view:
         case "densities":
             sets = [(side.name, side.slot, shown)]
-            return figures.densities_figure(sets, overall, dimensions, narrow)
+            return normality.densities_figure(sets, overall, dimensions, narrow)
         case "quantiles":
-            return figures.quantiles_figure(
+            return normality.quantiles_figure(
                 side.name, side.slot, shown, overall, dimensions, narrow
             )
         case "covariance":
-            return figures.covariance_figure(shown.report, overall.report, dimensions, narrow)
-    return figures.joint_figure(side.slot, shown, overall, 260 if narrow else figures.HEIGHT)
+            return normality.covariance_figure(shown.report, overall.report, dimensions, narrow)
+    return normality.joint_figure(side.slot, shown, overall, 260 if narrow else normality.HEIGHT)
 
 
 @cached
@@ -203,6 +204,6 @@ def _label_figures(
         : _MOST_MAPPED_CELLS // len(overall.report.names) ** 2
     ]
     return {
-        "densities": figures.densities_figure(sets[:_MOST_CURVES], overall, dimensions, False),
-        "covariances": figures.covariances_figure(mapped),
+        "densities": normality.densities_figure(sets[:_MOST_CURVES], overall, dimensions, False),
+        "covariances": normality.covariances_figure(mapped),
     }

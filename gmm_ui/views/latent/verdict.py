@@ -16,12 +16,11 @@ from gmm_core.analysis.latent import (
 from gmm_core.analysis.normality import Check
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted, listed
+from gmm_ui.charts.code_sets import CodeSet
 from gmm_ui.escaping import shortened
 from gmm_ui.formatting import digits
 from gmm_ui.panels import controls
-from gmm_ui.session import state
 from gmm_ui.views.latent.choices import MEANS, PLUS_MINUS, SAMPLED
-from gmm_ui.views.latent.code_sets import CodeSet
 
 _HEADLINES = {
     "standard normal": "Consistent with N(0, I).",
@@ -85,7 +84,7 @@ def _kind(dataset: Dataset, report: LatentReport) -> str:
         return (
             "These are principal components of the standardised columns, not the codes themselves."
         )
-    if kind := _KINDS.get(state.source_key()):
+    if kind := _KINDS.get(dataset.source.example or ""):
         return kind
     if not could_be_codes(report):
         return "These columns are far from the scale of N(0, I), so they are hardly latent codes."

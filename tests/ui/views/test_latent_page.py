@@ -22,7 +22,7 @@ def codes(rng, rows, dimensions):
 
 def test_measurements_get_a_picture_a_verdict_and_a_way_to_the_vae(visitor, figures, monkeypatch):
     monkeypatch.setattr(models, "result_of", None)
-    visitor.open("latent")
+    visitor.open("latent", {"data": "penguins"})
     assert "Not normal" in visitor.text
     assert "hardly latent codes" in visitor.text
     assert len([trace for trace in figures["densities 0"].data if trace.dx]) == 4
@@ -30,8 +30,13 @@ def test_measurements_get_a_picture_a_verdict_and_a_way_to_the_vae(visitor, figu
     assert "These are sampled codes" in visitor.press("Show sampled codes").text
 
 
+def test_it_opens_on_the_autoencoder_and_leaves_the_other_pages_their_data(visitor):
+    assert "These are encoder means" in visitor.open("latent").text
+    assert "Palmer penguins" in visitor.open("data").text
+
+
 def test_a_random_sign_fails_the_joint_tests_alone(visitor):
-    visitor.open("latent", {"latent.tab": "joint"}).press("Try y = ±x")
+    visitor.open("latent", {"data": "iris", "latent.tab": "joint"}).press("Try y = ±x")
     grades = visitor.app.dataframe[0].value.set_index("check")["departure"]
     assert "Not normal" in visitor.text
     assert grades["Energy test"] == "large"

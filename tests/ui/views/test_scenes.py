@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import GaussianMixture
-from gmm_ui.views.em import playing
+from gmm_ui.panels.player import playing
 
 
 @pytest.fixture
@@ -75,3 +75,11 @@ def test_spare_components_stay_under_em_and_fade_under_bayes(scene):
 
 def test_two_gaussians_do_not_fit_the_moons(scene):
     assert agreement(*scene("moons")) < 0.7
+
+
+def test_a_rescued_run_is_credited_to_the_move_which_another_family_drops(visitor):
+    start = "0_0_-5_2~0_1_-5_-2~0_2_2_1.5~0_3_6_-3"
+    visitor.open("em", {"data": "four", "em.k": 4, "moves": f"{start}~4_0_1_3.3"})
+    assert "After the move by hand at step 4, EM reaches the best fit" in visitor.text
+    assert "From this start" in visitor.change("em.family", "VVI").text
+    assert visitor.link["moves"] == start
