@@ -65,8 +65,7 @@ def saved_table(folder: Path, rows: int, columns: int) -> Path:
 
 
 def _switch(tab: Tab, title: str) -> float:
-    link = tab.page.get_by_test_id("stTopNavLink").get_by_text(title, exact=True).first
-    seconds = link.evaluate(_UNTIL_REDRAWN) / 1e3
+    seconds = tab.link_to(title).evaluate(_UNTIL_REDRAWN) / 1e3
     tab.settle()
     return seconds
 
@@ -117,7 +116,7 @@ def _a_million_rows(tab: Tab, table: Path) -> Iterator[Figure]:
     started = time.perf_counter()
     tab.page.locator('input[type="file"]').first.set_input_files(table)
     tab.page.locator("h4", has_text=table.name).wait_for()
-    tab.page.get_by_test_id("stTopNavLink").get_by_text("Fit").first.click()
+    tab.link_to("fit").click()
     tab.page.get_by_text("is fitted to all").wait_for()
     tab.page.locator(".st-key-chart-fit .point").first.wait_for()
     yield Figure(

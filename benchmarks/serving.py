@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, Playwright, Route
+from playwright.sync_api import Browser, Locator, Playwright, Route
 
 from gmm_ui.locations import APP
 from gmm_ui.shell.navigation import SECTIONS, TITLES
@@ -87,10 +87,14 @@ class Tab:
 
     def go_to(self, name: str) -> "Tab":
         """By the menu, to the page with this address."""
+        self.link_to(name).click()
+        return self.settle()
+
+    def link_to(self, name: str) -> Locator:
+        """Opens the menu that holds it."""
         heading = next(heading for heading, names in SECTIONS.items() if name.lower() in names)
         self.page.get_by_test_id("stTopNavSection").get_by_text(heading).first.click()
-        self.page.get_by_test_id("stTopNavPopover").get_by_text(TITLES[name.lower()]).click()
-        return self.settle()
+        return self.page.get_by_test_id("stTopNavPopover").get_by_text(TITLES[name.lower()])
 
     def upload(self, path: Path) -> "Tab":
         self.page.locator('input[type="file"]').first.set_input_files(path)

@@ -22,10 +22,9 @@ TABS = {
     "digits": "Digits",
 }
 
-with controls.toolbar():
+bar = controls.toolbar()
+with bar:
     chosen = controls.data_picker(opening=choices.MEANS)
-    bar = controls.toolbar()
-    choices.example_offers(chosen.source.example)
 
 try:
     with working("Testing for normality"):
@@ -51,5 +50,8 @@ else:
                 sections.each_label(dataset, label, dimensions, rescaled)
             else:
                 sections.side_by_side(dataset, tab, sides, dimensions, rescaled)
+
+with bar:
+    choices.example_offers(chosen.source.example)
 
 navigation.next_step("latent")

@@ -16,7 +16,7 @@ from gmm_ui.escaping import apart, plotly_text, shortened
 Trace = dict[str, Any]
 FigureLayout = dict[str, Any]
 
-MAIN_HEIGHT = 460
+MAIN_HEIGHT = 400  # what a projector's 625 pixels leave under a page's controls
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,

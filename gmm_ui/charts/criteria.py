@@ -10,7 +10,7 @@ from gmm_core.arrays import Floats
 from gmm_core.preparation.scales import Scale
 from gmm_core.selection.candidates import Candidate
 from gmm_ui.charts import palette
-from gmm_ui.charts.base import MAIN_HEIGHT, axis, dots, figure, line
+from gmm_ui.charts.base import MAIN_HEIGHT, Trace, axis, dots, figure, line
 from gmm_ui.charts.numbers import criterion_lines
 
 # Even up to a decisive gap of about 10, and logarithmic beyond, so that the worst candidates stay
@@ -29,7 +29,8 @@ def criteria_figure(
     """A point's `customdata` is its family's code."""
     lines = criterion_lines(candidates, criterion)
     lowest = min(points[:, 1].min() for points in lines.values())
-    traces, ends = [], {}
+    traces: list[Trace] = []
+    ends = {}
     for place, (family, points) in reversed(list(enumerate(lines.items()))):
         colour, gaps = "rgba(124,135,148,0.55)" if place else palette.ACCENT, points[:, 1] - lowest
         hover = f"K = %{{x}}, {family.code}<br>{family.description}<br>%{{text}} above the best"
@@ -41,7 +42,7 @@ def criteria_figure(
             | {"text": [f"{gap:,.1f}" for gap in gaps], "unselected": {"marker": {"opacity": 1}}}
             | {"hoverinfo": "all", "hovertemplate": hover + "<extra></extra>"}
         )
-        ends[family.code] = points[-1, 0], traces[-1]["y"][-1]
+        ends[family.code] = points[-1, 0], _GAPS.forward(gaps)[-1]
     ring = {"symbol": "circle-open", "size": 20, "color": palette.colour(4), "line": {"width": 3}}
     for ringed in (candidate for candidate in candidates if candidate.key == chosen):
         place_up = _GAPS.forward(np.array([ringed.value(criterion) - lowest]))
@@ -78,10 +79,16 @@ def _names(
     room: Floats = np.arange(len(codes)) * top * _NAME_PIXELS / (height - _FRAME_PIXELS)
     lowered = np.array([ends[code][1] for code in codes]) - room
     places = np.minimum(np.maximum.accumulate(lowered), 0.98 * top - room[-1]) + room
+    best = {"color": palette.ACCENT, "weight": 700}  # its line is drawn last
     thread = {"arrowhead": 0, "arrowwidth": 0.6, "arrowcolor": palette.FAINT, "borderpad": 0}
     return [
         {"text": code, "x": ends[code][0], "y": ends[code][1], "ax": across, "ay": place}
-        | {"axref": "x", "ayref": "y", "xanchor": "left", "font": {"size": 12}}
+        | {
+            "axref": "x",
+            "ayref": "y",
+            "xanchor": "left",
+            "font": {"size": 12} | (best if code == [*ends][-1] else {}),
+        }
         | thread
         for code, place in zip(codes, places.tolist(), strict=True)
     ]

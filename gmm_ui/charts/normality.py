@@ -18,7 +18,7 @@ from gmm_ui.charts.densities import BARE, FRAMED, colour_of, curve, key_entry, w
 from gmm_ui.escaping import apart, shortened
 from gmm_ui.formatting import digits
 
-HEIGHT = 430
+HEIGHT = 380
 
 _SMALL: dict[str, Any] = {"tickfont": {"size": 12}, "nticks": 5, "tickangle": 0, "showgrid": False}
 _MOST_ANNOTATED = 16

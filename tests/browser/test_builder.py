@@ -75,6 +75,19 @@ def test_the_weather_table_can_be_edited(tab):
     tab.page.get_by_label("Days that are rainy with a rainy day after").fill("8")
     expect(tab.page.get_by_text("the days are dependent")).to_be_visible()
     expect(tab.page.locator(".rule").last).to_contain_text("= 4/5 (0.80)")
+    cells = tab.page.locator(".joint input")
+    for cell, text in zip(cells.all(), ["0.5", "1/8", "0.25", "-3"], strict=True):
+        cell.fill(text)
+    cells.last.press("Enter")
+    expect(cells.last).to_have_value("1")
+    expect(tab.page.locator(".rule").first).to_contain_text("8/15")
+
+
+def test_a_narrow_gaussian_has_a_variance_and_an_axis_to_suit(tab):
+    tab.open("build?build.preset=one").page.get_by_label("sd of component 1, exactly").fill("0.05")
+    tab.page.keyboard.press("Enter")
+    expect(readout(tab)).to_contain_text("variance 0.0025")
+    assert tab.page.locator(".gmm").evaluate("root => root.builder.plot.xRange[1]") < 0.5
 
 
 def test_a_look_at_the_predictive_leaves_a_one_column_mixture_as_it_was(tab):

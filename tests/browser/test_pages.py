@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.serving import serve
 from gmm_ui.shell.navigation import TITLES
 
-PICTURE = ".js-plotly-plot, .gmm canvas"
+PICTURE = ".js-plotly-plot, .gmm canvas, .gmm .mosaic"
 
 
 def test_an_upload_with_hostile_names_is_shown_on_every_page(tab, tmp_path, rng):
@@ -18,9 +18,9 @@ def test_an_upload_with_hostile_names_is_shown_on_every_page(tab, tmp_path, rng)
     groups = np.repeat([0, 1], 80)
     table = pd.DataFrame(rng.normal(6 * groups[:, None], 1, (160, 3)).round(3), columns=names)
     table.assign(kind=np.take(names, groups)).to_csv(tmp_path / "mine.csv", index=False)
-    tab.open("").upload(tmp_path / "mine.csv")
-    for page, title in TITLES.items():
-        tab.go_to(title)
+    tab.open("data").upload(tmp_path / "mine.csv")
+    for page in TITLES:
+        tab.go_to(page)
         expect(tab.page.locator(PICTURE).first).to_be_visible()
         expect(tab.page.locator('a[href*="example.org"]')).to_have_count(0)
         assert re.fullmatch(rf"{tab.address}/{page}\?own=\w+", tab.page.url)
@@ -34,7 +34,9 @@ def test_a_deep_link_opens_on_a_cold_server_and_fits_a_projector(new_tab, page):
         tab = new_tab(cold.address).open(page)
         picture = tab.page.locator(PICTURE).first
         expect(picture).to_be_in_viewport(ratio=0.99)
-        expect(tab.page.get_by_test_id("stTopNavLink").get_by_text("Build").first).to_be_visible()
+        expect(
+            tab.page.get_by_test_id("stTopNavSection").get_by_text("Learn").first
+        ).to_be_visible()
         expect(tab.page.get_by_text("Page not found")).to_have_count(0)
 
 

@@ -148,14 +148,49 @@ def test_a_drawing_becomes_the_data_set_and_stays_out_of_the_link(tab):
     expect(tab.go_to("Data").page.locator("h4")).to_contain_text(f"Your drawing: {left} rows")
 
 
+def test_edits_can_be_undone_and_an_example_never_overwrites_a_drawing(tab):
+    player = Player(tab.open("em?scene=happy"))
+    count, menu = "player.tracks[0].rows.count", tab.page.get_by_role("combobox", name="Data set")
+    tab.page.mouse.click(*player.at(-6, 4))  # on nothing
+    player.press("Erase points")
+    player.stroke(player.at(-3, -1), player.at(-3, -1))
+    drawn = player.read(count)
+    player.press("Clear all points")
+    player.press("Undo")
+    tab.settle()
+    assert player.read(count) == drawn < 500
+
+    tab.page.get_by_text("Too few", exact=True).click()
+    tab.settle()
+    player.press("Erase points")
+    player.stroke(player.at(-5, 0), player.at(-5, 0))
+    expect(menu).to_have_value("Your drawing 2")
+    player.press("Undo")
+    expect(menu).to_have_value("Four groups")
+    menu.fill("Your drawing")
+    menu.press("Enter")
+    tab.settle()
+    assert player.read(count) == drawn
+
+
+def test_the_keyboard_can_move_a_mean(tab):
+    player = Player(tab.open("em?scene=happy"))
+    player.root.press("3")
+    player.root.press("Shift+ArrowRight")
+    tab.settle()
+    assert player.mixture(0).means[2, 0] > 0.2
+
+
 def test_a_saved_run_plays_with_no_server(tab, new_tab, tmp_path):
-    tab.open("em?scene=kmeans")
+    tab.open("em?scene=local")
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="Save this run").first.click()
     download.value.save_as(tmp_path / "run.html")
     offline = new_tab(offline=True)
     offline.page.goto((tmp_path / "run.html").as_uri())
     player = Player(offline)
+    expect(player.root.get_by_label("Speed")).to_have_value("2")
+    assert "drag" not in offline.page.locator("body").inner_text().lower()
     offline.page.keyboard.press("End")
     expect(player.heading).to_contain_text("Converged")
 

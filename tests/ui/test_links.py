@@ -48,8 +48,8 @@ def test_a_damaged_built_sample_falls_back_too(visitor):
     assert "could not be used (built" in visitor.open("fit", {"data": "built", "built": "9~x"}).text
 
 
-def test_the_lesson_is_a_list_of_links():
-    assert len(LINKS) > 20
+def test_the_teachers_notes_link_to_the_course_and_beyond():
+    assert {"learn", "em"} <= {page for page, _ in LINKS}
 
 
 @pytest.mark.parametrize(("page", "query"), LINKS)

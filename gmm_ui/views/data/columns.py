@@ -30,10 +30,11 @@ _WEIGHT_KINDS = {
 
 
 def examples() -> None:
-    with controls.toolbar():
+    menu, cards = st.columns([1, 3], vertical_alignment="bottom")
+    with menu:
         controls.data_menu(state.source_key())
-        with st.container(width="stretch"):
-            gallery(list(EXAMPLES), state.switch_to, state.source_key())
+    with cards:
+        gallery(list(EXAMPLES), state.switch_to, state.source_key())
 
 
 def summary(dataset: Dataset) -> None:

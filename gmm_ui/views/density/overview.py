@@ -12,6 +12,7 @@ from gmm_core.density.estimate import Smoothing
 from gmm_core.density.views import peaks
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted, listed
+from gmm_ui.charts.base import MAIN_HEIGHT
 from gmm_ui.charts.estimates import Axis, Plot, Plotter
 from gmm_ui.escaping import apart
 from gmm_ui.panels import controls
@@ -19,7 +20,7 @@ from gmm_ui.session import settings
 from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 from gmm_ui.views.density.choices import ALONE
-from gmm_ui.views.density.overview_figures import HEIGHT, curves_figure, matrix_figure
+from gmm_ui.views.density.overview_figures import curves_figure, matrix_figure
 from gmm_ui.views.density.sentences import CLEAR_PEAKS, cautions
 
 _MOST_ROWS = 30_000
@@ -64,7 +65,7 @@ def overview(
     controls.say(_sentence(axes, singles, pairs))
     left, right = st.columns([2, 3]) if pairs else (st.container(), None)
     scrolls = len(blocks.curves) > 12
-    with left, st.container(height=HEIGHT if scrolls else "content", border=False):
+    with left, st.container(height=MAIN_HEIGHT if scrolls else "content", border=False):
         _clickable(singles.figure, "curves")
     if pairs and right:
         with right:

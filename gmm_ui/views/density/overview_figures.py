@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from gmm_core.density.estimate import Estimate
 from gmm_core.tables.names import ScaledName
-from gmm_ui.charts.base import Trace, axis, dots, figure, panels
+from gmm_ui.charts.base import MAIN_HEIGHT, Trace, axis, dots, figure, panels
 from gmm_ui.charts.densities import (
     BARE,
     FRAMED,
@@ -24,8 +24,6 @@ from gmm_ui.charts.estimates import Axis, Plot
 from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import apart
 from gmm_ui.formatting import digits
-
-HEIGHT = 480
 
 _SMALL = {"tickfont": {"size": 12}, "fixedrange": True, "nticks": 5, "tickangle": 0}
 # With no limit on the distance, a click anywhere in a panel finds its one marker.
@@ -49,7 +47,7 @@ def bandwidth_text(estimate: Estimate, column: int) -> str:
 def curves_figure(axes: Mapping[int, Axis], plots: Mapping[int, Plot | str]) -> go.Figure:
     across = 1 if len(plots) <= 2 else 2 if len(plots) <= 8 else 3
     down = -(-len(plots) // across)
-    height = max(HEIGHT, 115 * down)
+    height = max(MAIN_HEIGHT, 115 * down)
     traces, notes = [], []
     layout: dict[str, Any] = {}
     letters = 66 // across
@@ -99,7 +97,7 @@ def matrix_figure(
     key, legend = pair_key(parts)
     traces += cells[-len(across)].place(key)
     layout["margin"] = {"l": 10, "r": 10, "t": 30, "b": 10, "pad": 0}
-    return figure(traces, HEIGHT, annotations=notes, legend=legend, **_CLICKABLE, **layout)
+    return figure(traces, MAIN_HEIGHT, annotations=notes, legend=legend, **_CLICKABLE, **layout)
 
 
 def _ranges(plots: Mapping[tuple[int, int], Plot | str]) -> dict[int, np.ndarray]:

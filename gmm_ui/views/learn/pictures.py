@@ -10,7 +10,7 @@ from gmm_ui.panels import controls
 from gmm_ui.session import settings
 
 PRESENT, MOVES = "learn.present", "learn.moves"
-HEIGHT = 400  # what a projector leaves under one row of controls
+HEIGHT = 380  # what a projector leaves under one row of controls
 
 _PRESENTED_TYPE = 1.4
 
@@ -22,6 +22,10 @@ def case(options: Mapping[str, str]) -> str:
     )
 
 
+def type_size() -> float:
+    """As a multiple of the usual."""
+    return _PRESENTED_TYPE if settings.flag(PRESENT) else 1
+
+
 def chart(figure: go.Figure, key: str, alt: str, **extra: Any) -> None:
-    factor = _PRESENTED_TYPE if settings.flag(PRESENT) else 1
-    controls.chart(enlarged(figure, factor, HEIGHT), key, alt, **extra)
+    controls.chart(enlarged(figure, type_size(), HEIGHT), key, alt, **extra)

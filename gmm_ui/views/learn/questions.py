@@ -27,7 +27,7 @@ class Question:
     @property
     def solution(self) -> str:
         if isinstance(self.answer, str):
-            return f"{self.answer}. {self.why}"
+            return f"“{self.answer}”. {self.why}"
         whole = self.answer == round(self.answer)
         return f"{f'{self.answer:,.0f}' if whole else digits(self.answer)}. {self.why}"
 

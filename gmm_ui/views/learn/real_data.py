@@ -34,11 +34,12 @@ from gmm_ui.session.cache import cache_for, cached
 from gmm_ui.session.given import as_given, example_dataset
 from gmm_ui.session.waiting import working
 from gmm_ui.views.learn.fitting import played
-from gmm_ui.views.learn.pictures import HEIGHT, case, chart
+from gmm_ui.views.learn.pictures import HEIGHT, case, chart, type_size
 from gmm_ui.views.learn.questions import Question
 
 _FACTORS = (0.1, 0.2, 0.5, 1, 2, 3, 5)
 _ALL = "all"
+_CROSSED = ("species", "island", "sex")
 _VERDICTS = ("standard normal", "close", "normal but not standard", "not normal")
 
 
@@ -93,7 +94,9 @@ def choosing() -> Question:
         alt = f"The penguins' bills, under {counted(count, 'component')}."
         chart(fit_figure(dataset, Shown.of(chosen.mixture), view), "fit", alt)
     with right:
-        scores = criteria_figure(ranking.candidates, criterion, chosen.key, HEIGHT)
+        scores = criteria_figure(
+            ranking.candidates, criterion, chosen.key, int(HEIGHT / type_size())
+        )
         chart(scores, "criteria", f"Every model's score, by K. {sentence}")
     controls.note(sentence, "The picture shows two of the four columns.")
     return Question(
@@ -184,7 +187,7 @@ def _textbook_tables(seed: int) -> None:
         fits = textbook_fits(dataset, Textbook(3, 9, seed), dataset.labels)
     labels = dataset.frame.iloc[fits.positions]
     for title, side in (("Maximum likelihood", fits.likelihood), ("Bayesian", fits.bayesian)):
-        crossed = {name: cross(side.components, labels[name], None) for name in dataset.labels}
+        crossed = {name: cross(side.components, labels[name], None) for name in _CROSSED}
         label_tables(f"{title}: {counted(len(side.in_use), 'component')}", crossed)
     controls.note("Each row of a table is a component, numbered from 0 as scikit-learn does.")
 

@@ -100,7 +100,7 @@ def worksheet() -> None:
         sheet = Worksheet.from_seed(controls.integer("Seed", "learn.sheet", 0, 9_999, 1, width=130))
         download("Save to print", sheet.page, f"em-by-hand-{sheet.seed}.html", "text/html")
         with_answers = controls.toggle("Answer key", "learn.key")
-    tables, task = st.columns([3, 2], gap="large")
+    task, tables = st.columns([2, 3], gap="large")
     for table in sheet.tables(with_answers):
         tables.table(table, hide_index=True)
     with task:
