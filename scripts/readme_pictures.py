@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.serving import Tab, launch_chromium, serve
 
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
+STILLS = {"fit": "fit", "groups": "groups", "course": "learn?learn.chapter=likelihood"}
 
 
 def film_em(tab: Tab) -> None:
@@ -33,9 +34,12 @@ def main() -> None:
     with serve() as server, sync_playwright() as playwright:
         browser = launch_chromium(playwright)
         film_em(Tab(browser, server.address, viewport={"width": 1180, "height": 760}))
-        tab = Tab(browser, server.address).open("fit")
-        tab.page.locator(".st-key-chart-fit .point").first.wait_for()
-        tab.settle().page.screenshot(path=FOLDER / "fit.png")
+        tab = Tab(browser, server.address, viewport={"width": 1366, "height": 680})
+        for name, address in STILLS.items():
+            tab.open(address).page.locator(".js-plotly-plot .point").first.wait_for(
+                state="attached"
+            )
+            tab.settle().page.screenshot(path=FOLDER / f"{name}.png")
 
 
 if __name__ == "__main__":

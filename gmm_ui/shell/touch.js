@@ -9,8 +9,7 @@ function letFingersScrollPastCharts() {
 function closeTheDrawerOnLeaving() {
   addEventListener("click", (event) => {
     if (!event.target.closest?.('[data-testid="stSidebarNavLink"]')) return;
-    const drawer = document.querySelector('[data-testid="stSidebar"][aria-expanded="true"]');
-    drawer?.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+    document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
   }, true);
 }
 

@@ -60,10 +60,12 @@ def test_every_chapter_opens_by_its_link_and_takes_its_answer_from_the_keyboard(
 
 def test_a_click_on_the_likelihood_surface_sets_the_start(tab):
     page = tab.open("learn?learn.chapter=likelihood").page
-    box = page.locator(".nsewdrag").first.bounding_box()
-    place = box["x"] + box["width"] * 30 / 33, box["y"] + box["height"] * (1 - 18 / 33)
-    page.mouse.move(*place)
-    page.mouse.click(*place, delay=50)
+    target = page.locator(".scatterlayer .point").nth(18 * 34 + 30)
+    target.wait_for(state="attached")
+    tab.settle()
+    target.hover(force=True)
+    expect(page.get_by_text("Start at 30, 18")).to_be_visible()
+    target.click(force=True, delay=50)
     expect(page.get_by_text("From 30 and 18, EM ends at 23.7 and 9.0")).to_be_visible()
 
 
@@ -79,7 +81,7 @@ def test_on_a_phone_the_picture_comes_first_and_a_tap_explains_a_term(new_tab):
 
     page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_test_id("stSidebarNavLink").get_by_text("Watch EM").tap()
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(page.get_by_test_id("stSidebarNavLink").first).not_to_be_in_viewport()
     expect(page.get_by_role("button", name="Play")).to_be_in_viewport()
     term = page.locator(".term").first
     term.tap()

@@ -141,7 +141,7 @@ def test_a_drawing_becomes_the_data_set_and_stays_out_of_the_link(tab):
     drawn = player.read("player.tracks[0].rows.count")
     assert 40 < drawn < 150
     player.press("Erase points")
-    player.stroke(player.at(3, 1.5), player.at(3, 1))
+    player.stroke(player.at(3.5, 1.2), player.at(3.5, 0.6))
     left = player.read("player.tracks[0].rows.count")
     assert drawn / 2 < left < drawn
     assert re.fullmatch(rf"{tab.address}/em\?own=\w+", tab.page.url)

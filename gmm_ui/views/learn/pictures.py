@@ -28,4 +28,4 @@ def type_size() -> float:
 
 
 def chart(figure: go.Figure, key: str, alt: str, **extra: Any) -> None:
-    controls.chart(enlarged(figure, type_size(), HEIGHT), key, alt, **extra)
+    controls.chart(enlarged(figure, type_size(), HEIGHT), key, alt=alt, **extra)

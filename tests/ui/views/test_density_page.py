@@ -41,7 +41,6 @@ def test_it_opens_on_every_curve_and_pair_without_choosing_a_model(visitor, figu
     assert len(curves(figures["curves 0"])) == 4
     assert len(traces(figures["pairs 0"], "contour")) == 6
     assert "1 of 4 columns and 4 of 6 pairs" in visitor.text
-    assert "taken together" in visitor.text
     visitor.change("density.tab", "plot").change("density.tab", "kernels")
 
 
@@ -64,6 +63,7 @@ def test_scotts_rule_draws_scipys_curve_and_states_its_bandwidth(visitor, figure
 def test_a_pair_has_marginals_and_a_surface(visitor, figures):
     visitor.open("density", {"density.tab": "plot", "density.y": 1})
     assert len(traces(figures["density"], "bar")) == 2
+    assert "taken together, has 2 clear peaks" in visitor.text
     visitor.change("density.surface", True)
     assert traces(figures["density"], "surface")
 
