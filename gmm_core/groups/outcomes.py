@@ -6,6 +6,7 @@ their means are a known blend of the true means, and the blend can be inverted. 
 within a true group the outcome is unrelated to the fitted columns.
 """
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,6 +72,7 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
         return Outcome(
             name, None, means, intervals, statistic, groups.n_groups - 1, len(used), None
         )
+    column = _one_spelling(column)
     codes, categories = _categories(column)
     shares, intervals, statistic = blend.shares(codes, len(categories))
     freedom = (groups.n_groups - 1) * (len(categories) - 1)
@@ -125,6 +127,24 @@ def _wald(estimates: Floats, covariance: Floats, variances: Floats) -> float:
     gaps = contrasts @ estimates
     pulls = np.linalg.lstsq(contrasts @ covariance @ contrasts.T, gaps)[0]
     return float(((gaps * pulls).sum(axis=0) / variances).sum())
+
+
+def _one_spelling(column: pd.Series) -> pd.Series:
+    """`Male`, `male.` and `MALE` are the commonest of them. `AA`, `Aa` and `aa` stay apart."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return column
+    commonest: dict[str, str] = {}
+    spellings = {}
+    for text in column.value_counts().index:
+        key = unicodedata.normalize("NFKC", text).rstrip(". ")
+        is_word = len(set(key.lower())) > 1 and key in (
+            key.lower(),
+            key.upper(),
+            key.capitalize(),
+            key.title(),
+        )
+        spellings[text] = commonest.setdefault(key.lower() if is_word else key, text)
+    return column.map(spellings)
 
 
 def _categories(column: pd.Series) -> tuple[Ints, tuple[str, ...]]:

@@ -127,3 +127,16 @@ def test_a_name_follows_its_rows_through_a_refit_and_is_not_lent_to_a_merger(rng
     names = [name_for(groups, 0, " far  off "), name_for(groups, 2, "low")]
     assert named(find_groups(rows[:, ::-1]), names).model.titles == ("low", "Group 2", "far off")
     assert named(groups.with_count(2), names).model.titles == ("far off", "Group 2")
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (["male", "male", "Male", "\uff4dale.", "no"], ("male", "no")),
+        (["AA", "Aa", "aa"], ("AA", "Aa", "aa")),
+    ],
+)
+def test_spellings_of_one_word_are_one_category(typed, read, rng):
+    frame = two_groups(rng, 200, 9)[0].assign(kind=np.resize(typed, 200))
+    dataset, groups = grouped(frame, ("x",))
+    assert relate(groups, dataset.source.table, "kind").categories == read
