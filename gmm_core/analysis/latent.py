@@ -167,7 +167,7 @@ def _complete_rows(table: Floats) -> Ints:
     complete = np.isfinite(sizes)
     _check_enough_rows(int(complete.sum()), 1)
     if not 1e-50 < (sizes[complete].max() or 1) < 1e50:
-        raise DataError("The values are too extreme to check. Look for a wild one, or rescale.")
+        raise DataError("The values are too extreme to check. Look for an outlier, or rescale.")
     return offered[complete]
 
 

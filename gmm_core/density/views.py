@@ -44,7 +44,7 @@ def peaks(estimate: Estimate) -> Floats:
     return places[[rank for rank in range(len(tops)) if not rank or stands_alone(rank)]]
 
 
-def thinned(estimate: Estimate, most: int) -> Estimate:
+def coarsened(estimate: Estimate, most: int) -> Estimate:
     """On at most `most` points an axis. Neighbours are averaged, so no narrow peak is lost."""
     density, axes = estimate.density, list(estimate.axes)
     for number, axis in enumerate(estimate.axes):

@@ -8,7 +8,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats
 from gmm_core.density.estimate import Estimate
-from gmm_core.density.views import contour_levels, thinned
+from gmm_core.density.views import coarsened, contour_levels
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import LEGEND_ABOVE, Panel, Trace, axis, dots
 from gmm_ui.charts.estimates import Part, Plot
@@ -31,7 +31,7 @@ def curve(
     estimate: Estimate, slot: int | None, points: int, fill: float = 0.18, upright: bool = False
 ) -> Trace:
     """`upright` lays it along the vertical axis."""
-    estimate = thinned(estimate, points)
+    estimate = coarsened(estimate, points)
     (grid,), (along, height) = estimate.axes, "yx" if upright else "xy"
     return {
         "type": "scatter",
@@ -60,7 +60,7 @@ def contours(
     estimate: Estimate, slot: int | None, shares: Sequence[float], points: int, filled: bool = True
 ) -> list[Trace]:
     """Each encloses its share, largest first. Plotly spaces levels evenly, so heights are bent."""
-    estimate = thinned(estimate, points)
+    estimate = coarsened(estimate, points)
     roots = np.sqrt(estimate.density)
     knots = np.r_[0, np.sqrt(contour_levels(estimate, shares)), roots.max()]
     bands = np.interp(roots, knots, _BAND_STEP * np.arange(len(knots))).round().astype(np.uint8)

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from gmm_core.arrays import Floats
 from gmm_core.density.estimate import Estimate
 from gmm_core.density.grid import window_of
-from gmm_core.density.views import marginal, thinned
+from gmm_core.density.views import coarsened, marginal
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import MAIN_HEIGHT, SCALED, Trace, axis, dots, figure
 from gmm_ui.charts.densities import (
@@ -120,7 +120,7 @@ def _margin(plot: Plot, column: int, layers: Layers) -> list[Trace]:
 
 
 def _surface_figure(estimate: Estimate) -> go.Figure:
-    estimate = thinned(estimate, 130)
+    estimate = coarsened(estimate, 130)
     trace = {
         "type": "surface",
         "x": estimate.axes[0],

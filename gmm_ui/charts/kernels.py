@@ -10,7 +10,7 @@ from gmm_core import Mixture
 from gmm_core.analysis.rivals import GAUSSIAN, KERNELS, MIXTURE
 from gmm_core.arrays import Floats
 from gmm_core.density.estimate import Estimate
-from gmm_core.density.views import mixture_on, row_kernels, thinned
+from gmm_core.density.views import coarsened, mixture_on, row_kernels
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import Trace, figure, line
 from gmm_ui.charts.densities import (
@@ -52,7 +52,7 @@ def kernels_figure(whole: Estimate, few: Estimate, stacked: bool) -> go.Figure:
 
 
 def models_figure(estimate: Estimate, models: Mapping[str, Mixture]) -> go.Figure:
-    estimate = thinned(estimate, 1_100 if len(estimate.axes) == 1 else 200)
+    estimate = coarsened(estimate, 1_100 if len(estimate.axes) == 1 else 200)
     drawn = {KERNELS: estimate} | {
         name: replace(estimate, density=mixture_on(estimate, model))
         for name, model in models.items()

@@ -75,7 +75,7 @@ def test_peaks_are_those_of_the_groups(rng, columns):
 
 def test_thinning_keeps_the_mass_of_a_narrow_peak(rng):
     estimate = kde(rng.normal(500 * rng.integers(3, size=900)), factor=0.5)
-    thin = views.thinned(estimate, 200)
+    thin = views.coarsened(estimate, 200)
     assert len(thin.axes[0]) <= 200 < len(estimate.axes[0])
     assert mass(thin) == pytest.approx(1, abs=0.02)
 

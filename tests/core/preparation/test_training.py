@@ -8,7 +8,7 @@ from gmm_core import DataError, GaussianMixture, prepare
 from tests import oracle
 
 
-def wild(rows, weights=None):
+def outlying_rows(rows, weights=None):
     return np.flatnonzero(prepare(rows, weights).outliers).tolist()
 
 
@@ -16,33 +16,33 @@ def wild(rows, weights=None):
 def test_a_typing_slip_is_set_aside(column, factor):
     rows = oracle.penguins()[0].to_numpy(copy=True)
     rows[20, column] *= factor
-    assert wild(rows) == [20]
+    assert outlying_rows(rows) == [20]
 
 
 def test_codes_for_missing_on_both_sides_are_set_aside(rng):
     rows = rng.normal(50, 8, (400, 2))
     rows[:15, 0], rows[15:18, 0], rows[18, 0] = -999, 9999, -9999
-    assert wild(rows) == list(range(19))
+    assert outlying_rows(rows) == list(range(19))
 
 
 def test_a_row_far_off_a_tight_correlation_is_set_aside(rng):
     x = rng.normal(size=500)
     rows = np.c_[x, x + rng.normal(0, 0.02, 500)]
     rows[7] = [1.5, -1.5]
-    assert wild(rows) == [7]
+    assert outlying_rows(rows) == [7]
 
 
 def test_a_small_real_group_is_not_wild(rng):
-    assert wild(np.r_[rng.normal(size=(1000, 2)), rng.normal(60, 1, (8, 2))]) == []
+    assert outlying_rows(np.r_[rng.normal(size=(1000, 2)), rng.normal(60, 1, (8, 2))]) == []
 
 
 def test_a_rare_flag_is_not_wild(rng):
-    assert wild(np.c_[rng.normal(size=500), np.arange(500) < 3]) == []
+    assert outlying_rows(np.c_[rng.normal(size=500), np.arange(500) < 3]) == []
 
 
 @pytest.mark.parametrize("draw", ["normal", "exponential", "lognormal", "standard_cauchy"])
 def test_an_honest_tail_is_seldom_wild(rng, draw):
-    assert sum(bool(wild(getattr(rng, draw)(size=(500, 1)))) for _ in range(100)) <= 3
+    assert sum(bool(outlying_rows(getattr(rng, draw)(size=(500, 1)))) for _ in range(100)) <= 3
 
 
 def test_wild_rows_leave_the_fit_and_its_bic_alone_unless_put_back(rng):
