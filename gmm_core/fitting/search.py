@@ -77,8 +77,12 @@ def explore(
     starts: int = STARTS,
     hints: MixtureBatch | None = None,
     rounds: int | None = None,
+    to_beat: float = -np.inf,
 ) -> MixtureBatch:
-    """One model near the best optimum. `hints`, in the same family, join the finalists."""
+    """One model near the best optimum. `hints`, in the same family, join the finalists.
+
+    There are at most `rounds` of moves, and `to_beat` is as for `finish`.
+    """
     data, constraint, effort = objective.data, objective.constraint, BUDGET.search
     if components == 1:
         return objective.step(single_gaussian(data), in_family=False)[0]
@@ -106,7 +110,8 @@ def explore(
     # A winner on a stand-in may owe its lead to the noise there, so its rivals are heard again.
     large = objective.on(subsampler.rows(max(sizes.rivals, enough)))
     rivals = successive_halving(large, join([optimum.batch, finalists]), effort.second_hearing)
-    return run_roughly(large, rivals, effort.on_more_rows).batch
+    bar = to_beat + data.log_jacobian if large.data is data else -np.inf
+    return run_roughly(large, rivals, effort.on_more_rows, bar).batch
 
 
 def improve(

@@ -74,7 +74,7 @@ def exponentiate(log_terms: Floats) -> tuple[Floats, Floats]:
 def _route(group: Block, terms: LogJointTerms, careful: bool | np.bool_) -> Route:
     if group.patterns is None and not careful:
         return Expanded(terms)
-    if terms.diagonal and group.bounds is None:
+    if terms.diagonal:
         return Upright(terms)
     return Centred(terms, 0 if group.patterns is None else group.patterns.shape[1])
 

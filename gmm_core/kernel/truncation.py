@@ -13,6 +13,7 @@ from gmm_core.kernel.batch import LOG_2PI
 from gmm_core.linalg import outer
 
 _LEAST_VARIANCE_KEPT = 1e-12  # far out in a tail, the formula for it cancels
+_OPEN = 1e15  # standard deviations: an end this far out is no end
 
 
 def truncate(means: Floats, covariances: Floats, low: Floats, high: Floats) -> Floats:
@@ -34,11 +35,15 @@ def standard_moments(low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]
     # Only the lower tail of the distribution function keeps its digits.
     sign = np.where(low + high > 0, -1.0, 1.0)
     low, high = np.minimum(sign * low, sign * high), np.maximum(sign * low, sign * high)
-    below = log_ndtr(high)
-    log_mass = below + np.log(np.maximum(-np.expm1(log_ndtr(low) - below), 1e-300))
-    at_low, at_high = (
-        np.exp((-(end**2 + LOG_2PI) / 2 - log_mass).clip(-300, 60)) for end in (low, high)
-    )
+
+    def density(end: Floats) -> Floats:
+        return np.exp((-(end**2 + LOG_2PI) / 2 - log_mass).clip(-300, 60))
+
+    log_mass, at_low = log_ndtr(high), np.zeros(low.shape)
+    if low.max() > -_OPEN:  # as it seldom is: a cell at a limit is bounded on one side
+        log_mass += np.log(np.maximum(-np.expm1(log_ndtr(low) - log_mass), 1e-300))
+        at_low = density(low)
+    at_high = density(high)
     mean = at_low - at_high
     variance = 1 + low * at_low - high * at_high - mean**2
     return log_mass, sign * mean, variance.clip(_LEAST_VARIANCE_KEPT, 1)

@@ -1,6 +1,7 @@
 """The careful route for diagonal covariances, whose cells are independent within a component.
 
-A missing cell drops out of its row's density, and is expected at the component's own mean.
+A missing cell drops out of its row's density, and is expected at the component's own mean; one
+with bounds adds the chance of its interval, and has its truncated moments.
 """
 
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from gmm_core.arrays import Floats
 from gmm_core.kernel.batch import LOG_2PI, LogJointTerms
 from gmm_core.kernel.blocks import Block
+from gmm_core.kernel.truncation import standard_moments
 from gmm_core.linalg import diagonals, from_diagonals
 
 _CACHED_CELLS = 60_000
@@ -18,7 +20,7 @@ _CACHED_CELLS = 60_000
 class Deviations(NamedTuple):
     values: Floats  # (components, columns, rows), zero where missing
     squares: Floats
-    missing: Floats  # (columns, rows), one or zero
+    missing: Floats  # (columns, rows), one where a cell has the component's own variance
 
 
 class Upright:
@@ -27,6 +29,7 @@ class Upright:
         self.offsets = terms.offsets.reshape(-1, 1)
         self.means = terms.means.reshape(-1, self.size)
         self.precisions = diagonals(terms.precisions).reshape(-1, self.size)
+        self.widths = self.precisions**-0.5
         self.block_rows = max(_CACHED_CELLS // self.means.size, 64)
 
     def log_joint(self, block: Block) -> tuple[Floats, Deviations]:
@@ -38,7 +41,19 @@ class Upright:
         squares = values**2
         integrated = (LOG_2PI - np.log(self.precisions)) @ missing
         distances = (self.precisions[:, None] @ squares)[:, 0]
-        return self.offsets + (integrated - distances) / 2, Deviations(values, squares, missing)
+        log_terms = self.offsets + (integrated - distances) / 2
+        if block.bounds is not None and block.patterns is not None:
+            columns = block.patterns[block.pattern_of]
+            cells, widths = (
+                (slice(None), columns, np.arange(len(block))[:, None]),
+                self.widths[:, columns],
+            )
+            ends = (block.bounds[:, None] - self.means[:, columns]) / widths
+            log_masses, shifts, variances = standard_moments(*ends)
+            log_terms += log_masses.sum(axis=-1)
+            values[cells], squares[cells] = shifts * widths, (variances + shifts**2) * widths**2
+            missing[:] = 0
+        return log_terms, Deviations(values, squares, missing)
 
     def sums(self, responsibilities: Floats, deviations: Deviations) -> Floats:
         values, squares, missing = deviations

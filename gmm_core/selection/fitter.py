@@ -104,7 +104,7 @@ class CandidateFitter:
         if rounds:
             rng = self._rng(components)
             best = explore(
-                objective, components, self.subsampler, rng, _EFFORT.starts, hint, rounds
+                objective, components, self.subsampler, rng, _EFFORT.starts, hint, rounds, to_beat
             )
         steps = MOST_STEPS if rounds or to_beat == -np.inf else _EFFORT.steps_to_take_the_lead
         candidate = self._finished(objective, best, to_beat, steps)
@@ -113,6 +113,13 @@ class CandidateFitter:
         finished = candidate.fit.converged or to_beat == -np.inf
         self._keep(replace(candidate, revisited=True, searched=True, finished=finished))
         return self.found[candidate.key]
+
+    def has_gained(self, after: Candidate, before: Candidate) -> bool:
+        """Whether it is a new optimum, and not the same one moved from a stand-in to the table."""
+        least = _EFFORT.new_optimum
+        if after.searched and not before.searched and self.judged is not self.data:
+            least += before.criteria.n_parameters * self.design_effect / 2
+        return after.criteria.log_likelihood > before.criteria.log_likelihood + least
 
     def step_cost(self, components: int, family: Family, searching: bool = False) -> float:
         """Of one model, on the stand-in for quick fits or on the search's."""
@@ -215,7 +222,7 @@ class CandidateFitter:
     def _keep(self, candidate: Candidate) -> None:
         """A new optimum is worth trying from the counts beside it."""
         before = self.found.get(candidate.key)
-        if before and has_gained(candidate, before):
+        if before and self.has_gained(candidate, before):
             for step in (-1, 1):
                 self._mark(candidate.n_components + step, candidate.family, revisited=False)
         elif before and not candidate.searched:
@@ -242,10 +249,6 @@ class CandidateFitter:
             Criteria.of(value, doubt, family.n_parameters(*batch.means.shape[1:]), data.total)
             for value, doubt, family in zip(values, doubts, families, strict=True)
         ]
-
-
-def has_gained(after: Candidate, before: Candidate) -> bool:
-    return after.criteria.log_likelihood > before.criteria.log_likelihood + _EFFORT.new_optimum
 
 
 def _is_better(first: Candidate, second: Candidate) -> bool:

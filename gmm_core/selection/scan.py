@@ -19,7 +19,7 @@ from gmm_core.preparation.checks import check_count
 from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, CandidateTable, among, best_of, ranked
 from gmm_core.selection.criteria import check_criterion
-from gmm_core.selection.fitter import CandidateFitter, has_gained
+from gmm_core.selection.fitter import CandidateFitter
 
 Watcher = Callable[[Sequence[Candidate]], None]
 
@@ -233,9 +233,13 @@ class _Scan:
             self.allowance -= cost * min(rounds, _EFFORT.usual_rounds)
             yield
             front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
-            if not has_gained(latest, before) or all(latest is not other for other in front):
+            if not self.fitter.has_gained(latest, before) or all(
+                latest is not other for other in front
+            ):
                 break
-        if has_gained(latest, contender) and any(latest is leader for leader in self._leaders()):
+        if self.fitter.has_gained(latest, contender) and any(
+            latest is leader for leader in self._leaders()
+        ):
             peers = [c for c in self.found() if c.n_components == count and c is not latest]
             self.fitter.follow(latest, [peer.family for peer in peers])
             yield

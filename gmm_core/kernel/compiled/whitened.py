@@ -34,7 +34,7 @@ class Whitened:
         if terms.diagonal or are_diagonal(precisions):
             return cls(terms, from_diagonals(np.sqrt(diagonals(precisions))), diagonal=True)
         try:
-            return cls(terms, np.linalg.cholesky(precisions), diagonal=False)
+            return cls(terms, np.asarray(np.linalg.cholesky(precisions), float), diagonal=False)
         except np.linalg.LinAlgError:
             return None
 

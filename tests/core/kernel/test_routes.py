@@ -58,10 +58,14 @@ def test_extreme_units_change_no_responsibility(rng, unit):
     np.testing.assert_allclose(scaled.responsibilities(unit * rows), mixture.responsibilities(rows))
 
 
+@pytest.mark.parametrize("bounded", [False, True])
 @pytest.mark.parametrize(("gaps", "narrowing"), [(0.3, 1), (0, 1e-9), (0.3, 1e-9)])
-def test_the_diagonal_route_matches_the_full_one(rng, gaps, narrowing):
+def test_the_diagonal_route_matches_the_full_one(rng, gaps, narrowing, bounded):
     mixture = oracle.random_mixture(rng, 3, 5, spread=1)
-    data = prepare(oracle.with_gaps(mixture.sample(400, rng)[0], gaps, rng), rng.uniform(1, 2, 400))
+    rows = oracle.with_gaps(mixture.sample(400, rng)[0], gaps, rng)
+    ends = np.array([np.where(rows < 0, -np.inf, rows - 1), rows + 1])
+    intervals = np.where((rng.random(rows.shape) < 0.2) & ~np.isnan(rows), ends, np.nan)
+    data = prepare(rows, rng.uniform(1, 2, len(rows)), intervals=intervals if bounded else None)
     batch = data.to_batch(mixture)
     batch.covariances[:] *= np.eye(5)
     batch.covariances[0, 0] *= narrowing
