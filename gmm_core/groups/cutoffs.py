@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr, ndtri
 
 from gmm_core import progress
 from gmm_core.arrays import Floats
@@ -20,6 +20,7 @@ from gmm_core.preparation.training import TrainingData
 
 RESAMPLES = 100
 
+_LEAST_SHARE = 1e-6
 _POINTS = 400  # quantiles that stand for the rows of a long column
 
 
@@ -79,8 +80,11 @@ def cutoff_intervals(model: GroupModel, data: TrainingData, seed: int = 0) -> Cu
     moves = (
         _moves(kept) if len(kept) > LEVEL * RESAMPLES else np.full((2, cutoffs.shape[1]), np.nan)
     )
+    # The spread of a hundred draws is much surer than their outermost few.
+    spreads = logit(shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)).std(axis=0, ddof=1)
+    margins = ndtri([[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]]) * spreads
     return CutoffIntervals(
-        scale.back(scale.forward(model.cutoffs) + moves), (model.shares + _moves(shares)).clip(0, 1)
+        scale.back(scale.forward(model.cutoffs) + moves), expit(logit(model.shares) + margins)
     )
 
 

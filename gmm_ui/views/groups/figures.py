@@ -38,7 +38,7 @@ def rows_figure(dataset: Dataset, groups: Groups, view: View) -> go.Figure:
         rows = np.c_[dataset.row_numbers(shown.positions[own]), shown.sureness[own]]
         named = {"name": _title(title), "customdata": rows, "hovertemplate": hover}
         traces.append(cloud(shown.points[own], marker | {"size": shown.diameters[own]}, **named))
-    return figure(traces, HEIGHT, xaxis=axis(view.names[0]), yaxis=axis(view.names[1], 46))
+    return figure(traces, HEIGHT, xaxis=axis(view.names[0]), yaxis=axis(view.names[1], 38))
 
 
 def provisional_figure(dataset: Dataset, first: Structure | None) -> go.Figure:

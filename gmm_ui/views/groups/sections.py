@@ -110,7 +110,7 @@ def picture(dataset: Dataset, groups: Groups, view: View) -> None:
     with (
         right,
         st.container(
-            height=figures.HEIGHT + 30 if groups.n_groups > 2 else "content", border=False
+            height=figures.HEIGHT + 30 if groups.n_groups > 4 else "content", border=False
         ),
     ):
         for group in range(groups.n_groups):
