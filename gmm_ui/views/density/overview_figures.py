@@ -130,7 +130,7 @@ def _side(
         **FRAMED,
         **_SMALL,
     )
-    spec["title"]["font"] = {"size": 13}
+    spec["title"]["font"] = {"size": 12}
     return spec
 
 
