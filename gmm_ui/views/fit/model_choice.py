@@ -29,8 +29,10 @@ _BEST_FAMILY = "best"
 
 def choose_with_preview(dataset: Dataset) -> FitResult:
     """The chosen model. While candidates are being fitted, the best so far is on show."""
-    slot = st.empty()
-    result = models.current_result(dataset, partial(_preview, slot, dataset))
+    waiting, slot = st.empty(), st.empty()
+    with waiting.container(horizontal=True, vertical_alignment="center"):
+        result = models.current_result(dataset, partial(_preview, slot, dataset))
+    waiting.empty()
     slot.empty()
     return result
 

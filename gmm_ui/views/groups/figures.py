@@ -51,7 +51,8 @@ def provisional_figure(dataset: Dataset, first: Structure | None) -> go.Figure:
         labels = first.hierarchy.membership(first.hierarchy.n_groups)[owners]
         colours = [*map(palette.colour, labels.tolist())]
     marker = {"color": colours, "size": diameters_of(dataset, positions), "opacity": 0.6}
-    rows = cloud(view.of_rows(cells.rows), marker, hoverinfo="skip")
+    filled = np.where(np.isnan(cells.rows), dataset.training.centre, cells.rows)
+    rows = cloud(view.of_rows(cells.rows if view.columns else filled), marker, hoverinfo="skip")
     return figure([rows], HEIGHT, xaxis=axis(view.names[0]), yaxis=axis(view.names[1]))
 
 
