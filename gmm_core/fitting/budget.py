@@ -127,7 +127,7 @@ class Scan:
     fewest_counts: int = 6  # on an expensive table
     patience: int = 3  # counts tried beyond the best one
     rows: int = 1_200
-    rows_for_each_column: int = 30
+    rows_for_each_column: int = 15
     judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these
     judged_cost: float = 1e5
     expensive: float = 1e4  # beyond this cost, most families are tried near the best only
@@ -137,6 +137,7 @@ class Scan:
     peers: int = 2  # the best fits of other families that serve as starts
     scouts: tuple[str, ...] = ("VVV", "EEE", "VVI")  # between them, they like most partitions
     choosing: Schedule = (Round(2, 1),)  # by each family, among the scouts' partitions
+    choosing_if_expensive: Schedule = (Round(1, 1),)
     quick: Fitting = Fitting(4, 6, (Round(5, 1),), Run(13, 0.2), Run(7, 0.2), leaders=2)
     # Among many components, a fresh start seldom beats one more beside those already placed.
     further: Fitting = Fitting(4, 0, (Round(4, 1),), Run(13, 0.2), Run(7, 0.2))
@@ -144,6 +145,7 @@ class Scan:
     unpromising: Fitting = Fitting(3, 0, (Round(3, 1),), Run(7, 0.2), Run(4, 0.2))
     revisit: Fitting = Fitting(6, 4, (Round(3, 3), Round(5, 1)), Run(22, 0.06), Run(13, 0.1))
     hope: int = 10  # lower than the search's, since a fit dropped too soon can still be revisited
+    start_loss: float = 1.0  # for each row: more than a family gains on a partition already found
     # For each parameter, and each row that a subsample's row stands for: three times the expected.
     subsample_loss: float = 1.5
 

@@ -60,9 +60,10 @@ class CandidateFitter:
             starts = join([self.data.to_batch(peer.mixture) for peer in peers])
         else:
             starts = self._scout(components, families, effort)
+        choosing = _EFFORT.choosing_if_expensive if self.expensive else _EFFORT.choosing
         for batch in self._batches(components, families):
             pairs = [(n, family) for family in batch for n in range(starts.n_models)]
-            self._settle(Entries.of(self.small, starts, pairs).halved(_EFFORT.choosing), effort)
+            self._settle(Entries.of(self.small, starts, pairs).halved(choosing), effort)
 
     def revisit(self, components: int, families: Sequence[Family]) -> None:
         """Try each family from its own fits with one component more and fewer, and its peers'."""
@@ -156,8 +157,14 @@ class CandidateFitter:
             usual = [f for f in families if f.code in _EFFORT.scouts] or families[:1]
             starts.append(self._fresh(components, _EFFORT.quick, rng))
             scouts += [usual[n % len(usual)] for n in range(starts[-1].n_models)]
-        entries = Entries.of(self.small, join(starts), list(enumerate(scouts)))
-        return entries.halved(effort.schedule).batch
+        every, found = join(starts), []
+        for batch in self._batches(components, list(dict.fromkeys(scouts))):
+            own = [n for n, family in enumerate(scouts) if family in batch]
+            entries = Entries.of(
+                self.small, every.pick(own), list(enumerate(scouts[n] for n in own))
+            )
+            found.append(entries.halved(effort.schedule).batch)
+        return join(found)
 
     def _fresh(self, components: int, effort: Fitting, rng: np.random.Generator) -> MixtureBatch:
         count = BUDGET.affordable(effort.fresh_starts, self.small, components)
@@ -185,15 +192,21 @@ class CandidateFitter:
             entries = self._climbed(entries.on(self.judged), effort.on_more_rows, loss)
         self._offer(entries)
 
-    def _climbed(self, entries: Entries, run: Run, loss: float = np.inf) -> Entries:
-        """As far as each could yet have the best BIC, if short by `loss` for each parameter."""
+    def _climbed(self, entries: Entries, run: Run, loss: float | None = None) -> Entries:
+        """As far as each could yet have the best BIC, if short by `loss` for each parameter.
+
+        With none given, they are mere starts.
+        """
         rows, charge = entries.objective.data, np.log(self.data.total) / 2
         sizes = np.array([f.n_parameters(*entries.batch.means.shape[1:]) for f in entries.families])
         to_beat = -np.inf
         if sound := [c for c in self.found.values() if not c.degenerate]:
             best = min(sound, key=lambda candidate: candidate.criteria.bic)
             to_beat = self._value(best, rows) - charge * best.criteria.n_parameters
-        return entries.climbed(run, charge * sizes, to_beat, loss * sizes)
+        of_starts = _EFFORT.wide_reach * sizes + _EFFORT.start_loss * rows.total
+        return entries.climbed(
+            run, charge * sizes, to_beat, of_starts if loss is None else loss * sizes
+        )
 
     def _value(self, candidate: Candidate, rows: TrainingData) -> float:
         """Its log-likelihood on a stand-in, which shares that stand-in's noise with its rivals'."""
