@@ -127,7 +127,7 @@ class Scan:
     fewest_counts: int = 6  # on an expensive table
     patience: int = 3  # counts tried beyond the best one
     rows: int = 1_200
-    rows_for_each_column: int = 15
+    rows_for_each_column: int = 25
     judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these
     judged_cost: float = 1e5
     expensive: float = 1e4  # beyond this cost, most families are tried near the best only
@@ -146,8 +146,8 @@ class Scan:
     revisit: Fitting = Fitting(6, 4, (Round(3, 3), Round(5, 1)), Run(22, 0.06), Run(13, 0.1))
     hope: int = 10  # lower than the search's, since a fit dropped too soon can still be revisited
     start_loss: float = 1.0  # for each row: more than a family gains on a partition already found
-    # For each parameter, and each row that a subsample's row stands for: three times the expected.
-    subsample_loss: float = 1.5
+    # For each parameter, and each row more that a stand-in's row stands for: twice the expected.
+    subsample_loss: float = 1.0
 
     # Rivals are the best few, and the counts beside the best, if they are within reach.
     contenders: int = 6

@@ -188,7 +188,7 @@ class CandidateFitter:
     def _settle(self, entries: Entries, effort: Fitting) -> None:
         entries = self._climbed(entries, effort.run)
         if self.judged is not self.small:
-            loss = _EFFORT.subsample_loss * self.small.row_worth
+            loss = _EFFORT.subsample_loss * (self.small.row_worth - self.judged.row_worth)
             entries = self._climbed(entries.on(self.judged), effort.on_more_rows, loss)
         self._offer(entries)
 
