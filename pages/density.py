@@ -25,7 +25,9 @@ options = controls.toolbar()
 with options:
     tab = controls.tabs("density.tab", TABS)
 with bar:
-    places = () if tab == "overview" else choices.column_picker(axes, pair=tab != "kernels")
+    places = (
+        () if tab == "overview" else choices.column_picker(axes, tab != "kernels", tab == "models")
+    )
     split_by = choices.split_picker(dataset) if tab in ("overview", "plot") else choices.ALONE
     smoothing = choices.smoothing_picker()
     if tab == "overview":

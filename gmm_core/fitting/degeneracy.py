@@ -50,7 +50,9 @@ def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
     One that has such a value to itself, far from the others, is a finding and no fault.
     """
     variances, floors = diagonals(batch.covariances), floor.at(batch.means)
-    held = (variances < _HELD * floors) | _on_point_masses(batch, floor)
+    held, (on_mass, amid) = variances < _HELD * floors, _on_point_masses(batch, floor)
+    # A comb of narrow components leaves each apart from the next, in the midst of the rows.
+    combs, held = (held & amid).any(axis=2), held | on_mass
     faulty = np.zeros(batch.weights.shape, dtype=bool)
     if batch.n_components == 1 or not held.any():
         return faulty
@@ -71,12 +73,15 @@ def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
     same_value = held[models] & (reach == 0)
     differs = (held[own][:, None] & ~same_value).any(axis=2)
     faulty[own] = (differs & (terms > height[:, None] + np.log(_APART))).any(axis=1)
-    return faulty
+    return faulty | combs
 
 
-def _on_point_masses(batch: MixtureBatch, floor: Floor) -> Mask:
-    """For each component and column: whether it has far more than its share of a point mass."""
-    found = np.zeros(batch.means.shape, dtype=bool)
+def _on_point_masses(batch: MixtureBatch, floor: Floor) -> tuple[Mask, Mask]:
+    """For each component and column: has it far more than its share of a point mass?
+
+    And the same, for the masses that lie amid other rows.
+    """
+    found, amid = np.zeros((2, *batch.means.shape), dtype=bool)
     for j, resolution in enumerate(floor.resolutions):
         for mass in resolution.point_masses:
             variances = batch.covariances[..., j, j]
@@ -85,8 +90,10 @@ def _on_point_masses(batch: MixtureBatch, floor: Floor) -> Mask:
             enrichment = densities / (
                 (batch.weights * densities).sum(axis=1, keepdims=True) + 1e-300
             )
-            found[..., j] |= (enrichment > _ENRICHED) & (enrichment * mass.share > _MOSTLY_MASS)
-    return found
+            takes = (enrichment > _ENRICHED) & (enrichment * mass.share > _MOSTLY_MASS)
+            found[..., j] |= takes
+            amid[..., j] |= takes & mass.is_amid
+    return found, amid
 
 
 def on_floor(batch: MixtureBatch, floor: Floats, suspects: Mask) -> Mask:

@@ -33,6 +33,7 @@ class PointMass(NamedTuple):
     value: float
     share: float
     width: float  # about the interval that its rows would fill, were they spread as their nearest
+    is_amid: bool  # other rows lie within that width, on both sides
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,8 @@ class Resolution:
 
     def standardised(self, centre: float, scale: float) -> "Resolution":
         masses = (
-            PointMass((value - centre) / scale, share, width / scale)
-            for value, share, width in self.point_masses
+            PointMass((value - centre) / scale, share, width / scale, is_amid)
+            for value, share, width, is_amid in self.point_masses
         )
         return Resolution((self.places - centre) / scale, self.steps / scale, tuple(masses))
 
@@ -90,10 +91,7 @@ def resolution_of(column: Tally) -> Resolution:
     if len(values) < 2 or counts.max() < 2:
         return Resolution(np.zeros(1), np.zeros(1))
     heavy = _point_masses(counts)
-    masses = tuple(
-        PointMass(float(values[at]), float(counts[at] / counts.sum()), _width(values, counts, at))
-        for at in heavy.tolist()
-    )
+    masses = tuple(_point_mass(values, counts, at) for at in heavy.tolist())
     return Resolution(*_steps(np.delete(values, heavy), np.delete(counts, heavy)), masses)
 
 
@@ -113,11 +111,21 @@ def _point_masses(counts: np.ndarray) -> Ints:
     return common[untied | (counts[common] > _COMPARABLE * others.max(axis=1))]
 
 
+def _point_mass(values: Floats, counts: np.ndarray, at: int) -> PointMass:
+    width, gaps = _width(values, counts, at), np.diff(values, prepend=-np.inf, append=np.inf)
+    is_amid = bool(gaps[at : at + 2].max() < width)
+    return PointMass(float(values[at]), float(counts[at] / counts.sum()), width, is_amid)
+
+
 def _width(values: Floats, counts: np.ndarray, at: int) -> float:
     """From the spread of as many other rows, the nearest: their distance says nothing of it."""
     nearest = np.argsort(np.abs(values - values[at]))[1:]
     reached = counts[nearest].cumsum()
     nearest = nearest[: np.searchsorted(reached, min(counts[at], reached[-1] / 2)) + 1]
+    # Rows beyond a valley are another group's.
+    following = _around(counts[nearest], np.inf)[:, _NEIGHBOURS + 1 : _NEIGHBOURS + 3].sum(axis=1)
+    valleys = np.flatnonzero(_COMPARABLE * following < np.maximum.accumulate(counts[nearest]))
+    nearest = nearest[: valleys[0] + 2] if len(valleys) else nearest
     return float(np.sqrt(12 * np.cov(values[nearest], aweights=counts[nearest], ddof=0)))
 
 

@@ -38,9 +38,12 @@ def all_axes(dataset: Dataset) -> tuple[Axis, ...]:
     return tuple(_axis(place, column) for place, column in enumerate(columns_of(dataset)))
 
 
-def column_picker(axes: Sequence[Axis], pair: bool) -> tuple[int, ...]:
+def column_picker(axes: Sequence[Axis], pair: bool, fitted: bool) -> tuple[int, ...]:
+    """With `fitted`, it opens on a column that the mixture has."""
     options = {str(place): axis.column.name for place, axis in enumerate(axes)}
     first = next(k for k in options if isinstance(axes[int(k)].column.name, ScaledName))
+    if fitted:
+        first = next(k for k in options if axes[int(k)].column.fitted is not None)
     across = controls.select("Across", "density.x", options, first, width=170)
     del options[across]
     if not pair or not options:

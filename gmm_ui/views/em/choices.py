@@ -51,7 +51,7 @@ def plan_controls(dataset: Dataset) -> Plan:
     if show == "shrink":
         hint = "In each column's standard deviations. Near zero, a row goes to its nearest mean."
         deviation = controls.slider("Shared sd", "em.sd", _DEVIATIONS, 0.7, width=130, help=hint)
-        algorithm = Algorithm("shared", variance=deviation**2)
+        algorithm = Algorithm("shared", family_named("EII"), variance=deviation**2)
     elif show == "bayes":
         algorithm = Algorithm("bayes")
     else:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gmm_core import DataSpec
+from gmm_core import DataSpec, ModelSpec
 from gmm_core.project.dataset import build_dataset
+from gmm_core.project.route import group_dataset
 from gmm_core.tables.examples import load_example
 from gmm_ui.shell.navigation import TITLES
 
@@ -58,11 +59,13 @@ def has_cause_to_refuse(place, dataset):
         "compare: Where they differ": True,  # the two may agree on every row
         "compare: Against the labels": not dataset.labels,
         "latent: Each label": not dataset.labels,
+        "groups: Outcomes": group_dataset(dataset, ModelSpec()).n_groups == 1,
         "fit: Pairs": columns < 2,
         "predict: Every column": columns < 2,
         "predict: Two together": columns < 3,
         "compare: On new rows": rows < 5,
         "density: Against models": rows <= columns or rows < 10 or not complete,
+        "em: bayes": rows <= columns,  # it has full covariances
         "textbook": complete < 9,
     }
     too_few_codes = place.startswith("latent") and complete < len(dataset.columns) + 8
