@@ -9,7 +9,9 @@ function letFingersScrollPastCharts() {
 function closeTheDrawerOnLeaving() {
   addEventListener("click", (event) => {
     if (!event.target.closest?.('[data-testid="stSidebarNavLink"]')) return;
-    document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+    // The button toggles, and Streamlit sometimes closes the drawer itself, so look first.
+    const open = '[data-testid="stSidebar"][aria-expanded="true"]';
+    setTimeout(() => document.querySelector(`${open} [data-testid="stSidebarCollapseButton"] button`)?.click(), 150);
   }, true);
 }
 
