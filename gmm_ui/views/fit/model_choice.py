@@ -1,5 +1,6 @@
 """Choosing the model on the Fit page: its controls, the answer, and the chart of candidates."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -143,7 +144,7 @@ def _pick(chart_key: str) -> None:
 
 def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candidate]) -> None:
     best = ranked(candidates, "bic")[0]
-    key = f"{len(candidates)} {sum(candidate.searched for candidate in candidates)}"
+    key = time.monotonic_ns()  # two previews may show the very same models
     with slot.container():
         st.markdown(
             f"Provisional: the best of {len(candidates)} models so far has "
