@@ -9,8 +9,8 @@ function letFingersScrollPastCharts() {
 function closeTheDrawerOnLeaving() {
   addEventListener("click", (event) => {
     if (!event.target.closest?.('[data-testid="stSidebarNavLink"]')) return;
-    // The button toggles, and Streamlit sometimes closes the drawer itself, so look first.
-    const open = '[data-testid="stSidebar"][aria-expanded="true"]';
+    // The button toggles, so it is pressed only if the drawer is still open.
+    const open = '[data-testid="stSidebar"][data-collapsed="false"]';
     setTimeout(() => document.querySelector(`${open} [data-testid="stSidebarCollapseButton"] button`)?.click(), 150);
   }, true);
 }
