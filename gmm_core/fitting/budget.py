@@ -144,6 +144,9 @@ class Scan:
     # For counts well past the best, which only have to show that the criterion has turned.
     unpromising: Fitting = Fitting(3, 0, (Round(3, 1),), Run(7, 0.2), Run(4, 0.2))
     revisit: Fitting = Fitting(6, 4, (Round(3, 3), Round(5, 1)), Run(22, 0.06), Run(13, 0.1))
+    # On a long table, the counts beside the best are tried from it on this many times the rows.
+    recount_rows: int = 5
+    recount: Fitting = Fitting(6, 0, (Round(1, 1),), Run(22, 0.1), Run(0))
     hope: int = 10  # lower than the search's, since a fit dropped too soon can still be revisited
     start_loss: float = 1.0  # for each row: more than a family gains on a partition already found
     # For each parameter, and each row more that a stand-in's row stands for: twice the expected.

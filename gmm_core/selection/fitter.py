@@ -95,6 +95,21 @@ class CandidateFitter:
             entries = Entries.of(rows, start, [(0, family) for family in batch])
             self._offer(self._climbed(entries, _EFFORT.quick.run))
 
+    @property
+    def is_long(self) -> bool:
+        """Whether the table can hold a component that is lost in the noise of its stand-ins."""
+        return self.data.n_rows > _EFFORT.recount_rows * self.judged.n_rows
+
+    def recount(self, leader: Candidate, components: int, families: Sequence[Family]) -> None:
+        """Go from the leader to a count beside it, on many more rows than quick fits have."""
+        effort = _EFFORT.recount
+        rows = self.subsampler.complete_rows(_EFFORT.recount_rows * self.judged.n_rows)
+        starts = self._moves(leader, components, effort, self._rng(components))
+        for batch in self._batches(components, families):
+            pairs = [(n, family) for family in batch for n in range(starts.n_models)]
+            entries = self._climbed(Entries.of(rows, starts, pairs), effort.run)
+            self._offer(entries.halved(effort.schedule))
+
     def search(self, known: Candidate, to_beat: float, rounds: int) -> Candidate:
         """The full search, which may stop short if it cannot reach the log-likelihood `to_beat`.
 

@@ -98,6 +98,7 @@ class _Scan:
         self.expensive = self.fitter.expensive
         self.most = min(MAX_COMPONENTS, data.count_distinct(MAX_COMPONENTS))
         self.untried: list[int] = []
+        self._recounted: set[int] = set()
         self._allowed_by_count: dict[int, list[Family]] = {}
         self.reach, self.allowance = _EFFORT.reach, _EFFORT.allowance
         self.contenders = _EFFORT.contenders_if_expensive if self.expensive else _EFFORT.contenders
@@ -121,6 +122,8 @@ class _Scan:
             elif contender := self._next_contender(tables):
                 yield from self._search(contender)
                 continue
+            elif leaders and self.fitter.is_long and leaders[0].n_components not in self._recounted:
+                self._recount(leaders[0])
             else:
                 return
             yield
@@ -243,6 +246,15 @@ class _Scan:
             peers = [c for c in self.found() if c.n_components == count and c is not latest]
             self.fitter.follow(latest, [peer.family for peer in peers])
             yield
+
+    def _recount(self, leader: Candidate) -> None:
+        """A shared covariance joins its family, as one component cannot tell which would suit."""
+        self._recounted.add(leader.n_components)
+        for count in (leader.n_components - 1, leader.n_components + 1):
+            if 1 < count <= MAX_COMPONENTS and count in (self.counts or [count]):
+                allowed = self._allowed(count)
+                families = [f for f in allowed if f == leader.family or f.code == "EEE"]
+                self.fitter.recount(leader, count, families)
 
     def _spend(self, steps: int, count: int, families: Sequence[Family]) -> None:
         self.allowance -= steps * sum(self.fitter.step_cost(count, family) for family in families)
