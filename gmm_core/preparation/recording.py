@@ -123,8 +123,9 @@ def find_recording(
     step = float(resolution.step_at(distinct[:1])[0] or np.abs(distinct[distinct != 0]).min())
     if kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
+        floored = limits[0] > 0 or (typed is not None and bool(np.isinf(typed[:, 0]).any()))
         scale = find_scale(
-            rest.values, _quantiles(rest, resolution), step, total, limits[1] < np.inf
+            rest.values, _quantiles(rest, resolution), step, total, limits[1] < np.inf, floored
         )
     else:
         scale = scale_of_kind(kind, rest.values, step)

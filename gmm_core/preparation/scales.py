@@ -97,16 +97,21 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
     return Scale()
 
 
-def find_scale(ordered: Floats, quantiles: Floats, step: float, rows: float, capped: bool) -> Scale:
+def find_scale(
+    ordered: Floats, quantiles: Floats, step: float, rows: float, capped: bool, floored: bool
+) -> Scale:
     """The scale on which a small mixture has the best BIC, by a margin over the plain one.
 
     `quantiles` are the column's, with tied values spread over their rounding intervals. A column
-    that is `capped` by a limit goes on beyond it, as no share does.
+    that is `capped` by a limit goes on beyond it, as no share does. One that is `floored` by a
+    positive limit has cells below it, for which a root has too little room.
     """
     if rows < _FEWEST_ROWS or quantiles[0] == quantiles[-1]:
         return Scale()
     low, high = _extent(ordered)
-    kinds: list[ScaleKind] = ["none"] if low < 0 else ["none", "root", "log"]
+    kinds: list[ScaleKind] = (
+        ["none"] if low < 0 else ["none", "log"] if floored else ["none", "root", "log"]
+    )
     if low < 0 and np.quantile(np.abs(quantiles), 0.95) > _LONG_TAIL * np.median(np.abs(quantiles)):
         kinds.append("signed")
     if low >= 0 and not capped and any(_NEAR_THE_TOP * top <= high <= top for top in (1, 100)):

@@ -174,8 +174,6 @@ def test_a_spent_allowance_saves_passes_and_still_converges_the_winner(monkeypat
     assert selection.best.n_components in (3, 4)
 
 
-
-
 def test_a_slight_shoulder_on_a_long_table_takes_one_component_and_no_more():
     rows = np.random.default_rng(11).normal(size=(300_000, 2))
     rows[:4_000, 1] -= 2
