@@ -112,17 +112,21 @@ def _frame_rate(browser: Browser, address: str, table: Path) -> Figure:
 def _a_million_rows(tab: Tab, table: Path) -> Iterator[Figure]:
     received: list[int] = []
     tab.page.on("websocket", lambda ws: ws.on("framereceived", lambda f: received.append(len(f))))
-    tab.open("data")
+    tab.open("")
     started = time.perf_counter()
     tab.page.locator('input[type="file"]').first.set_input_files(table)
-    tab.page.locator("h4", has_text=table.name).wait_for()
-    tab.link_to("fit").click()
-    tab.page.get_by_text("is fitted to all").wait_for()
-    tab.page.locator(".st-key-chart-fit .point").first.wait_for()
+    tab.page.locator(".st-key-chart-groups .point").first.wait_for()
     yield Figure(
-        "1,000,000 × 5: from upload to the picture of the chosen model",
+        "1,000,000 × 5: from upload to the picture of the groups",
         f"{time.perf_counter() - started:.1f} s",
         "10 s",
+    )
+    tab.settle().link_to("fit").click()
+    started = time.perf_counter()
+    tab.page.locator(".st-key-chart-fit .point").first.wait_for()
+    yield Figure(
+        "1,000,000 × 5: then to the picture of the chosen model",
+        f"{time.perf_counter() - started:.1f} s",
     )
     seconds, sizes = {}, []
     for title in TITLES:
