@@ -35,7 +35,6 @@ class Errors(NamedTuple):
     too_high: float  # the share of the lower groups' rows that lie above the cut-off
     too_low: float  # and of the upper groups' rows that lie below it
     overall: float
-    above: float  # the share of all rows
 
 
 def errors_at(model: GroupModel, border: int, cutoff: float) -> Errors:
@@ -48,9 +47,7 @@ def errors_at(model: GroupModel, border: int, cutoff: float) -> Errors:
     lower = model.membership <= border
     high, low = above[lower].sum(), (mixture.weights - above)[~lower].sum()
     share = mixture.weights[lower].sum()
-    return Errors(
-        float(high / share), float(low / (1 - share)), float(high + low), float(above.sum())
-    )
+    return Errors(float(high / share), float(low / (1 - share)), float(high + low))
 
 
 @serial_blas()
@@ -67,9 +64,9 @@ def cutoff_intervals(model: GroupModel, data: TrainingData, seed: int = 0) -> Cu
             model, mixture=data.to_mixture(run_roughly(objective, start, BUDGET.groups.refit).batch)
         )
         found = scale.forward(refit.cutoffs)
-        return found if len(found) == len(model.cutoffs) else np.full(
-            len(model.cutoffs), np.nan
-        ), refit.shares
+        if len(found) != len(model.cutoffs):
+            found = np.full(len(model.cutoffs), np.nan)
+        return found, refit.shares
 
     draws = []
     for done in range(RESAMPLES):

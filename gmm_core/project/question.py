@@ -49,8 +49,7 @@ class Question:
 
     def predictive(self, *columns: int) -> Mixture:
         """Of columns that are not known, if they are not zero."""
-        free = [j for j in range(self.mixture.n_columns) if j not in self.given]
-        return self._conditional.marginal([free.index(j) for j in columns])
+        return self._conditional.marginal([self._free.index(j) for j in columns])
 
     def median(self, column: int) -> float:
         scale = self.dataset.features.scales[column]
@@ -69,9 +68,10 @@ class Question:
     def draw(self, count: int, seed: int) -> tuple[Floats, Ints]:
         """Whole rows on the columns' scales, which hold the given values, and their components."""
         rows = np.empty((count, self.mixture.n_columns))
-        free = [j for j in range(self.mixture.n_columns) if j not in self.given]
         rows[:, list(self.given)] = list(self.given.values())
-        rows[:, free], components = self._conditional.sample(count, np.random.default_rng(seed))
+        rows[:, self._free], components = self._conditional.sample(
+            count, np.random.default_rng(seed)
+        )
         return rows, components
 
     def recorded(self, rows: Floats, components: Ints, seed: int) -> pd.DataFrame:
@@ -99,6 +99,11 @@ class Question:
     @property
     def _zeros(self) -> list[int]:
         return [j for j in self.dataset.features.zero_columns if self.known.get(j) == 0]
+
+    @property
+    def _free(self) -> list[int]:
+        """The columns of `_conditional`."""
+        return [j for j in range(self.mixture.n_columns) if j not in self.given]
 
     @cached_property
     def _conditional(self) -> Mixture:

@@ -11,6 +11,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.tables.names import unique_names
 from gmm_core.wording import counted
+from gmm_ui.charts.group_numbers import DOUBTFUL
 from gmm_ui.charts.mixtures import MOST_DOTS, MOST_PAIRED, Shown, marginals_figure, sample_note
 from gmm_ui.formatting import digits, percent
 from gmm_ui.panels import controls
@@ -18,7 +19,6 @@ from gmm_ui.panels.tables import parameter_table, rows_table
 from gmm_ui.session import models, settings
 from gmm_ui.views.fit.figures import doubt_figure, pairs_figure, profiles_figure
 
-_UNSURE = 0.8
 _LISTED_ROWS = 25
 _MOST_OUTLIERS = 1_000
 
@@ -75,10 +75,10 @@ def doubtful_rows(result: FitResult, view: View) -> None:
         shown = dataset.some(MOST_DOTS)
         doubt = 1 - scores.confidence[shown]
         controls.chart(doubt_figure(dataset, mixture, view, shown, doubt, "uncertainty"), "doubt")
-        unsure = int((scores.confidence[fitted] < _UNSURE).sum())
+        unsure = int((scores.confidence[fitted] < DOUBTFUL).sum())
         controls.note(
             f"Uncertainty is the probability of the other components. It is above "
-            f"{1 - _UNSURE:.0%} for {counted(unsure, 'row')} ({percent(unsure / len(fitted))}).",
+            f"{1 - DOUBTFUL:.0%} for {counted(unsure, 'row')} ({percent(unsure / len(fitted))}).",
             sample_note(dataset),
         )
     with right:
