@@ -94,7 +94,9 @@ def doubtful_rows(result: FitResult, view: View) -> None:
         if len(complete) < len(fitted):
             st.caption("Among the rows with no missing cell.")
     if len(outliers := np.flatnonzero(dataset.outliers)):
-        st.markdown(f"**{counted(len(outliers), 'outliers row')}, set aside** (see the Data page)")
+        st.markdown(
+            f"**{counted(len(outliers), 'row')} with outliers set aside** (see the Data page)"
+        )
         rows_table(dataset, outliers[:_MOST_OUTLIERS], {})
 
 
