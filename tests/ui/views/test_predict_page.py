@@ -36,3 +36,16 @@ def test_conditional_synthetic_rows_hold_the_given_value(visitor, figures):
     synthetic = figures["synthetic"].data[1]
     assert set(synthetic.y) == {2}
     assert 52 < synthetic.x.mean() < 57
+
+
+def test_a_value_far_from_all_rows_is_refused_and_can_be_changed(visitor):
+    visitor.open("predict", {"given.0": "1e20"})
+    assert "too far from every" in visitor.errors[0]
+    assert not visitor.change("given.0", 45.0).errors
+
+
+def test_the_box_shows_every_digit_that_is_used(visitor):
+    for typed in ("2.86", "2.94", "2.860001"):
+        visitor.open("predict", {"data": "faithful", "given.0": typed})
+        box = visitor.app.get_by_key("widget given.0")
+        assert box.proto.format % box.value == typed
