@@ -11,6 +11,7 @@ from gmm_core.families import family_named
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood, e_step
 from gmm_core.fitting.search import MOST_STEPS, STARTS, TOLERANCE, Fit, search
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
 from gmm_core.preparation.weights import WeightKind, resolve_weights
@@ -74,6 +75,7 @@ class GaussianMixture(MixtureEstimator):
         self.verbose = verbose
         self.verbose_interval = verbose_interval
 
+    @serial_blas()
     def fit(
         self,
         X: ArrayLike,

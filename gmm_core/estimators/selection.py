@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gmm_core.estimators.gaussian import GaussianMixture
 from gmm_core.families import family_named
+from gmm_core.kernel.threads import serial_blas
 from gmm_core.preparation.checks import check_numeric
 from gmm_core.preparation.training import TrainingData, prepare
 from gmm_core.preparation.weights import WeightKind
@@ -41,6 +42,7 @@ class Selection:
         return GaussianMixture.from_fit(fit, self._data, self._rows, **settings)
 
 
+@serial_blas()
 def select_model(
     rows: ArrayLike,
     criterion: str = "bic",

@@ -5,8 +5,8 @@ import numpy as np
 from gmm_core.arrays import Floats, Mask
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
-from gmm_core.linalg import diagonals, invert
-from gmm_core.preparation.floor import Floor, in_floors, spectra_in_floors
+from gmm_core.linalg import diagonals, from_diagonals, invert, positive_definite
+from gmm_core.preparation.floor import Floor, in_floors, own_floors, spectra_in_floors
 from gmm_core.preparation.training import TrainingData
 
 _THIN = 100  # times less variance, in some direction, than components have on average
@@ -111,6 +111,10 @@ def _on_point_masses(batch: MixtureBatch, floor: Floor) -> tuple[Mask, Mask]:
 def on_floor(batch: MixtureBatch, floor: Floats, suspects: Mask) -> Mask:
     """Of the suspects, those held up by the floor in a direction that is finely measured."""
     flat = np.zeros_like(suspects)
+    if suspects.any():
+        # Eigenvectors are dear, and most suspects are clear of the floor in every direction.
+        least = from_diagonals(_HELD * own_floors(batch.covariances, floor))
+        suspects = suspects & ~positive_definite(batch.covariances - least)
     if suspects.any():
         covariances = batch.covariances[suspects]
         spectra, axes = spectra_in_floors(covariances, floor)

@@ -107,8 +107,8 @@ def successive_halving(
         for _ in range(round_.steps):
             batch, values = objective.step(batch)
         order = np.lexsort((-values.round(6), objective.degenerate(batch)))
-        repeats = np.r_[False, np.abs(np.diff(values[order])) < _SAME_VALUE]
-        batch = batch.pick(order[~repeats][: round_.survivors])
+        is_new = np.abs(values[order[1:]] - values[order[:-1]]) >= _SAME_VALUE
+        batch = batch.pick(np.concatenate([order[:1], order[1:][is_new]])[: round_.survivors])
     return batch
 
 

@@ -108,7 +108,7 @@ def _accumulate(
         shifts = first / counts[:, None]
         scatters = second / counts[:, None, None]
         scatters -= outer(shifts)
-        variances = np.einsum("kii->ki", scatters)
+        variances = scatters.reshape(len(counts), -1)[:, :: shape[-1] + 1]
         np.maximum(variances, _RESOLVED_VARIANCE * shifts**2, out=variances)
         parts.append(
             (counts, shifts if isinstance(route, Expanded) else shifts + old_means, scatters)

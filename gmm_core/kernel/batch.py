@@ -28,6 +28,7 @@ class MixtureBatch(NamedTuple):
         return self.weights.shape[1]
 
     def pick(self, models: Ints | Mask | list[int] | slice) -> "MixtureBatch":
+        models = np.array(models, dtype=np.intp) if isinstance(models, list) else models
         return MixtureBatch(self.weights[models], self.means[models], self.covariances[models])
 
     def flattened(self) -> Floats:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from gmm_core.arrays import Floats, Ints, Mask
 
@@ -110,7 +109,7 @@ def tally(column: Floats, weights: Floats | None) -> Tally:
 def resolution_of(column: Tally) -> Resolution:
     """Weights count as rows here, so give none unless they are counts."""
     ordered, weights = column
-    opens = np.r_[True, ordered[1:] != ordered[:-1]]
+    opens = np.concatenate([[True], ordered[1:] != ordered[:-1]])
     if len(ordered) < 2 or (weights is None and opens.all()):
         return Resolution(np.zeros(1), np.zeros(1))
     starts = np.flatnonzero(opens)
@@ -166,8 +165,16 @@ def _stands_out(count: float, expected: float) -> bool:
 
 def _around(values: np.ndarray, padding: float) -> Floats:
     """Each value amid its neighbours, shape (values, 2 × _NEIGHBOURS + 1)."""
-    margin = np.full(_NEIGHBOURS, float(padding))
-    return sliding_window_view(np.concatenate([margin, values, margin]), 2 * _NEIGHBOURS + 1)
+    padded = np.full(len(values) + 2 * _NEIGHBOURS, float(padding))
+    padded[_NEIGHBOURS:-_NEIGHBOURS] = values
+    return np.ndarray((len(values), 2 * _NEIGHBOURS + 1), float, padded, 0, padded.strides * 2)
+
+
+def _medians(values: Floats, weights: np.ndarray) -> Floats:
+    """Weighted, of each line."""
+    lines, order = np.arange(len(values)), values.argsort(axis=1)
+    below = weights[lines[:, None], order].cumsum(axis=1)
+    return values[lines, order[lines, (below >= below[:, -1:] / 2).argmax(axis=1)]]
 
 
 def _point_masses(counts: np.ndarray) -> Ints:
@@ -224,18 +231,13 @@ def _steps(values: Floats, counts: np.ndarray) -> tuple[Floats, Floats]:
     distances[:, _NEIGHBOURS] = np.inf
     spacing = np.where(_COMPARABLE * near_counts >= counts[:, None], distances, np.inf).min(axis=1)
     spacing = np.where(np.isfinite(spacing), spacing, distances.min(axis=1))
-
-    near_spacing, near_counts = _around(spacing, np.inf)[tied], near_counts[tied]
-    order = np.argsort(near_spacing, axis=1)
-    below = np.take_along_axis(near_counts, order, axis=1).cumsum(axis=1)
-    middle = (below < below[:, -1:] / 2).sum(axis=1, keepdims=True)
-    medians = np.take_along_axis(near_spacing, np.take_along_axis(order, middle, axis=1), axis=1)
+    medians = _medians(_around(spacing, np.inf)[tied], near_counts[tied])
     # Where rows are too sparse to tie, the grid is that of the nearest ties, or else finer.
-    steps = np.interp(values, values[tied], medians[:, 0])
+    steps = np.interp(values, values[tied], medians)
     finest = _around(distances.min(axis=1), np.inf).min(axis=1)
     steps = np.where(tied, steps, np.minimum(steps, finest))
     # Chance gaps in a thin tail are two or three steps wide, so less than this is one even grid.
-    usual = np.quantile(steps, 0.5, weights=counts, method="inverted_cdf", keepdims=True)
+    usual = _medians(steps[None], counts[None])
     if (steps < _COMPARABLE * usual).all() and (_COMPARABLE * steps > usual).all():
         return np.zeros(1), usual
     changes = np.abs(np.diff(np.log(steps))) > 1e-6

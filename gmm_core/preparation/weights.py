@@ -88,7 +88,7 @@ def row_keys(rows: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row, equal for equal rows."""
     keys = np.zeros(len(rows), dtype=np.uint64)
     for column in rows.T:
-        keys ^= (np.nan_to_num(column.astype(float), nan=np.inf) + 0.0).view(np.uint64)
+        keys ^= (np.fmin(column, np.inf, dtype=float) + 0.0).view(np.uint64)
         for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
             keys ^= keys >> np.uint64(31)
             keys *= np.uint64(factor)
