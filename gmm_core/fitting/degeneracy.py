@@ -30,18 +30,23 @@ def degenerate(batch: MixtureBatch, data: TrainingData, constraint: Constraint) 
         # A subsample keeps rare rows at a higher rate than common ones, so they count for less.
         handful = (2 * needed + 1) * np.sqrt(data.row_worth)
         faulty |= (thinness > _THIN) & (counts < handful)
-        faulty |= _needles(batch, data, thinness, 2 * needed + 1)
-        faulty |= on_floor(batch, constraint.floor.least, thinness > _FINELY_MEASURED / 2)
+        few = counts < chance_rows(needed, data)
+        faulty |= _needles(batch, thinness, few)
+        faulty |= on_floor(batch, constraint.floor.least, few & (thinness > _FINELY_MEASURED / 2))
     return np.asarray(faulty.any(axis=1))
 
 
-def _needles(batch: MixtureBatch, data: TrainingData, thinness: Floats, handful: int) -> Mask:
-    """Components that are long as well as thin. Among more rows, more line up by chance."""
-    chance_rows = handful * np.log10(max(data.total, 10)) * data.row_worth
-    needles = (thinness > _NEEDLE) & (batch.weights * data.total < chance_rows)
+def chance_rows(needed: int, data: TrainingData) -> float:
+    """As many as may line up by chance, in a table this long. Any more keep to a formula."""
+    return float((2 * needed + 1) * np.log10(max(data.total, 10)) * data.row_worth)
+
+
+def _needles(batch: MixtureBatch, thinness: Floats, suspects: Mask) -> Mask:
+    """Of the suspects, those that are long as well as thin."""
+    needles = suspects & (thinness > _NEEDLE)
     if needles.any():
         lengths = (batch.covariances * invert(batch.pooled())[0][:, None]).sum(axis=(-2, -1))
-        needles &= thinness * lengths > _NEEDLE * data.n_columns**2
+        needles &= thinness * lengths > _NEEDLE * batch.means.shape[-1] ** 2
     return needles
 
 

@@ -16,7 +16,7 @@ from scipy.special import digamma, gammaln
 from gmm_core.arrays import Floats, Mask
 from gmm_core.families import FULL, Family, family_named
 from gmm_core.fitting.bayesian.weight_priors import WeightPrior
-from gmm_core.fitting.degeneracy import on_floor, on_one_value
+from gmm_core.fitting.degeneracy import chance_rows, on_floor, on_one_value
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import LOG_2PI, LogJointTerms, MixtureBatch
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer
@@ -161,9 +161,9 @@ class ELBO:
         strays = (counts >= 0.5) & (counts < 2.5) & (batch.weights < 0.5)
         many = (counts > self.data.n_columns + 4) & (self.prior.family != TIED)
         batch = batch._replace(covariances=self.prior.in_family(batch.covariances))
-        spikes = on_floor(batch, self.data.floor, many) | (
-            many & on_one_value(batch, self.data.floors)
-        )
+        few = counts < chance_rows(self.data.n_columns + 1, self.data)
+        spikes = many & on_one_value(batch, self.data.floors)
+        spikes |= on_floor(batch, self.data.floor, many & few)
         return np.asarray((strays | spikes).any(axis=1))
 
     def on(self, data: TrainingData) -> "ELBO":

@@ -6,12 +6,21 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
-from gmm_core import DataError, ModelSpec, find_groups, fit_table, progress, select_model
+from gmm_core import (
+    BayesianGaussianMixture,
+    DataError,
+    ModelSpec,
+    find_groups,
+    fit_table,
+    progress,
+    select_model,
+)
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.selection import scan
 from tests import oracle
 
 USUAL = ["full", "tied", "diag", "spherical"]
+WAGES = [[2000, 30], [5000, 45], [3300, 10]]
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +102,18 @@ def test_a_group_that_is_far_off_in_one_column_may_be_constant_in_others(rng):
     selection = select_model(rows)
     assert selection.best.n_components == 2
     assert selection.table["bic"].argmin() == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_that_each_keep_to_a_formula_are_the_model_with_any_seed(rng, seed):
+    groups = np.repeat([0, 1, 2], 200)
+    pay, hours = (rng.normal(size=(600, 2)) * [300, 3] + np.array(WAGES)[groups]).T
+    tax = np.choose(groups, [0.2 * pay, 0.4 * pay - 500, rng.normal(300, 60, 600)])
+    rows = np.c_[pay, tax, hours].round(2)
+    best = select_model(rows, random_state=seed).best
+    assert (best.n_components, best.covariance_type) == (3, "VVV")
+    for model in (best, BayesianGaussianMixture(10, random_state=seed).fit(rows)):
+        assert adjusted_rand_score(groups, model.predict(rows)) > 0.99
 
 
 def test_two_close_rows_in_a_little_noise_are_no_component(rng):
