@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from gmm_core.arrays import Floats
 from gmm_core.families import FULL
@@ -21,23 +20,20 @@ from gmm_core.fitting.starts import single_gaussian
 from gmm_core.fitting.subsampling import Subsampler, completed
 from gmm_core.groups.borders import Landscape, survey
 from gmm_core.groups.components import (
-    FEW_COLUMNS,
     Components,
     find_components,
     on_more_rows,
     settle,
 )
 from gmm_core.groups.merging import Hierarchy, merge_components
+from gmm_core.groups.unrounding import listed, unrounded
 from gmm_core.kernel.batch import gaussian_terms
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.floor import Floor
 from gmm_core.preparation.training import TrainingData
 from gmm_core.tables.features import Features
 
 _EFFORT = BUDGET.groups
-_LEAST_VARIANCE = 1e-20
-_LEAST_SHARE = 1e-9  # of an empty bin, so that the quantiles rise strictly
 
 
 class Structure(NamedTuple):
@@ -64,11 +60,11 @@ def find_structure(
 
     `watcher` is given a first answer, if more work is to follow it.
     """
-    subsampler = Subsampler(_listed(data) if is_tally else data, seed)
+    subsampler = Subsampler(listed(data) if is_tally else data, seed)
     rng = subsampler.rng(0)
     first = _EFFORT.rows_in_a_plane if data.n_columns <= 2 else _EFFORT.rows
     few, many = (subsampler.rows(size) for size in (first, _EFFORT.more_rows))
-    recorded = _unrounded(few, features, rng)
+    recorded = unrounded(few, features, rng)
     drawn = subsampler.completed(recorded)
     found = _redrawn(find_components(drawn, rng, least), recorded, rng)
     if watcher and (many is not few or not recorded.is_complete):
@@ -77,7 +73,7 @@ def find_structure(
         # The first draws came from a rough model, and may have hidden a group or made one.
         found = find_components(_fairly_drawn(found, recorded, rng), rng, least)
     if many is not few:
-        recorded = _unrounded(many, features, rng)
+        recorded = unrounded(many, features, rng)
         found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
     if found.count > least or least == 1:
         found = _redrawn(found, recorded, rng)
@@ -97,41 +93,6 @@ def _structure(
     return Structure(
         data.to_mixture(found.model), found.prior.background, box, hierarchy, landscape
     )
-
-
-def _listed(data: TrainingData) -> TrainingData:
-    """Each row as often as it counts, or in proportion to that."""
-    ends = data.row_weights.cumsum()
-    count = int(min(max(round(ends[-1]), 2), max(_EFFORT.more_rows, data.n_rows)))
-    return data.subset(np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count), None)
-
-
-def _unrounded(data: TrainingData, features: Features, rng: np.random.Generator) -> TrainingData:
-    """With weights that make the rows worth no more than their number."""
-    fitted = data.columns.T * data.scale + data.centre
-    # In few columns the rows are dense enough for components to fit the steps between intervals.
-    moves = (
-        features.unrounded(fitted, rng, smooth=data.n_columns <= FEW_COLUMNS) - fitted
-    ) / data.scale
-    columns = np.ascontiguousarray(data.columns + moves.T)
-    weights = None if data.weights is None else data.weights * min(data.n_rows / data.total, 1)
-    floors = Floor(np.full(data.n_columns, _LEAST_VARIANCE))
-    data = replace(data, columns=columns, weights=weights, floors=floors, row_worth=1.0)
-    if data.intervals is None or not (binned := np.isfinite(np.ptp(data.intervals, axis=0))).any():
-        return data
-    # A bin is a rounding too. Drawn from a model, its cells would let components narrow within it.
-    for j in np.flatnonzero(binned.any(axis=1)):
-        own = binned[j]
-        columns[j, own] = _within_bins(data.intervals[:, j, own], data.row_weights[own], rng)
-    return replace(data, intervals=np.where(binned, np.nan, data.intervals)).by_pattern()
-
-
-def _within_bins(ends: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
-    """Draws from a density that has no steps, and gives each bin its own share."""
-    edges = np.unique(ends)
-    below = np.histogram(ends.mean(axis=0), edges, weights=weights)[0].cumsum()
-    below = np.r_[0, below / below[-1]] + _LEAST_SHARE * np.arange(len(edges))
-    return PchipInterpolator(below, edges)(rng.uniform(*np.interp(ends, edges, below)))
 
 
 def _fairly_drawn(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Ints
+from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.borders import Border, Landscape
 from gmm_core.groups.components import FEW_COLUMNS
 
@@ -26,6 +26,10 @@ _PLATEAU = np.log(2)  # a pass within this of the higher peak
 _FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip at all
 _BIMODAL = 2.0  # standard deviations: two equal Gaussians any closer have one peak
 _SELDOM = 0.2  # of its neighbours' rows; a level with fewer is a gap, however it was worded
+_PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes, or all alike
+_SURE_DEPTH = 4.0  # standard errors; the sparse rows of a long tail leave shallower dips by chance
+_ALONE = _CONFUSED / 4  # a component that confuses fewer rows with any other is no piece of it
+_DECISIVE = 8.0  # in log-likelihood: two Gaussians gain less on a small, even spread of rows
 
 
 class Merge(NamedTuple):
@@ -53,7 +57,9 @@ class Hierarchy:
 def merge_components(landscape: Landscape, ratings: Sequence[int]) -> Hierarchy:
     merger = _Merger(landscape, ratings)
     # The weaker reasons come later, so that a broad piece goes where it shares most rows.
-    for reason in (merger.belong_together, merger.share_a_slope, merger.differ_in_one_rating):
+    reasons = [merger.belong_together, merger.share_a_slope, merger.differ_in_ratings]
+    # A piece that was tried before the one between it and the body is tried again.
+    for reason in (*reasons, merger.is_a_tail, merger.is_a_tail):
         for border in landscape.borders:
             if merger.parts(border) and reason(border):
                 merger.join(border)
@@ -70,6 +76,11 @@ class _Merger:
         self.tops = landscape.peaks.copy()  # of each component's group
         self.merges: list[Merge] = []
 
+    @property
+    def shares(self) -> Floats:
+        """Of each component's group."""
+        return (self.owners[:, None] == self.owners) @ self.landscape.found.model.weights[0]
+
     def parts(self, border: Border) -> bool:
         return bool(self.owners[border.first] != self.owners[border.second])
 
@@ -82,6 +93,8 @@ class _Merger:
         lighter = min(border[:2], key=lambda k: self.landscape.found.model.weights[0, k])
         if border.unseen > _CONFUSED and (self.owners == self.owners[lighter]).sum() == 1:
             return True
+        if self.are_two_bells(border):
+            return False
         if border.confusion > _CONFUSED:
             return self.fall(border) < _BRIDGE
         lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low
@@ -105,9 +118,11 @@ class _Merger:
         whole = self.landscape.dip(border.first, border.second, self.owners)
         return not (whole.is_real or whole.has_shoulder)
 
-    def differ_in_one_rating(self, border: Border) -> bool:
+    def differ_in_ratings(self, border: Border) -> bool:
         """A level that is seldom chosen makes a dip, which the other columns must bear out."""
         model, pair = self.landscape.found.model, list(border[:2])
+        if len(self.ratings) == model.means.shape[-1] and self.shares[pair].min() < _PATTERN:
+            return True
         gap = np.diff(model.means[0, pair], axis=0)[0]
         if len(gap) == 1 or not self.ratings or self.fall(border) > -np.log(_SELDOM):
             return False
@@ -117,6 +132,27 @@ class _Merger:
         if without_each[self.ratings].min() > _BIMODAL**2:
             return False
         return self.landscape.dip(border.first, border.second).ratio > _SELDOM
+
+    def are_two_bells(self, border: Border) -> bool:
+        """Two Gaussians on their own, with a shoulder that no skew explains, overlap as groups."""
+        pair = border[:2]
+        others = (other for other in self.landscape.borders if len({*pair, *other[:2]}) == 3)
+        if border.elongation > _END_TO_END or any(other.confusion > _ALONE for other in others):
+            return False
+        if not self.landscape.dip(*pair).has_shoulder:
+            return False
+        return self.landscape.gain_over_skew(*pair, np.array(pair)) > _DECISIVE
+
+    def is_a_tail(self, border: Border) -> bool:
+        """A long tail that runs across the columns has no scale to shorten it, and breaks up."""
+        pair, shares = list(border[:2]), self.shares
+        if np.count_nonzero(self.owners == self.owners[min(pair, key=shares.item)]) > 1:
+            return False
+        if self.landscape.dip(border.first, border.second).depth > _SURE_DEPTH:
+            return False
+        # Lighter groups count too, since they may be the rest of the tail.
+        counted = np.isin(self.owners, self.owners[pair]) | (shares < shares[pair].min())
+        return self.landscape.gain_over_skew(*border[:2], np.flatnonzero(counted)) < 0
 
     def join(self, border: Border) -> None:
         self.merges.append(Merge(border.first, border.second))

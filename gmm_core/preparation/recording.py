@@ -71,8 +71,14 @@ class Recording:
         return Reading(fitted, intervals, zeros, unusable)
 
     def unrounded(self, fitted: Floats, offsets: Floats) -> Floats:
-        """Each value moved by an offset, in widths of its rounding interval."""
-        moved = self.scale.forward(self.resolution.spread(self.scale.back(fitted), offsets))
+        """Each value moved by the sum of its offsets, each up to half of its rounding interval."""
+        # Draws on a ladder are smooth as they are.
+        offset = offsets[0] if self.resolution.ladder else offsets.sum(axis=0)
+        values = self.scale.back(fitted)
+        moved = self.scale.forward(self.resolution.spread(values, offset))
+        # A cell that would leave the scale goes the other way. Left in place, those would pile up.
+        if (off := ~np.isfinite(moved) & np.isfinite(fitted)).any():
+            moved[off] = self.scale.forward(self.resolution.spread(values[off], -offset[off]))
         return np.where(np.isfinite(moved), moved, fitted)
 
     def write(self, fitted: Floats) -> Floats:
@@ -190,7 +196,7 @@ def _quantiles(column: Tally, resolution: Resolution) -> Floats:
     marks = (np.arange(1, count - 1) + 0.5) / count * ends[-1]
     at = np.searchsorted(ends, marks)
     offsets = 0.5 - (ends[at] - marks) / counts[at]
-    return np.sort(values[at] + offsets * resolution.width_at(values[at])) if count > 3 else values
+    return np.sort(resolution.spread(values[at], offsets)) if count > 3 else values
 
 
 def _fences(column: Tally, scale: Scale) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.preparation.ladders import Ladder, find_ladder
 
 _NEIGHBOURS = 12  # distinct values on each side: enough to reach the next ten among units
 _COMPARABLE = 4  # values on one grid differ in count by less than this factor
@@ -17,8 +18,6 @@ _FEWEST_VALUES = 12  # a column with fewer is a rating or a code, and has no poi
 _LEAST_MASS_ROWS, _LEAST_MASS_SHARE = 10, 0.01  # less could be chance, and is too slight to matter
 _PILED, _SURELY = 1.5, 3.0  # times the count expected; and standard errors above it
 _LEVEL = 1.3  # times the counts that follow it; a count any higher is on a slope
-_FEWEST_RUNGS, _ROWS_ON_A_RUNG = 5, 5  # with fewer, measured values could look like a ladder
-_STEADY = 2.5  # times its usual rise, so that one rung may be empty
 _ON_THE_GRID = 1e-6
 _MOST_VALUES = 20_000  # with more, rounding is too fine to matter, and one step will do
 
@@ -46,7 +45,7 @@ class Resolution:
     steps: Floats  # zero where no value repeats
     point_masses: tuple[PointMass, ...] = ()
     heaps: tuple[float, ...] = ()  # coarser steps, to which some of the rows were rounded
-    is_ladder: bool = False  # the `places` are then the only values that are recorded
+    ladder: Ladder | None = None
 
     def step_at(self, values: Floats, between: bool = True) -> Floats:
         """Unless it may lie `between` those of two places, it is that of the nearer."""
@@ -64,20 +63,16 @@ class Resolution:
         return widths
 
     def spread(self, values: Floats, offsets: Floats) -> Floats:
-        """Each value moved by an offset from −1 to 1, in widths of its own interval."""
+        """Each value moved by an offset, in widths of its interval: on a ladder, up to a half."""
         moved = values + offsets * self.width_at(values)
-        if not self.is_ladder:
+        if self.ladder is None:
             return moved
-        # Rungs meet halfway by ratio, and the outermost reach as far outwards.
-        logs = np.pad(np.log(self.places), 1, "reflect", reflect_type="odd")
-        rungs = np.arange(len(logs))
-        places = np.interp(values, self.places, rungs[1:-1]) + offsets
-        return np.where(values > 0, np.exp(np.interp(places, rungs, logs)), moved)
+        return np.where(values > 0, self.ladder.spread(values, offsets + 0.5), moved)
 
     def rounded(self, values: Floats, origin: float) -> Floats:
         """To the grid, on which `origin` lies."""
-        if self.is_ladder:
-            return self.places[np.searchsorted(np.sqrt(self.places[1:] * self.places[:-1]), values)]
+        if self.ladder:
+            return self.ladder.rungs[self.ladder.nearest(values)]
         if not self.steps.any():
             return values
         steps = self.step_at(values, between=False)
@@ -121,10 +116,13 @@ def resolution_of(column: Tally) -> Resolution:
     )
     if len(values) < 2 or counts.max() < 2:
         return Resolution(np.zeros(1), np.zeros(1))
-    if values[0] >= 0 and _is_ladder(rungs := values[values > 0], counts.sum()):
-        return Resolution(rungs, np.gradient(rungs), is_ladder=True)
     heavy = _point_masses(counts)
     masses = tuple(_point_mass(values, counts, at) for at in heavy.tolist())
+    if ladder := find_ladder(values, counts):
+        # A wide bin holds many rows, and is no point mass. Zero reaches up to the first bin.
+        zero = tuple(mass for mass in masses if mass.value == 0)
+        steps = np.r_[2 * ladder.ends[0, 0], np.ptp(ladder.ends, axis=0)]
+        return Resolution(values, steps[-len(values) :], zero, ladder=ladder)
     values, counts = np.delete(values, heavy), np.delete(counts, heavy)
     # Counts are often commonest at zero, which is no preference for a digit.
     return Resolution(*_steps(values, counts), masses, _heaps(values[1:], counts[1:]))
@@ -132,15 +130,6 @@ def resolution_of(column: Tally) -> Resolution:
 
 def _are_multiples(values: Floats, step: float) -> Mask:
     return np.abs(values / step - np.round(values / step)) < _ON_THE_GRID
-
-
-def _is_ladder(values: Floats, rows: float) -> bool:
-    """Whether a few values grow by about a steady factor, as dilutions and pay brackets do."""
-    if not _FEWEST_RUNGS <= len(values) <= min(2 * _NEIGHBOURS, rows / _ROWS_ON_A_RUNG):
-        return False
-    gaps, rises = np.diff(values), np.diff(np.log(values[1:]))
-    is_steady = np.abs(np.log(rises / np.median(rises))).max() < np.log(_STEADY)
-    return bool(is_steady and gaps[-1] > _COMPARABLE * gaps.min())
 
 
 def _heaps(values: Floats, counts: np.ndarray) -> tuple[float, ...]:

@@ -152,7 +152,7 @@ class Features:
         """
         if self.loadings is not None:
             return rows
-        offsets = rng.uniform(-0.5, 0.5, (1 + smooth, *rows.T.shape)).sum(axis=0)
+        offsets = rng.uniform(-0.5, 0.5, (1 + smooth, *rows.T.shape)).swapaxes(0, 1)
         return np.column_stack(list(map(Recording.unrounded, self.recordings, rows.T, offsets)))
 
     def restore(self, rows: Floats, zeros: Mask | None = None) -> pd.DataFrame:

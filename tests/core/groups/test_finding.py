@@ -195,3 +195,27 @@ def test_ordinary_rows_are_flagged_at_the_stated_rate(rate, rng):
         rate, rel=0.5
     )
     assert groups.unusual([[3, 3, 9]], rate).all()
+
+
+def turned(rows, rng):
+    """So that no column's scale can straighten them."""
+    return rows @ np.linalg.qr(rng.normal(size=(rows.shape[1],) * 2))[0]
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(300, 6), (800, 12)])
+def test_a_long_tail_across_the_columns_is_no_group(rows, columns):
+    counts = []
+    for rng in map(np.random.default_rng, range(8)):
+        table = rng.normal(size=(rows, columns))
+        table[:, 0] = 2.5 * np.exp(0.9 * table[:, 0])
+        counts.append(find_groups(turned(table, rng)).n_groups)
+    assert counts.count(1) >= 7
+
+
+@pytest.mark.parametrize("columns", [2, 6])
+@pytest.mark.parametrize(("share", "apart"), [(0.3, 3.2), (0.07, 4)])
+def test_two_gaussians_that_overlap_are_two_groups(columns, share, apart, rng):
+    table = rng.normal(size=(1500, columns))
+    table[: int(1500 * share), 0] += apart
+    groups = find_groups(turned(table, rng))
+    np.testing.assert_allclose(sorted(groups.shares), [share, 1 - share], atol=0.03)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from gmm_core import find_groups, fit_table, read_table
+from gmm_core.preparation.rounding import resolution_of, tally
 
 BRACKETS = [10, 15, 25, 35, 50, 75, 100, 150, 200]
 
@@ -19,11 +20,16 @@ def heaped(values, rng):
     return (values / steps).round() * steps
 
 
+def to_one_figure(values):
+    return np.array([float(f"{value:.0e}") for value in values])
+
+
 # Each records standard normal values, or two groups of them.
 RECORDED = {
     "even bins": lambda z, rng: histogram(40 + 5 * z, list(range(28, 84, 2))),
     "widening bins": lambda z, rng: histogram(np.exp(3.2 + 0.35 * z), BRACKETS),
     "dilutions": lambda z, rng: {"titre": 10 * 2 ** (4 + 1.2 * z).round().clip(0)},
+    "one figure": lambda z, rng: {"staff": to_one_figure(np.exp(3 + 0.8 * z))},
     "fives and tens": lambda z, rng: {"pressure": heaped(80 + 9 * z, rng)},
     "a slight ceiling": lambda z, rng: {"mark": (93 - 8 * z).round().clip(max=100)},
 }
@@ -68,3 +74,27 @@ def test_rows_below_the_limit_in_every_column_are_no_group():
     rng = np.random.default_rng(204)
     rows = rng.multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]], 1500, method="cholesky")
     assert find_groups(np.exp(rows).clip(0.5).round(3)).n_groups == 1
+
+
+@pytest.mark.parametrize("spread", [0.5, 2])
+def test_one_significant_figure_makes_no_groups_and_is_kept(spread, rng):
+    amounts = to_one_figure(np.exp(4.6 + spread * rng.normal(size=30_000)))
+    groups = find_groups(amounts)
+    assert groups.n_groups == 1
+    assert set(groups.sample(1000, rng)[0]["1"]) <= set(amounts)
+
+
+def test_a_count_that_is_mostly_one_is_one_population(rng):
+    assert find_groups(rng.zipf(2.2, 5000)).n_groups == 1
+
+
+def test_a_stray_count_makes_no_ladder_of_the_rest():
+    counts = np.repeat([*range(12), 13, 19], [401, 447, 290, 188, 93, 37, 22, 13, 3, 2, 1, 1, 1, 1])
+    assert resolution_of(tally(counts.astype(float), None)).ladder is None
+
+
+def test_a_few_people_who_answer_all_alike_are_no_group(rng):
+    traits = rng.normal(size=(2000, 5))[:, np.arange(20) % 5]
+    answers = np.clip(np.round(3.5 + traits + rng.normal(size=traits.shape)), 1, 6)
+    answers[:14] = np.where(np.arange(20) % 2, 1, 6)
+    assert find_groups(answers).n_groups == 1
