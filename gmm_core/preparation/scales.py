@@ -26,6 +26,11 @@ _MOST_COMPONENTS = 3
 _STEPS = 20
 _NARROWEST = 1e-3  # of the column's variance; a component on fewer quantiles would be a spike
 _LONG_TAIL = 6  # the size that one value in 20 exceeds, over the median size; 3 for a normal column
+_STANDARD = 2e-3  # how near 0 and 1 a standardised column's mean and deviation are, once rounded
+_TAILS = np.array([0.05, 0.5, 0.95])
+_LOPSIDED = 2.5  # one tail over the other; a smaller group beside a larger seldom makes so much
+_FEWEST_STEPS = 5
+_STRAIGHT = 0.1  # of the median's distance from the origin: any nearer, the asinh is no logarithm
 _NEAR_THE_TOP = 0.9  # a column of shares comes at least this close to 1, or to 100
 
 
@@ -87,6 +92,8 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
     match kind:
         case "log" | "root":
             return Scale(kind, step if low <= 0 else 0.0)
+        case "signed" if restored := _from_lost_origin(ordered, step):
+            return restored
         case "signed":
             sizes = np.abs(ordered[ordered != 0])
             return Scale(kind, 0.0, float(np.median(sizes)) if len(sizes) else 1.0)
@@ -112,7 +119,10 @@ def find_scale(
     kinds: list[ScaleKind] = (
         ["none"] if low < 0 else ["none", "log"] if floored else ["none", "root", "log"]
     )
-    if low < 0 and np.quantile(np.abs(quantiles), 0.95) > _LONG_TAIL * np.median(np.abs(quantiles)):
+    sizes = np.abs(quantiles)
+    if low < 0 and (
+        _from_lost_origin(ordered, step) or np.quantile(sizes, 0.95) > _LONG_TAIL * np.median(sizes)
+    ):
         kinds.append("signed")
     if low >= 0 and not capped and any(_NEAR_THE_TOP * top <= high <= top for top in (1, 100)):
         kinds.append("share")
@@ -128,6 +138,23 @@ def find_scale(
     # A bend that merely suits where the peaks happen to lie leaves one Gaussian no better off.
     scores[scores[:, 0] > scores[0, 0]] = np.inf
     return scales[int(scores.min(axis=1).argmin())]
+
+
+def _from_lost_origin(ordered: Floats, step: float) -> Scale | None:
+    """For a standardised column: about the point from which a logarithm makes its tails equal.
+
+    Any other column keeps its own zero, since a free origin can bend a real group into a tail.
+    """
+    if max(abs(ordered.mean()), abs(ordered.std() - 1) - 1 / len(ordered)) > _STANDARD:
+        return None
+    low, middle, high = ordered[(_TAILS * len(ordered)).astype(int)]
+    short, long = sorted([middle - low, high - middle])
+    # A short side of only a few steps is a pile, not a tail.
+    if short < _FEWEST_STEPS * step or long < _LOPSIDED * short:
+        return None
+    distance = short * long / (long - short)
+    origin = middle - distance * np.sign(high + low - 2 * middle)
+    return Scale("signed", float(-origin), float(distance * _STRAIGHT))
 
 
 def _extent(ordered: Floats) -> tuple[float, float]:

@@ -197,6 +197,12 @@ def test_ordinary_rows_are_flagged_at_the_stated_rate(rate, rng):
     assert groups.unusual([[3, 3, 9]], rate).all()
 
 
+def test_a_skewed_population_stays_one_when_it_was_standardised():
+    for rng in map(np.random.default_rng, range(6)):
+        spend = np.exp(rng.normal(size=(300, 1)) * 0.7 + rng.normal(size=(300, 5)) * 0.7)
+        assert find_groups((spend - spend.mean(axis=0)) / spend.std(axis=0)).n_groups == 1
+
+
 def turned(rows, rng):
     """So that no column's scale can straighten them."""
     return rows @ np.linalg.qr(rng.normal(size=(rows.shape[1],) * 2))[0]
