@@ -40,18 +40,24 @@ class Components:
         return self.evidence - charge * float(np.sqrt(self.model.weights).sum())
 
 
-def find_components(data: TrainingData, rng: np.random.Generator, least: int = 1) -> Components:
+def find_components(
+    data: TrainingData, ratings: list[int], rng: np.random.Generator, least: int = 1
+) -> Components:
     """The best count that is at least `least`, on rows that are complete and untied."""
     is_rugged = data.n_columns > FEW_COLUMNS and data.n_rows <= _EFFORT.few_rows * data.n_columns
-    found = [_search(data, rng, least) for _ in range(_EFFORT.searches if is_rugged else 1)]
+    found = [
+        _search(data, ratings, rng, least) for _ in range(_EFFORT.searches if is_rugged else 1)
+    ]
     charge = max(map(_misfit_charge, found))
     return max(found, key=lambda each: each.merit(charge))
 
 
-def _search(data: TrainingData, rng: np.random.Generator, least: int) -> Components:
+def _search(
+    data: TrainingData, ratings: list[int], rng: np.random.Generator, least: int
+) -> Components:
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
     for start in _EFFORT.flat_starts if data.n_columns <= FEW_COLUMNS else _EFFORT.starts:
-        path = _descend(data, max(min(start, most), least), least, rng)
+        path = _descend(data, ratings, max(min(start, most), least), least, rng)
         charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
         best = max(path, key=lambda stage: stage.merit(charge))
         if best.count < _EFFORT.crowded * start or start >= most:
@@ -106,11 +112,11 @@ def settle(
 
 
 def _descend(
-    data: TrainingData, count: int, least: int, rng: np.random.Generator
+    data: TrainingData, ratings: list[int], count: int, least: int, rng: np.random.Generator
 ) -> list[Components]:
     starts = varied_starts(data, count, _EFFORT.models, rng, None)
     shape = starts.pooled()[0] + 1e-3 * np.eye(data.n_columns)
-    prior = Shrinkage(data, shape, _FIRST_STRENGTH * (data.n_columns / 2) ** 3)
+    prior = Shrinkage(data, shape, _FIRST_STRENGTH * (data.n_columns / 2) ** 3, ratings)
     path = [settle(prior, starts, _EFFORT.opening, _EFFORT.opening_steps)]
     while path[-1].count > least:
         prior, model = path[-1].prior, path[-1].model

@@ -26,7 +26,7 @@ from gmm_core.groups.components import (
     settle,
 )
 from gmm_core.groups.merging import Hierarchy, merge_components
-from gmm_core.groups.unrounding import listed, unrounded
+from gmm_core.groups.unrounding import levelled, listed, unrounded
 from gmm_core.kernel.batch import gaussian_terms
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
@@ -66,29 +66,33 @@ def find_structure(
     few, many = (subsampler.rows(size) for size in (first, _EFFORT.more_rows))
     recorded = unrounded(few, features, rng)
     drawn = subsampler.completed(recorded)
-    found = _redrawn(find_components(drawn, rng, least), recorded, rng)
+    found = _redrawn(find_components(drawn, features.ratings, rng, least), recorded, rng)
     if watcher and (many is not few or not recorded.is_complete):
-        watcher(_structure(found, recorded, data, features))
+        watcher(_structure(found, recorded, data, features, subsampler.rng(1)))
     if not recorded.is_complete:
         # The first draws came from a rough model, and may have hidden a group or made one.
-        found = find_components(_fairly_drawn(found, recorded, rng), rng, least)
+        found = find_components(_fairly_drawn(found, recorded, rng), features.ratings, rng, least)
     if many is not few:
         recorded = unrounded(many, features, rng)
         found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
     if found.count > least or least == 1:
         found = _redrawn(found, recorded, rng)
-    return _structure(found, recorded, data, features)
+    return _structure(found, recorded, data, features, rng)
 
 
 def _structure(
-    found: Components, recorded: TrainingData, data: TrainingData, features: Features
+    found: Components,
+    recorded: TrainingData,
+    data: TrainingData,
+    features: Features,
+    rng: np.random.Generator,
 ) -> Structure:
     # A missing cell says nothing against two groups, but a limit that hides their difference does.
     mixture = Mixture(*(part[0] for part in found.model))
     bounds = None if recorded.intervals is None else recorded.intervals.mT
     responsibilities = mixture.responsibilities(found.prior.data.columns.T, bounds)
     landscape = survey(found, responsibilities)
-    hierarchy = merge_components(landscape, features.ratings)
+    hierarchy = merge_components(landscape, levelled(found.prior.data, features), rng)
     box = found.prior.box * data.scale + data.centre
     return Structure(
         data.to_mixture(found.model), found.prior.background, box, hierarchy, landscape

@@ -5,7 +5,6 @@ stretch of density. Groups that remain are distinct if the density dips between 
 it does not. The merges go on past the groups, to one, so that any count is at hand.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ import numpy as np
 from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.borders import Border, Landscape
 from gmm_core.groups.components import FEW_COLUMNS
+from gmm_core.groups.ordinal import gain_in_traits
 
 # Gaussians that merely share out one skewed or heavy-tailed population confuse a sixth of their
 # rows or more. Two that are 3 standard deviations apart confuse a tenth.
@@ -54,8 +54,9 @@ class Hierarchy:
         return self.merges[len(self.merges) + 1 - count :]
 
 
-def merge_components(landscape: Landscape, ratings: Sequence[int]) -> Hierarchy:
-    merger = _Merger(landscape, ratings)
+def merge_components(landscape: Landscape, levels: Floats, rng: np.random.Generator) -> Hierarchy:
+    """`levels` are the landscape's columns, with each rating as it was given."""
+    merger = _Merger(landscape, levels, rng)
     # The weaker reasons come later, so that a broad piece goes where it shares most rows.
     reasons = [merger.belong_together, merger.share_a_slope, merger.differ_in_ratings]
     # A piece that was tried before the one between it and the body is tried again.
@@ -70,11 +71,13 @@ def merge_components(landscape: Landscape, ratings: Sequence[int]) -> Hierarchy:
 
 
 class _Merger:
-    def __init__(self, landscape: Landscape, ratings: Sequence[int]) -> None:
-        self.landscape, self.ratings = landscape, list(ratings)
+    def __init__(self, landscape: Landscape, levels: Floats, rng: np.random.Generator) -> None:
+        self.landscape, self.levels, self.rng = landscape, levels, rng
+        self.ratings = landscape.found.prior.ratings
         self.owners = np.arange(len(landscape.peaks))
         self.tops = landscape.peaks.copy()  # of each component's group
         self.merges: list[Merge] = []
+        self._judged: set[bytes] = set()
 
     @property
     def shares(self) -> Floats:
@@ -119,19 +122,26 @@ class _Merger:
         return not (whole.is_real or whole.has_shoulder)
 
     def differ_in_ratings(self, border: Border) -> bool:
-        """A level that is seldom chosen makes a dip, which the other columns must bear out."""
-        model, pair = self.landscape.found.model, list(border[:2])
-        if len(self.ratings) == model.means.shape[-1] and self.shares[pair].min() < _PATTERN:
+        """Short scales make dips of their own: at a seldom-chosen level, and between their ends."""
+        data, model = self.landscape.found.prior.data, self.landscape.found.model
+        pair, others = list(border[:2]), np.delete(np.arange(data.n_columns), self.ratings)
+        if data.n_columns == 1 or not self.ratings:
+            return False
+        if not len(others) and self.shares[pair].min() < _PATTERN:
             return True
-        gap = np.diff(model.means[0, pair], axis=0)[0]
-        if len(gap) == 1 or not self.ratings or self.fall(border) > -np.log(_SELDOM):
+        members = self.owners == self.owners[pair, None]
+        # Two groups are judged once, across their highest pass.
+        if (both := members.any(axis=0).tobytes()) in self._judged:
             return False
-        precision = np.linalg.inv(model.covariances[0, pair].mean(axis=0))
-        pulls = precision @ gap
-        without_each = gap @ pulls - pulls**2 / np.diag(precision)
-        if without_each[self.ratings].min() > _BIMODAL**2:
+        self._judged.add(both)
+        gap = np.diff(model.means[0, pair], axis=0)[0, others]
+        spread = model.covariances[0, pair].mean(axis=0)[np.ix_(others, others)]
+        if gap @ np.linalg.solve(spread, gap) > _BIMODAL**2:
             return False
-        return self.landscape.dip(border.first, border.second).ratio > _SELDOM
+        if self.landscape.dip(border.first, border.second, self.owners).ratio < _SELDOM:
+            return False
+        sides = members @ self.landscape.responsibilities.T * data.row_weights
+        return gain_in_traits(self.levels, self.ratings, sides, self.rng) < _DECISIVE
 
     def are_two_bells(self, border: Border) -> bool:
         """Two Gaussians on their own, with a shoulder that no skew explains, overlap as groups."""

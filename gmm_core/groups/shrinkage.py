@@ -26,6 +26,8 @@ _STRONGEST_MEAN_PRIOR = 1.0  # in rows
 LEAST_BACKGROUND = 1e-3  # its share is never quite gone, so that it can grow
 _MOST_BACKGROUND = 0.4  # with more, it would take evenly filled groups too
 _RANGE_ROWS = 20  # few rows understate their range, by about this many in their number
+# Ordinary answers fill a short scale almost evenly. Over a wider range, the background leaves them.
+_PAST_RATINGS = 0.15
 _SURE_CORRELATIONS = 3  # rows for each column, beyond which correlations are shrunk ever less
 _RIDGE = 1e-12
 
@@ -47,6 +49,7 @@ class Shrinkage:
     data: TrainingData
     shape: Floats  # the typical covariance
     strength: float
+    ratings: list[int]  # those columns
     mean_strength: float = 0.1
     background: float = 0.02
 
@@ -55,6 +58,7 @@ class Shrinkage:
         """The background's extent, shape (2, columns)."""
         low, high = self.data.columns.min(axis=1), self.data.columns.max(axis=1)
         margin = (high - low) * _RANGE_ROWS / self.data.total / 2
+        margin[self.ratings] += (high - low)[self.ratings] * _PAST_RATINGS
         return np.array([low - margin, high + margin])
 
     @cached_property

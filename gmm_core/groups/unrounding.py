@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gmm_core.arrays import Floats
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.groups.components import FEW_COLUMNS
 from gmm_core.preparation.floor import Floor
@@ -40,3 +41,11 @@ def unrounded(data: TrainingData, features: Features, rng: np.random.Generator) 
         ends, shares = data.intervals[:, j, own], rng.random(np.count_nonzero(own))
         columns[j, own] = within_bins(ends, data.row_weights[own], slice(None), shares)
     return replace(data, intervals=np.where(binned, np.nan, data.intervals)).by_pattern()
+
+
+def levelled(data: TrainingData, features: Features) -> Floats:
+    """The columns of unrounded rows, with each rating back on its levels."""
+    columns = data.columns.copy()
+    for j in features.ratings:
+        columns[j] = features.recordings[j].write(columns[j] * data.scale[j] + data.centre[j])
+    return columns

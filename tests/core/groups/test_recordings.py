@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import find_groups, fit_table, read_table
+from gmm_core.groups.ordinal import latent_traits
 from gmm_core.preparation.rounding import resolution_of, tally
 
 BRACKETS = [10, 15, 25, 35, 50, 75, 100, 150, 200]
@@ -98,3 +100,22 @@ def test_a_few_people_who_answer_all_alike_are_no_group(rng):
     answers = np.clip(np.round(3.5 + traits + rng.normal(size=traits.shape)), 1, 6)
     answers[:14] = np.where(np.arange(20) % 2, 1, 6)
     assert find_groups(answers).n_groups == 1
+
+
+@pytest.mark.parametrize("cuts", [[0.3], [0, 0.7, 1.3], [-1.5, -0.8, 0, 0.7]])
+def test_one_trait_on_a_short_scale_is_one_population(cuts, rng):
+    traits = 0.8 * rng.normal(size=(1000, 1)) + 0.6 * rng.normal(size=(1000, 8))
+    assert find_groups(np.digitize(traits, cuts)).n_groups == 1
+
+
+@pytest.mark.parametrize("cuts", [[0], [-0.9, -0.3, 0.3, 0.9]])
+def test_classes_of_answers_are_groups_and_not_background(cuts, rng):
+    classes = rng.integers(2, size=800)
+    traits = rng.normal(size=(800, 20)) + np.outer(classes - 0.5, np.resize([1.3, -1.3], 20))
+    assert adjusted_rand_score(classes, find_groups(np.digitize(traits, cuts)).labels) > 0.9
+
+
+def test_the_traits_behind_ratings_have_the_true_correlation(rng):
+    traits = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 5000).T
+    drawn = latent_traits(np.digitize(traits, [0.4]).astype(float), [0, 1], rng)
+    assert np.corrcoef(drawn)[0, 1] == pytest.approx(0.7, abs=0.05)
