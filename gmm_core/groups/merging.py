@@ -5,12 +5,13 @@ stretch of density. Groups that remain are distinct if the density dips between 
 it does not. The merges go on past the groups, to one, so that any count is at hand.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.borders import Border, Landscape
 from gmm_core.groups.components import FEW_COLUMNS
 from gmm_core.groups.ordinal import gain_in_traits
@@ -58,12 +59,13 @@ def merge_components(landscape: Landscape, levels: Floats, rng: np.random.Genera
     """`levels` are the landscape's columns, with each rating as it was given."""
     merger = _Merger(landscape, levels, rng)
     # The weaker reasons come later, so that a broad piece goes where it shares most rows.
-    reasons = [merger.belong_together, merger.share_a_slope, merger.differ_in_ratings]
-    # A piece that was tried before the one between it and the body is tried again.
-    for reason in (*reasons, merger.is_a_tail, merger.is_a_tail):
+    for reason in (merger.belong_together, merger.share_a_slope):
         for border in landscape.borders:
             if merger.parts(border) and reason(border):
                 merger.join(border)
+    for reason in (merger.differ_in_ratings, merger.is_a_tail):
+        for border in filter(reason, merger.highest_passes()):
+            merger.join(border)
     n_groups = len(landscape.peaks) - len(merger.merges)
     while apart := list(filter(merger.parts, landscape.borders)):
         merger.join(min(apart, key=lambda border: merger.fall(border) - border.confusion))
@@ -77,7 +79,6 @@ class _Merger:
         self.owners = np.arange(len(landscape.peaks))
         self.tops = landscape.peaks.copy()  # of each component's group
         self.merges: list[Merge] = []
-        self._judged: set[bytes] = set()
 
     @property
     def shares(self) -> Floats:
@@ -86,6 +87,23 @@ class _Merger:
 
     def parts(self, border: Border) -> bool:
         return bool(self.owners[border.first] != self.owners[border.second])
+
+    def highest_passes(self) -> Iterator[Border]:
+        """One between each two groups, highest first, and again whenever either has grown."""
+        seen: set[bytes] = set()
+        merged = -1
+        while merged < len(self.merges):
+            merged = len(self.merges)
+            for border in filter(self.parts, self.landscape.borders):
+                if (both := self._both(border).tobytes()) not in seen:
+                    seen.add(both)
+                    yield border
+
+    def _both(self, border: Border) -> Mask:
+        """The components of the two groups."""
+        return (self.owners == self.owners[border.first]) | (
+            self.owners == self.owners[border.second]
+        )
 
     def fall(self, border: Border) -> float:
         """From the peak of the lower of the two groups, down to this pass."""
@@ -129,19 +147,16 @@ class _Merger:
             return False
         if not len(others) and self.shares[pair].min() < _PATTERN:
             return True
-        members = self.owners == self.owners[pair, None]
-        # Two groups are judged once, across their highest pass.
-        if (both := members.any(axis=0).tobytes()) in self._judged:
+        dip = self.landscape.dip(border.first, border.second, self.owners)
+        if dip.ratio < _SELDOM:
             return False
-        self._judged.add(both)
         gap = np.diff(model.means[0, pair], axis=0)[0, others]
         spread = model.covariances[0, pair].mean(axis=0)[np.ix_(others, others)]
-        if gap @ np.linalg.solve(spread, gap) > _BIMODAL**2:
-            return False
-        if self.landscape.dip(border.first, border.second, self.owners).ratio < _SELDOM:
-            return False
+        # Less is asked of the traits where the dip is deep, or the other columns bear it out.
+        bar = _DECISIVE * dip.ratio * (gap @ np.linalg.solve(spread, gap) < _BIMODAL**2)
+        members = self.owners == self.owners[pair, None]
         sides = members @ self.landscape.responsibilities.T * data.row_weights
-        return gain_in_traits(self.levels, self.ratings, sides, self.rng) < _DECISIVE
+        return bool(gain_in_traits(self.levels, self.ratings, sides, self.rng) < bar)
 
     def are_two_bells(self, border: Border) -> bool:
         """Two Gaussians on their own, with a shoulder that no skew explains, overlap as groups."""
@@ -161,10 +176,10 @@ class _Merger:
         if self.landscape.dip(border.first, border.second).depth > _SURE_DEPTH:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
-        counted = np.isin(self.owners, self.owners[pair]) | (shares < shares[pair].min())
+        counted = self._both(border) | (shares < shares[pair].min())
         return self.landscape.gain_over_skew(*border[:2], np.flatnonzero(counted)) < 0
 
     def join(self, border: Border) -> None:
         self.merges.append(Merge(border.first, border.second))
-        both = np.isin(self.owners, self.owners[[border.first, border.second]])
+        both = self._both(border)
         self.owners[both], self.tops[both] = self.owners[border.first], self.tops[both].max()

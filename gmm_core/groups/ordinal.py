@@ -48,7 +48,7 @@ def latent_traits(columns: Floats, ratings: list[int], rng: np.random.Generator)
         _, levels, counts = np.unique(columns[j], return_inverse=True, return_counts=True)
         shares = np.r_[0, counts.cumsum()] / counts.sum()
         cuts[j] = ndtri(shares)[[levels, levels + 1]]
-    precision: Floats = np.eye(len(columns))
+    precision: np.ndarray = np.eye(len(columns))
     for _ in range(_SWEEPS):
         for j, ends in cuts.items():
             mean, spread = (

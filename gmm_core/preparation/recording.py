@@ -17,6 +17,7 @@ from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale,
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 _OPEN = (-np.inf, np.inf)
 _MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps to their range
+_SHORT_SCALE = 7  # levels; a count with more has a tail worth shortening
 _SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
 
 
@@ -128,8 +129,8 @@ def find_recording(
     resolution = resolution_of(rest) if rest is not column else resolution
     distinct = np.unique(rest.values)
     step = float(resolution.step_at(distinct[:1])[0] or np.abs(distinct[distinct != 0]).min())
-    if kind is None and len(distinct) <= 2:
-        scale = Scale()  # any other would only bend the two values' rounding intervals
+    if kind is None and len(distinct) <= _SHORT_SCALE and not resolution.ladder:
+        scale = Scale()  # any other would only bend the few values' rounding intervals
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
         floored = limits[0] > 0 or (typed is not None and bool(np.isinf(typed[:, 0]).any()))

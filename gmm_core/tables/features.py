@@ -17,6 +17,7 @@ from gmm_core.tables.table import Table
 
 LOG_OF_COUNT = Scale("log", 1.0)
 
+_ROWS_FOR_ROUNDING = 2_000
 _FORMULAS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})", "root": "√({})"}
 _FORMULAS |= {"signed": "asinh({})", "share": "logit({})"}
 
@@ -151,7 +152,7 @@ class Features:
         `smooth` draws reach into the next intervals, and so leave no steps in the density.
         """
         if self.loadings is not None:
-            return rows
+            return rows + self._rounding_errors(len(rows), rng)
         offsets = rng.uniform(-0.5, 0.5, (1 + smooth, *rows.T.shape)).swapaxes(0, 1)
         return np.column_stack(list(map(Recording.unrounded, self.recordings, rows.T, offsets)))
 
@@ -169,6 +170,13 @@ class Features:
         for j, none in zip(self.zero_columns, () if zeros is None else zeros.T, strict=False):
             columns[self.columns[j]][none] = 0
         return pd.DataFrame(columns)
+
+    def _rounding_errors(self, count: int, rng: np.random.Generator) -> Floats:
+        """On the principal components, where those of many columns add up to a Gaussian."""
+        assert self.loadings is not None
+        plain = (own.resolution.steps.min() * (own.scale.kind == "none") for own in self.recordings)
+        errors = self.loadings * np.fromiter(plain, float) / np.sqrt(12)
+        return rng.multivariate_normal(np.zeros(len(errors)), errors @ errors.T, count)
 
     def _projected(self, rows: Floats) -> Floats:
         """A missing cell counts as its column's mean, but a row with no cell stays empty."""
@@ -211,9 +219,15 @@ def find_features(
     reduce = len(columns) > WIDE if principal is None else principal > 0
     shared = reduce and share_a_unit(values)
 
+    # Sorted, so that the same rows are taken in whatever order they come.
+    some = (
+        np.nansum(values, 1).argsort()[:: len(values) // _ROWS_FOR_ROUNDING + 1] if shared else []
+    )
+
     def recording(j: int, name: str) -> Recording:
         if shared and name not in kinds:
-            return Recording()
+            # Only its rounding is wanted, which a few rows show.
+            return find_recording(values[some, j], None, "none", set_aside=False, find_piles=False)
         column, typed = values[:, j], table.intervals.get(name)
         # A projection needs a position for every cell, so there a pile is a value like any other.
         return find_recording(column, counts, kinds.get(name), set_aside, not reduce, typed)
