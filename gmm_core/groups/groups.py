@@ -84,7 +84,12 @@ class Groups:
     def sentence(self) -> str:
         """The verdict in plain words."""
         count, supported = self.n_groups, self.model.hierarchy.n_groups
-        if count == supported == 1:
+        if count == supported == 1 and len(self.model.features.zero_columns) > 1:
+            verdict = (
+                "These rows show no groups in their amounts. Groups that differ only in which "
+                "cells are zero were not looked for."
+            )
+        elif count == supported == 1:
             verdict = "These rows show no groups: they look like one population."
         elif count > supported:
             found = "one population" if supported == 1 else f"{supported} groups"

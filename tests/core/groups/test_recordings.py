@@ -86,6 +86,19 @@ def test_one_significant_figure_makes_no_groups_and_is_kept(spread, rng):
     assert set(groups.sample(1000, rng)[0]["1"]) <= set(amounts)
 
 
+def test_the_verdict_claims_no_more_than_the_amounts_where_there_are_zeros(rng):
+    amounts = np.exp(rng.normal(3, 0.5, (600, 3))).round(1)
+    assert "one population" in find_groups(amounts).sentence
+    assert "one population" not in find_groups(amounts * (rng.random((600, 3)) < 0.6)).sentence
+
+
+def test_a_long_questionnaire_is_reduced_with_its_rounding(rng):
+    traits = 0.75 * rng.normal(size=(1500, 1)) + 0.66 * rng.normal(size=(1500, 40))
+    groups = find_groups(np.digitize(traits, [0, 0.8, 1.4]))
+    assert groups.n_groups == 1
+    assert set(np.unique(groups.sample(200, rng)[0])) == {0, 1, 2, 3}
+
+
 def test_a_count_that_is_mostly_one_is_one_population(rng):
     assert find_groups(rng.zipf(2.2, 5000)).n_groups == 1
 
