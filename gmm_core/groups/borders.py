@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import expit
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.components import Components
 from gmm_core.groups.skew import gain_over_skew
 from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
@@ -77,27 +77,25 @@ class Landscape:
         dips = (self._dip(pair, a, b, self._on_the_way(pair)) for a, b in sides)
         return max(dips, key=lambda dip: (dip.is_real, dip.depth))
 
-    def gain_over_skew(self, first: int, second: int, counted: Ints) -> float:
-        """Of the `counted` components, in the direction that parts these two."""
-        data, pair = self.found.prior.data, [first, second]
-        direction = self._direction(pair)
-        width = np.sqrt((direction @ self.found.model.covariances[0, pair] @ direction).min())
+    def gain_over_skew(self, first: Mask, second: Mask, counted: Mask, dip: Dip) -> float:
+        """Of the `counted` components, in the direction that parts two sets of them best."""
+        data, (weights, means, covariances) = self.found.prior.data, self.found.model
+        sides = np.array([first, second]) * weights[0]
+        sides /= sides.sum(axis=1, keepdims=True)
+        spreads = np.tensordot(sides, covariances[0], 1)
+        direction = np.linalg.solve(spreads.sum(axis=0), (sides[1] - sides[0]) @ means[0])
+        width = np.sqrt((direction @ spreads @ direction).min()) + 1e-300
         shares = self.responsibilities[:, counted].T * data.row_weights
-        may_be_flat = not self.dip(first, second).is_real
-        return gain_over_skew(direction @ data.columns / width, shares, may_be_flat)
-
-    def _direction(self, pair: list[int]) -> Floats:
-        """That which parts two components best."""
-        _, means, covariances = (part[0, pair] for part in self.found.model)
-        return np.linalg.solve(covariances.sum(axis=0), means[1] - means[0])
+        return gain_over_skew(direction @ data.columns / width, shares, not dip.is_real)
 
     def _dip(self, pair: list[int], first: Ints, second: Ints, between: Ints) -> Dip:
         """Of two sets of components' rows, in the direction that parts this pair best.
 
         The rows of the components `between` them count too, since they fill the gap.
         """
-        data, covariances = self.found.prior.data, self.found.model.covariances[0]
-        direction = self._direction(pair)
+        data, model = self.found.prior.data, self.found.model
+        means, covariances = model.means[0], model.covariances[0]
+        direction = np.linalg.solve(covariances[pair].sum(axis=0), np.diff(means[pair], axis=0)[0])
         places = direction @ data.columns
         sides = [
             self.responsibilities[:, side].sum(axis=1) * data.row_weights

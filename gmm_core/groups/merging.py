@@ -64,7 +64,7 @@ def merge_components(landscape: Landscape, levels: Floats, rng: np.random.Genera
             if merger.parts(border) and reason(border):
                 merger.join(border)
     for reason in (merger.differ_in_ratings, merger.is_a_tail):
-        for border in filter(reason, merger.highest_passes()):
+        for border in filter(reason, merger.closest_borders()):
             merger.join(border)
     n_groups = len(landscape.peaks) - len(merger.merges)
     while apart := list(filter(merger.parts, landscape.borders)):
@@ -88,22 +88,21 @@ class _Merger:
     def parts(self, border: Border) -> bool:
         return bool(self.owners[border.first] != self.owners[border.second])
 
-    def highest_passes(self) -> Iterator[Border]:
-        """One between each two groups, highest first, and again whenever either has grown."""
+    def closest_borders(self) -> Iterator[Border]:
+        """Between each two groups, where they share most rows; again whenever either has grown."""
+        borders = sorted(self.landscape.borders, key=lambda border: -border.confusion)
         seen: set[bytes] = set()
         merged = -1
         while merged < len(self.merges):
             merged = len(self.merges)
-            for border in filter(self.parts, self.landscape.borders):
-                if (both := self._both(border).tobytes()) not in seen:
+            for border in filter(self.parts, borders):
+                if (both := self._sides(border).any(axis=0).tobytes()) not in seen:
                     seen.add(both)
                     yield border
 
-    def _both(self, border: Border) -> Mask:
-        """The components of the two groups."""
-        return (self.owners == self.owners[border.first]) | (
-            self.owners == self.owners[border.second]
-        )
+    def _sides(self, border: Border) -> Mask:
+        """The components of each of its two groups."""
+        return np.asarray(self.owners == self.owners[list(border[:2]), None])
 
     def fall(self, border: Border) -> float:
         """From the peak of the lower of the two groups, down to this pass."""
@@ -154,8 +153,7 @@ class _Merger:
         spread = model.covariances[0, pair].mean(axis=0)[np.ix_(others, others)]
         # Less is asked of the traits where the dip is deep, or the other columns bear it out.
         bar = _DECISIVE * dip.ratio * (gap @ np.linalg.solve(spread, gap) < _BIMODAL**2)
-        members = self.owners == self.owners[pair, None]
-        sides = members @ self.landscape.responsibilities.T * data.row_weights
+        sides = self._sides(border) @ self.landscape.responsibilities.T * data.row_weights
         return bool(gain_in_traits(self.levels, self.ratings, sides, self.rng) < bar)
 
     def are_two_bells(self, border: Border) -> bool:
@@ -164,22 +162,23 @@ class _Merger:
         others = (other for other in self.landscape.borders if len({*pair, *other[:2]}) == 3)
         if border.elongation > _END_TO_END or any(other.confusion > _ALONE for other in others):
             return False
-        if not self.landscape.dip(*pair).has_shoulder:
-            return False
-        return self.landscape.gain_over_skew(*pair, np.array(pair)) > _DECISIVE
+        dip, (first, second) = self.landscape.dip(*pair), self._sides(border)
+        return dip.has_shoulder and (
+            self.landscape.gain_over_skew(first, second, first | second, dip) > _DECISIVE
+        )
 
     def is_a_tail(self, border: Border) -> bool:
         """A long tail that runs across the columns has no scale to shorten it, and breaks up."""
-        pair, shares = list(border[:2]), self.shares
-        if np.count_nonzero(self.owners == self.owners[min(pair, key=shares.item)]) > 1:
-            return False
-        if self.landscape.dip(border.first, border.second).depth > _SURE_DEPTH:
+        shares = self.shares
+        piece, body = sorted(self._sides(border), key=lambda side: shares[side][0])
+        # A group of several components may be curved, which one direction would hide.
+        if piece.sum() > 1 or (dip := self.landscape.dip(*border[:2])).depth > _SURE_DEPTH:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
-        counted = self._both(border) | (shares < shares[pair].min())
-        return self.landscape.gain_over_skew(*border[:2], np.flatnonzero(counted)) < 0
+        counted = piece | body | (shares < shares[piece][0])
+        return self.landscape.gain_over_skew(piece, body, counted, dip) < 0
 
     def join(self, border: Border) -> None:
         self.merges.append(Merge(border.first, border.second))
-        both = self._both(border)
+        both = self._sides(border).any(axis=0)
         self.owners[both], self.tops[both] = self.owners[border.first], self.tops[both].max()
