@@ -2,8 +2,8 @@
 
 LANES = 16  # rows in a vector: several registers' worth, to hide the latency of the polynomials
 FEATURE_BLOCK = 3  # features summed together; their number is padded to a multiple of this
-DISTANCE_LANES = 8  # rows whose distances are found together
-AXIS_BLOCK = 4  # whitened axes found together; their number is padded to a multiple of this
+DISTANCE_LANES = 16  # rows whose distances are found together: two chains, or more, hide latency
+AXIS_BLOCK = 2  # whitened axes found together; their number is padded to a multiple of this
 
 # Of `tiles`.
 ARRAYS = (
