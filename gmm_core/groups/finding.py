@@ -92,7 +92,7 @@ def _structure(
     bounds = None if recorded.intervals is None else recorded.intervals.mT
     responsibilities = mixture.responsibilities(found.prior.data.columns.T, bounds)
     landscape = survey(found, responsibilities)
-    hierarchy = merge_components(landscape, levelled(found.prior.data, features), rng)
+    hierarchy = merge_components(landscape, levelled(found.prior.data, recorded, features), rng)
     box = found.prior.box * data.scale + data.centre
     return Structure(
         data.to_mixture(found.model), found.prior.background, box, hierarchy, landscape

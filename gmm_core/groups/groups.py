@@ -84,7 +84,8 @@ class Groups:
     def sentence(self) -> str:
         """The verdict in plain words."""
         count, supported = self.n_groups, self.model.hierarchy.n_groups
-        if count == supported == 1 and len(self.model.features.zero_columns) > 1:
+        features = self.model.features
+        if count == supported == 1 and features.zero_columns and len(features.columns) > 1:
             verdict = (
                 "These rows show no groups in their amounts. Groups that differ only in which "
                 "cells are zero were not looked for."

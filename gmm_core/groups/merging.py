@@ -162,6 +162,8 @@ class _Merger:
         others = (other for other in self.landscape.borders if len({*pair, *other[:2]}) == 3)
         if border.elongation > _END_TO_END or any(other.confusion > _ALONE for other in others):
             return False
+        if border.unseen > _ALONE:  # a shoulder among drawn cells is the model's own
+            return False
         dip, (first, second) = self.landscape.dip(*pair), self._sides(border)
         return dip.has_shoulder and (
             self.landscape.gain_over_skew(first, second, first | second, dip) > _DECISIVE

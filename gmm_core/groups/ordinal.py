@@ -40,14 +40,10 @@ def latent_traits(columns: Floats, ratings: list[int], rng: np.random.Generator)
     This is Gibbs sampling for an ordinal probit model. The draws lean towards one population, but
     each stays within its level, and so real groups stay apart.
     """
-    columns = (columns - columns.mean(axis=1, keepdims=True)) / (
-        columns.std(axis=1, keepdims=True) + _SURE
-    )
-    cuts = {}
-    for j in ratings:
-        _, levels, counts = np.unique(columns[j], return_inverse=True, return_counts=True)
-        shares = np.r_[0, counts.cumsum()] / counts.sum()
-        cuts[j] = ndtri(shares)[[levels, levels + 1]]
+    cuts = {j: _cuts(columns[j]) for j in ratings}
+    columns = np.nan_to_num(columns)
+    columns = columns - columns.mean(axis=1, keepdims=True)
+    columns /= columns.std(axis=1, keepdims=True) + _SURE
     precision: np.ndarray = np.eye(len(columns))
     for _ in range(_SWEEPS):
         for j, ends in cuts.items():
@@ -59,3 +55,12 @@ def latent_traits(columns: Floats, ratings: list[int], rng: np.random.Generator)
             columns[j] = (mean + spread * ndtri(shares)).clip(*ends)
         precision = np.linalg.inv(np.cov(columns) + _RIDGE * np.eye(len(columns)))
     return columns
+
+
+def _cuts(rating: Floats) -> Floats:
+    """The ends of each cell's level on a standard normal trait. A missing cell may be anywhere."""
+    given = ~np.isnan(rating)
+    _, levels, counts = np.unique(rating[given], return_inverse=True, return_counts=True)
+    ends = np.tile([[-np.inf], [np.inf]], len(rating))
+    ends[:, given] = ndtri(np.r_[0, counts.cumsum() / counts.sum()])[[levels, levels + 1]]
+    return ends

@@ -43,9 +43,10 @@ def unrounded(data: TrainingData, features: Features, rng: np.random.Generator) 
     return replace(data, intervals=np.where(binned, np.nan, data.intervals)).by_pattern()
 
 
-def levelled(data: TrainingData, features: Features) -> Floats:
-    """The columns of unrounded rows, with each rating back on its levels."""
-    columns = data.columns.copy()
+def levelled(drawn: TrainingData, recorded: TrainingData, features: Features) -> Floats:
+    """The `drawn` columns, with each rating back on its levels, or missing as it was."""
+    columns = drawn.columns.copy()
     for j in features.ratings:
-        columns[j] = features.recordings[j].write(columns[j] * data.scale[j] + data.centre[j])
+        values = recorded.columns[j] * recorded.scale[j] + recorded.centre[j]
+        columns[j] = np.where(np.isnan(values), np.nan, features.recordings[j].write(values))
     return columns

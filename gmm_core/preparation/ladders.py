@@ -37,6 +37,12 @@ class Ladder:
         """The number of each value's rung."""
         return np.searchsorted((self.rungs[1:] + self.rungs[:-1]) / 2, values)
 
+    def beyond(self, typed: Floats) -> Floats:
+        """Ends, shape (rows, 2), with `<10` put below the whole bin of 10, and `>640` above its."""
+        at = self.nearest(typed)
+        on_a_rung = (self.rungs[at] == typed) & np.isinf(typed[:, ::-1])
+        return np.where(on_a_rung, self.ends[[1, 0], at], typed)
+
     def spread(self, values: Floats, shares: Floats) -> Floats:
         """Each value moved to where that share of its own bin's rows lie below it."""
         ends = np.log(self.ends)

@@ -53,6 +53,8 @@ class Recording:
         zeros = (values == 0) & self.zero_is_none
         ends = self._piled(values)
         if typed is not None and self.reads_limits:
+            if ladder := self.resolution.ladder:
+                typed = ladder.beyond(typed)
             ends = typed.T if ends is None else np.where(np.isnan(typed.T), ends, typed.T)
             finite = np.where(np.isinf(typed[:, 0]), typed[:, 1], typed[:, 0])
             values = np.where(np.isnan(values), finite, values)

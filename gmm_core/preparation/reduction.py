@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
+from gmm_core.linalg import outer
 from gmm_core.preparation.weights import row_keys
 
 WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
@@ -14,6 +15,8 @@ WIDE = 30  # columns; up to here, shrinking the covariances finds groups better 
 _MOST_FOUND = 20  # components: more add little but cost, even to pictures of digits
 _MOST_CELLS = 10_000_000  # to find the axes from
 _FEWEST_ROWS = 3
+_LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays near the centre
+_BLOCK_WORK = 100_000_000  # multiplications
 _ALIKE = 4  # the ranges of most columns that share a unit differ by less than this factor
 
 
@@ -40,10 +43,13 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
     varies = spreads > 1e-14 * np.abs(centre)
     spreads = np.where(varies, spreads if standardize else 1.0, 0.0)
     divisors = np.where(varies, spreads, np.inf)
-    scaled = np.nan_to_num((rows - centre) / divisors)
+    scaled, seen = np.nan_to_num((rows - centre) / divisors), ~np.isnan(rows)
     if len(rows) < _FEWEST_ROWS or not scaled.any():
         raise DataError("Principal components need at least 3 rows, and a column that varies.")
-    variances, axes = np.linalg.eigh(scaled.T @ scaled)
+    # Each product is averaged over the rows that have both cells.
+    pairs = 1 if seen.all() else np.maximum(seen.T.astype(float) @ seen, _FEWEST_ROWS)
+    variances, axes = np.linalg.eigh(scaled.T @ scaled / pairs)
+    variances = variances.clip(0)
     rank = min(len(rows) - 1, int(varies.sum()))
     variances, axes = variances[::-1][:rank], axes.T[::-1][:rank]
     count = count or _above_noise(variances, max(len(rows), int(varies.sum())))
@@ -54,6 +60,19 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
     return Reduction(
         centre, axes / divisors, spreads, float(variances[:count].sum() / variances.sum())
     )
+
+
+def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
+    """Turn scores that took each missing cell for its mean into those that fit the rest best.
+
+    Otherwise rows with many gaps would shrink to the centre, and form groups of their own.
+    """
+    gappy, count = np.flatnonzero(missing.any(axis=1)), len(axes)
+    products = outer(axes.T).reshape(-1, count**2)
+    for rows in np.array_split(gappy, len(gappy) * products.size // _BLOCK_WORK + 1):
+        lost = (missing[rows] @ products).reshape(-1, count, count)
+        kept = np.eye(count) - (1 - _LEAST_SEEN) * lost
+        scores[rows] = np.linalg.solve(kept, scores[rows, :, None])[..., 0]
 
 
 def _above_noise(variances: Floats, longer_side: int) -> int:

@@ -117,12 +117,13 @@ def resolution_of(column: Tally) -> Resolution:
     if len(values) < 2 or counts.max() < 2:
         return Resolution(np.zeros(1), np.zeros(1))
     heavy = _point_masses(counts)
-    masses = tuple(_point_mass(values, counts, at) for at in heavy.tolist())
     if ladder := find_ladder(values, counts):
-        # A wide bin holds many rows, and is no point mass. Zero reaches up to the first bin.
-        zero = tuple(mass for mass in masses if mass.value == 0)
+        # A wide bin holds many rows, and is no point mass. Zero is, unless it is the next rung.
+        is_mass = values[0] == 0 and (0 in heavy or values[1] > 2 * (values[2] - values[1]))
+        zero = (_point_mass(values, counts, 0),) if is_mass else ()
         steps = np.r_[2 * ladder.ends[0, 0], np.ptp(ladder.ends, axis=0)]
         return Resolution(values, steps[-len(values) :], zero, ladder=ladder)
+    masses = tuple(_point_mass(values, counts, at) for at in heavy.tolist())
     values, counts = np.delete(values, heavy), np.delete(counts, heavy)
     # Counts are often commonest at zero, which is no preference for a digit.
     return Resolution(*_steps(values, counts), masses, _heaps(values[1:], counts[1:]))

@@ -99,7 +99,7 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
             return Scale(kind, 0.0, float(np.median(sizes)) if len(sizes) else 1.0)
         case "share":
             top = 1.0 if high <= 1 else 100.0
-            margin = step if low <= 0 or high >= top else 0.0
+            margin = step if low <= 0 or high >= top or top in ordered else 0.0
             return Scale(kind, margin, top + 2 * margin)
     return Scale()
 

@@ -21,6 +21,8 @@ _MOST_OWN_TO_NEXT = 4
 _SMALL_COUNT = 2  # a tally that lists a row more than once has such counts in its tails
 _COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
 _FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
+_ROWS_FOR_A_VALUE = 3  # distinct ones, as where a few tariffs set a price by a distance
+_INDEPENDENT = 1.25  # pairs on one value, for each pair on neighbouring ones; without copies, 1
 _MOST_TALLIED = 100_000  # rows: a longer table is tested on a stretch of its first column
 _ROWS_BEHIND_SHARES = 1_000  # a table of percentages does not say, and seldom rests on fewer
 
@@ -71,13 +73,15 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     """Weights under which rows copied by a join are no evidence, or None if there are no such."""
     keys = row_keys(rows)
     ordered = np.sort(keys)
-    distinct = 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
     if len(rows) < (1 + _COPIED_SHARE) * distinct or distinct < _FEWEST_COPIED:
         return None
     first, copies = np.unique(keys, return_index=True, return_counts=True)[1:]
     if (copies > 1).mean() < _COPIED_SHARE:
         return None
-    if np.gcd.reduce(copies) == 1 and _fills_its_grid(rows[first], copies.astype(float)):
+    if np.gcd.reduce(copies) == 1 and (
+        _fills_its_grid(rows[first], copies.astype(float)) or _repeats_with_a_column(rows, distinct)
+    ):
         return None
     # One very common row, such as all zeros, is no reason to count the others for less.
     worth = _effective(np.minimum(copies, np.quantile(copies, 0.99))).sum()
@@ -120,13 +124,30 @@ def _is_tally(rows: np.ndarray, weights: Floats) -> bool:
 def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:
     """Whether rounding explains the repeats: then the next cells of the grid are full too."""
     # By their roots, so that a pile in one cell does not outweigh the rest of the grid.
-    own = np.sqrt(counts * np.maximum(counts - 1, 0)).sum()
+    own, beside = np.sqrt(counts * np.maximum(counts - 1, 0)).sum(), 0.0
     for j, column in enumerate(distinct.T):
         others = row_keys(np.delete(distinct, j, axis=1))
         order = np.lexsort((column, others))
-        gaps = np.diff(column[order])
-        steps = resolution_of(tally(column, counts + 1)).step_at(column[order][1:])
-        adjacent = (np.diff(others[order]) == 0) & (np.abs(gaps - steps) < steps / 20)
-        if own <= _MOST_OWN_TO_NEXT * np.sqrt(counts[order][1:] * counts[order][:-1]) @ adjacent:
+        values, resolution = column[order], resolution_of(tally(column, counts + 1))
+        if resolution.ladder:
+            adjacent = np.diff(resolution.ladder.nearest(values)) == 1
+        else:
+            steps = resolution.step_at(values[1:])
+            adjacent = np.abs(np.diff(values) - steps) < steps / 20
+        adjacent &= np.diff(others[order]) == 0
+        beside += np.sqrt(counts[order][1:] * counts[order][:-1]) @ adjacent
+        if own <= _MOST_OWN_TO_NEXT * beside:
             return True
+    return False
+
+
+def _repeats_with_a_column(rows: np.ndarray, distinct: int) -> bool:
+    """Whether the other cells all but follow from one column, whose rounding explains its ties."""
+    for column in rows.T:
+        values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+        if _ROWS_FOR_A_VALUE * len(values) >= distinct:
+            gaps = np.diff(values)
+            beside = (counts[1:] * counts[:-1]) @ (gaps < 1.5 * gaps.min())
+            if counts @ (counts - 1) < _INDEPENDENT * beside:
+                return True
     return False

@@ -84,7 +84,7 @@ class FitResult:
     def cautions(self) -> tuple[Note, ...]:
         notes = []
         if untried := self.ranking.untried:
-            text = f"There are too few rows to compare models of {untried[0]} or more components."
+            text = f"Too few rows differ to compare models of {untried[0]} or more components."
             notes.append(Note(NoteKind.UNTRIED, text))
         if self.fit.degenerate:
             text = (

@@ -54,6 +54,7 @@ def features_fields(features: Features, units: Fields) -> Fields:
     projection = None
     if features.centre is not None and features.loadings is not None:
         projection = {"centre": features.centre.tolist(), "loadings": features.loadings.tolist()}
+        projection["spreads"] = None if features.spreads is None else features.spreads.tolist()
     return {"columns": columns, "projection": projection}
 
 
@@ -73,20 +74,27 @@ def read_features(fields: Fields, version: int) -> tuple[Features, dict[str, str
         )
     names = tuple(column["name"] for column in columns)
     require(len(set(names)) == len(names), "It repeats a column.")
-    centre = loadings = None
+    centre = loadings = spreads = None
     if fields["projection"] is not None:
-        projection = read.record(fields["projection"], "centre loadings", "The projection")
+        projection = read.record(
+            fields["projection"], "centre loadings" + " spreads" * (version > 1), "The projection"
+        )
+        if projection.get("spreads") is not None:
+            spreads = read.numbers(projection, "spreads", 1)
         centre, loadings = (
             read.numbers(projection, "centre", 1),
             read.numbers(projection, "loadings", 2),
         )
         require(
-            len(centre) == loadings.shape[1] == len(columns),
+            len(centre)
+            == loadings.shape[1]
+            == len(columns)
+            == len(centre if spreads is None else spreads),
             f"The projection must have one entry for each of the {len(columns)} columns.",
         )
     recordings = tuple(map(_version_1_recording if version == 1 else _recording, columns))
     units = {column["name"]: column["unit"] for column in columns if column["unit"]}
-    return Features(names, recordings, centre, loadings), units
+    return Features(names, recordings, centre, loadings, spreads), units
 
 
 def groups_fields(model: GroupModel) -> Fields:

@@ -11,7 +11,12 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
 from gmm_core.preparation.recording import Recording, find_recording
-from gmm_core.preparation.reduction import WIDE, principal_components, share_a_unit
+from gmm_core.preparation.reduction import (
+    WIDE,
+    make_up_for_gaps,
+    principal_components,
+    share_a_unit,
+)
 from gmm_core.preparation.scales import Scale, ScaleKind
 from gmm_core.tables.table import Table
 
@@ -179,13 +184,16 @@ class Features:
         return rng.multivariate_normal(np.zeros(len(errors)), errors @ errors.T, count)
 
     def _projected(self, rows: Floats) -> Floats:
-        """A missing cell counts as its column's mean, but a row with no cell stays empty."""
+        """A row with no cell stays empty."""
         if self.loadings is None or self.centre is None:
             return rows
-        empty = np.isnan(rows).all(axis=1)
+        missing = np.isnan(rows)
         rows -= self.centre
         projected = np.nan_to_num(rows, copy=False) @ self.loadings.T
-        projected[empty] = np.nan
+        # Without the spreads, as in a model file of version 1, a missing cell is its column's mean.
+        if self.spreads is not None:
+            make_up_for_gaps(projected, missing, self.loadings * self.spreads)
+        projected[missing.all(axis=1)] = np.nan
         return projected
 
 
@@ -224,10 +232,13 @@ def find_features(
         np.nansum(values, 1).argsort()[:: len(values) // _ROWS_FOR_ROUNDING + 1] if shared else []
     )
 
+    extent = (np.nanmin(values), np.nanmax(values)) if shared else (-np.inf, np.inf)
+
     def recording(j: int, name: str) -> Recording:
         if shared and name not in kinds:
             # Only its rounding is wanted, which a few rows show.
-            return find_recording(values[some, j], None, "none", set_aside=False, find_piles=False)
+            found = find_recording(values[some, j], None, "none", set_aside=False, find_piles=False)
+            return replace(found, span=extent)
         column, typed = values[:, j], table.intervals.get(name)
         # A projection needs a position for every cell, so there a pile is a value like any other.
         return find_recording(column, counts, kinds.get(name), set_aside, not reduce, typed)

@@ -125,7 +125,10 @@ def _data_spec(table: Table, options: Namespace) -> DataSpec:
             given[name] = _column(table, value)
     spec = resolved(DataSpec(**given), table)
     if not spec.columns:
-        advice = "There is no column of measurements to fit. Name the columns with --columns."
+        advice = (
+            "There is no column of measurements to fit. Name the columns with --columns, and "
+            "number any worded answers with --levels."
+        )
         raise DataError(" ".join([advice, *table.notes[:3]]))
     if spec.weight in spec.columns:
         raise CommandError(f"{quoted(str(spec.weight))} cannot be both fitted and the weight.")

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import find_groups, fit_table, read_table
 from gmm_core.groups.ordinal import latent_traits
 from gmm_core.preparation.rounding import resolution_of, tally
+from gmm_core.preparation.weights import discount_copies
 
 BRACKETS = [10, 15, 25, 35, 50, 75, 100, 150, 200]
 
@@ -132,3 +134,50 @@ def test_the_traits_behind_ratings_have_the_true_correlation(rng):
     traits = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 5000).T
     drawn = latent_traits(np.digitize(traits, [0.4]).astype(float), [0, 1], rng)
     assert np.corrcoef(drawn)[0, 1] == pytest.approx(0.7, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_titres_that_are_half_below_the_first_dilution_are_one_population(seed):
+    titres = 10 * 2 ** np.random.default_rng(seed).normal(0, 2, 500).round()
+    cells = ["<10" if titre < 10 else f"{titre:.0f}" for titre in titres]
+    assert find_groups(as_read({"titre": cells})).n_groups == 1
+
+
+def test_a_tally_of_titres_is_read_but_counts_at_rising_doses_are_not(rng):
+    logs = rng.normal(size=3000) + 5 * (rng.random(3000) < 0.4)
+    titres, counts = np.unique(RECORDED["dilutions"](logs, rng)["titre"], return_counts=True)
+    assert find_groups(as_read({"titre": titres, "count": counts})).n_groups == 2
+    assert as_read({"dose": titres, "count": np.sort(counts)}).counts is None
+
+
+def test_zeros_beside_amounts_of_one_figure_mean_none(rng):
+    amounts = to_one_figure(np.exp(rng.normal(5, 0.4, 6000))) * (rng.random(6000) > 0.3)
+    groups = find_groups(amounts.reshape(-1, 3))
+    assert (groups.n_groups, groups.model.features.zero_columns) == (1, [0, 1, 2])
+
+
+def test_people_who_stop_early_in_a_wide_table_keep_their_groups(rng):
+    classes = rng.integers(2, size=600)
+    rows = rng.normal(size=(600, 50)) + np.outer(classes, np.resize([2, -2], 50))
+    rows[:150, 15:] = np.nan
+    assert adjusted_rand_score(classes, find_groups(rows).labels) > 0.95
+
+
+def test_synthetic_pixels_keep_to_the_range_of_the_real_ones(rng):
+    drawn = find_groups(load_digits().data[:600]).sample(500, rng)[0].to_numpy()
+    assert set(np.unique(drawn)) == set(range(17))
+
+
+def test_a_few_shares_of_exactly_100_are_not_set_aside(rng):
+    shares = np.r_[100 * rng.beta(5, 1.2, 900).clip(max=0.999), 100, 100].round(1)
+    groups = find_groups(shares)
+    assert groups.model.features.transforms == ("share",) and not groups.cells.unusable.any()
+
+
+def test_repeats_that_few_patterns_or_a_formula_explain_are_no_copies(rng):
+    answers = (rng.random((600, 10)) < 0.07) ^ (rng.random((600, 1)) < 0.4)
+    distances = rng.uniform(1, 30, 900).round(1)
+    fares = np.c_[distances, 3 + distances * rng.integers(2, 4, 900)]
+    assert discount_copies(answers.astype(float)) is None and discount_copies(fares) is None
+    joined = rng.normal(size=(300, 2)).round(2).repeat(rng.integers(1, 9, 300), axis=0)
+    assert discount_copies(joined).values.sum() < 300

@@ -12,6 +12,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats
 from gmm_core.notes import Note, NoteKind
+from gmm_core.preparation.ladders import find_ladder
 from gmm_core.tables.name_hints import names_an_index, words_of
 from gmm_core.tables.reading.cells.intervals import midpoints, without_gaps
 from gmm_core.tables.table import Role, Table
@@ -130,6 +131,9 @@ def _tallied(table: Table, keys: list[str], name: str) -> list[str]:
         )
         if is_binned and (is_named or _are_shares(counts)):
             continue
+        # Counts at rising doses have the same form as a tally of titres, but seldom a peak within.
+        if is_named and 0 < counts.argmax() < len(counts) - 1 and _is_ladder(values):
+            continue
         if not is_binned and (names_an_index(key) or not _is_grid(values)):
             return []
         if not _is_distribution(values, counts, is_named or is_binned or _are_shares(counts)):
@@ -148,6 +152,11 @@ def _places(table: Table, key: str) -> Floats:
 def _is_grid(values: Floats) -> bool:
     steps = np.diff(values[np.isfinite(values)])
     return len(steps) > 0 and np.isclose(steps, steps.min(), rtol=0.05).mean() >= 0.5
+
+
+def _is_ladder(values: Floats) -> bool:
+    rungs = values[np.isfinite(values)]
+    return len(rungs) > 0 and find_ladder(rungs, np.full(len(rungs), _MOST_ROWS)) is not None
 
 
 def _is_distribution(values: Floats, counts: Floats, is_supported: bool) -> bool:
