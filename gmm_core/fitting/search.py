@@ -136,10 +136,11 @@ def improve(
 
     noise = effort.chance_gain * FULL.n_parameters(1, data.n_columns) * (data.row_worth - 1)
     real_gain = noise + effort.real_gain * data.total / data.n_rows
-    failures = 0
+    # Of two components, taking one away first would only be another fresh start.
+    directions, failures = 2 if components > 2 else 1, 0
     for round_ in range(rounds):
         # The survivors of the first half of a move share the breadth of its second half.
-        if round_ % 2 == 0:
+        if round_ % directions == 0:
             halfway = successive_halving(
                 objective, grown(optimum.batch, breadth), effort.after_adding
             )
@@ -154,7 +155,7 @@ def improve(
         failures = 0 if challenger.beats(optimum, real_gain) else failures + 1
         if challenger.beats(optimum, noise):
             optimum = challenger
-        if failures == effort.patience:
+        if failures == directions:
             break
     return optimum
 

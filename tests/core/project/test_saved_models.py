@@ -195,3 +195,15 @@ def test_cells_at_a_limit_score_the_same_after_saving(rng):
     pd.testing.assert_frame_equal(
         results_table(table, load_model(model_json(model))), results_table(table, model)
     )
+
+
+def test_a_row_with_gaps_is_projected_as_documented_after_saving(rng):
+    frame = pd.DataFrame(rng.normal(size=(300, 3)) @ rng.normal(size=(3, 40))).add_prefix("x")
+    frame += rng.normal(size=frame.shape)
+    saved = model_json(model_of(fit_table(frame, model=ModelSpec(components=1, alone=True))))
+    centre, loadings, spreads = map(np.array, json.loads(saved)["projection"].values())
+    frame.iloc[0, 10:] = np.nan
+    lost = (loadings * spreads)[:, 10:]
+    scores = loadings @ np.nan_to_num(frame.iloc[0].to_numpy() - centre)
+    expected = np.linalg.solve(np.eye(len(lost)) - 0.98 * lost @ lost.T, scores)
+    np.testing.assert_allclose(load_model(saved).features.apply(frame)[0], expected)
