@@ -88,8 +88,9 @@ class Search:
     opening_share: float = 0.25  # of which most are
     semifinal: Round = Round(8, 4)
     final: Run = Run(90)
-    # Moves: rounds go on until each direction has failed, and more components leave more to mend.
+    # Moves: rounds go on while they gain, and more components leave more to mend.
     most_rounds: int = 12
+    patience: int = 2  # one failure in each direction
     moves: int = 12
     moves_for_each_component: int = 2
     after_adding: Schedule = (Round(3, 6), Round(5, 3))  # a new component needs time to settle

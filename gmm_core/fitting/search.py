@@ -136,11 +136,10 @@ def improve(
 
     noise = effort.chance_gain * FULL.n_parameters(1, data.n_columns) * (data.row_worth - 1)
     real_gain = noise + effort.real_gain * data.total / data.n_rows
-    # Of two components, taking one away first would only be another fresh start.
-    directions, failures = 2 if components > 2 else 1, 0
+    failures = 0
     for round_ in range(rounds):
         # The survivors of the first half of a move share the breadth of its second half.
-        if round_ % directions == 0:
+        if round_ % 2 == 0:
             halfway = successive_halving(
                 objective, grown(optimum.batch, breadth), effort.after_adding
             )
@@ -155,7 +154,7 @@ def improve(
         failures = 0 if challenger.beats(optimum, real_gain) else failures + 1
         if challenger.beats(optimum, noise):
             optimum = challenger
-        if failures == directions:
+        if failures == effort.patience:
             break
     return optimum
 
