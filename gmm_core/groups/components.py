@@ -62,7 +62,8 @@ def _search(
         best = max(path, key=lambda stage: stage.merit(charge))
         if best.count < _EFFORT.crowded * start or start >= most:
             break
-    best = settle(best.prior, best.model, (), _EFFORT.settling)
+    if (settled := settle(best.prior, best.model, (), _EFFORT.settling)).count >= least:
+        best = settled
     for _ in range(_EFFORT.most_moves):
         bar = best.merit(charge) + _EFFORT.real_gain
         trials = (trial for trial in _neighbours(best, rng) if least <= trial.count <= most)

@@ -76,7 +76,10 @@ def _is_steady(rungs: Floats) -> bool:
     if len(rungs) > _MOST_STEADY_RUNGS or not grows:
         return False
     rises = np.diff(np.log(rungs[1:]))
-    return bool(np.abs(np.log(rises / np.median(rises))).max() < np.log(_STEADY))
+    rises /= np.median(rises)
+    # Between two groups, several dilutions may be empty.
+    is_exact = np.allclose(rises, np.maximum(rises.round(), 1), rtol=0.01)
+    return bool(is_exact or np.abs(np.log(rises)).max() < np.log(_STEADY))
 
 
 def _has_one_figure(rungs: Floats, counts: Floats) -> bool:

@@ -133,6 +133,8 @@ def find_recording(
     step = float(resolution.step_at(distinct[:1])[0] or np.abs(distinct[distinct != 0]).min())
     if kind is None and len(distinct) <= _SHORT_SCALE and not resolution.ladder:
         scale = Scale()  # any other would only bend the few values' rounding intervals
+    elif kind is None and resolution.ladder:
+        scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
         floored = limits[0] > 0 or (typed is not None and bool(np.isinf(typed[:, 0]).any()))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
-from gmm_core.linalg import outer
+from gmm_core.linalg import diagonals, outer
 from gmm_core.preparation.weights import row_keys
 
 WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
@@ -16,6 +16,7 @@ _MOST_FOUND = 20  # components: more add little but cost, even to pictures of di
 _MOST_CELLS = 10_000_000  # to find the axes from
 _FEWEST_ROWS = 3
 _LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays near the centre
+_MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
 _BLOCK_WORK = 100_000_000  # multiplications
 _ALIKE = 4  # the ranges of most columns that share a unit differ by less than this factor
 
@@ -72,7 +73,8 @@ def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
     for rows in np.array_split(gappy, len(gappy) * products.size // _BLOCK_WORK + 1):
         lost = (missing[rows] @ products).reshape(-1, count, count)
         kept = np.eye(count) - (1 - _LEAST_SEEN) * lost
-        scores[rows] = np.linalg.solve(kept, scores[rows, :, None])[..., 0]
+        found = np.linalg.solve(kept, scores[rows, :, None])[..., 0]
+        scores[rows] = np.where(diagonals(lost) > _MOST_LOST, np.nan, found)
 
 
 def _above_noise(variances: Floats, longer_side: int) -> int:

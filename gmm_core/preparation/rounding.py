@@ -4,11 +4,13 @@ A point mass is a value that far more rows share than rounding explains: a defau
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.arrays import Floats, Ints
+from gmm_core.preparation.heaps import heap_widths, stands_out
 from gmm_core.preparation.ladders import Ladder, find_ladder
 
 _NEIGHBOURS = 12  # distinct values on each side: enough to reach the next ten among units
@@ -16,9 +18,7 @@ _COMPARABLE = 4  # values on one grid differ in count by less than this factor
 _TIED = 1.5  # rows for each distinct value, from which the gaps between them show the grid
 _FEWEST_VALUES = 12  # a column with fewer is a rating or a code, and has no point mass
 _LEAST_MASS_ROWS, _LEAST_MASS_SHARE = 10, 0.01  # less could be chance, and is too slight to matter
-_PILED, _SURELY = 1.5, 3.0  # times the count expected; and standard errors above it
 _LEVEL = 1.3  # times the counts that follow it; a count any higher is on a slope
-_ON_THE_GRID = 1e-6
 _MOST_VALUES = 20_000  # with more, rounding is too fine to matter, and one step will do
 
 
@@ -44,7 +44,7 @@ class Resolution:
     places: Floats  # ascending; between them the step is interpolated, and beyond them it holds
     steps: Floats  # zero where no value repeats
     point_masses: tuple[PointMass, ...] = ()
-    heaps: tuple[float, ...] = ()  # coarser steps, to which some of the rows were rounded
+    counted: Tally | None = None  # the distinct values, and how many rows have each
     ladder: Ladder | None = None
 
     def step_at(self, values: Floats, between: bool = True) -> Floats:
@@ -56,11 +56,16 @@ class Resolution:
     def width_at(self, values: Floats) -> Floats:
         """The step or, near a point mass, what remains of its width at that distance."""
         widths = self.step_at(values)
-        for step in self.heaps:
-            widths = np.maximum(widths, step * _are_multiples(values, step))
+        if self.counted:
+            widths = np.maximum(widths, np.interp(values, self.counted.values, self._heap_widths))
         for mass in self.point_masses:
             widths = np.maximum(widths, mass.width - np.abs(values - mass.value))
         return widths
+
+    @cached_property
+    def _heap_widths(self) -> Floats:
+        assert self.counted and self.counted.weights is not None
+        return heap_widths(self.counted.values, self.counted.weights)
 
     def spread(self, values: Floats, offsets: Floats) -> Floats:
         """Each value moved by an offset, in widths of its interval: on a ladder, up to a half."""
@@ -124,33 +129,9 @@ def resolution_of(column: Tally) -> Resolution:
         steps = np.r_[2 * ladder.ends[0, 0], np.ptp(ladder.ends, axis=0)]
         return Resolution(values, steps[-len(values) :], zero, ladder=ladder)
     masses = tuple(_point_mass(values, counts, at) for at in heavy.tolist())
-    values, counts = np.delete(values, heavy), np.delete(counts, heavy)
-    # Counts are often commonest at zero, which is no preference for a digit.
-    return Resolution(*_steps(values, counts), masses, _heaps(values[1:], counts[1:]))
-
-
-def _are_multiples(values: Floats, step: float) -> Mask:
-    return np.abs(values / step - np.round(values / step)) < _ON_THE_GRID
-
-
-def _heaps(values: Floats, counts: np.ndarray) -> tuple[float, ...]:
-    """People round to fives and tens. Those last digits then stand out from the level rest."""
-    if not 2 * _NEIGHBOURS <= len(values) <= _MOST_VALUES:
-        return ()
-    unit = 10.0 ** round(float(np.log10(np.median(np.diff(values)))))
-    on_grid = _are_multiples(values, unit)
-    digits = np.bincount(
-        np.round(values[on_grid] / unit % 10).astype(int) % 10, counts[on_grid], 10
-    )
-    beside, between = digits[[1, 4, 6, 9]].mean(), digits[[2, 3, 7, 8]].mean()
-    if digits.sum() < counts.sum() / 2 or beside > _PILED * between:
-        return ()
-    fives, tens = _stands_out(digits[5], between), _stands_out(digits[0], digits[5])
-    return (5 * unit,) * fives + (10 * unit,) * (tens and _stands_out(digits[0], between))
-
-
-def _stands_out(count: float, expected: float) -> bool:
-    return bool(count > _PILED * expected and count - expected > _SURELY * np.sqrt(count))
+    steps = _steps(np.delete(values, heavy), np.delete(counts, heavy))
+    counted = Tally(values, counts) if _FEWEST_VALUES <= len(values) <= _MOST_VALUES else None
+    return Resolution(*steps, masses, counted)
 
 
 def _around(values: np.ndarray, padding: float) -> Floats:
@@ -184,7 +165,7 @@ def _point_masses(counts: np.ndarray) -> Ints:
 def _is_piled(counts: np.ndarray) -> bool:
     """Whether the first count stands above level ones. Those of a low rate fall away instead."""
     first, second, rest = counts[0], counts[1], counts[2:6].mean()
-    return bool(second < _LEVEL * rest) and _stands_out(first, max(second, rest))
+    return bool(second < _LEVEL * rest and stands_out(first, max(second, rest)))
 
 
 def _point_mass(values: Floats, counts: np.ndarray, at: int) -> PointMass:

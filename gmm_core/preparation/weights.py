@@ -80,7 +80,9 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     if (copies > 1).mean() < _COPIED_SHARE:
         return None
     if np.gcd.reduce(copies) == 1 and (
-        _fills_its_grid(rows[first], copies.astype(float)) or _repeats_with_a_column(rows, distinct)
+        _fills_its_grid(rows[first], copies.astype(float))
+        or _repeats_with_a_column(rows, distinct)
+        or _is_one_coarse_column(rows[first])
     ):
         return None
     # One very common row, such as all zeros, is no reason to count the others for less.
@@ -139,6 +141,14 @@ def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:
         if own <= _MOST_OWN_TO_NEXT * beside:
             return True
     return False
+
+
+def _is_one_coarse_column(distinct: np.ndarray) -> bool:
+    """Heaped values fill their grid unevenly, but they leave few of its cells empty."""
+    if distinct.shape[1] > 1:
+        return False
+    gaps = np.diff(np.sort(distinct[~np.isnan(distinct)]))
+    return bool(np.median(gaps) < 1.5 * gaps.min())
 
 
 def _repeats_with_a_column(rows: np.ndarray, distinct: int) -> bool:

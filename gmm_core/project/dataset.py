@@ -145,7 +145,9 @@ class Dataset:
         """Shape (components, the columns in which zero means none)."""
         if not (columns := self.features.zero_columns):
             return np.zeros((mixture.n_components, 0))
-        positions = self.some(_ROWS_FOR_ZEROS)
+        # Not the fitted rows alone, which lack those that are zero throughout.
+        positions = np.flatnonzero(~self.cells.empty)
+        positions = positions[:: len(positions) // _ROWS_FOR_ZEROS + 1]
         weights = np.ones(len(positions)) if self.weights is None else self.weights[positions]
         cells = self.cells.take(positions)
         return fit_zero_chances(mixture, cells, columns, weights / weights.mean())[1]

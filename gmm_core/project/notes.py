@@ -65,9 +65,12 @@ def recording_notes(table: Table, features: Features, cells: Cells) -> Iterator[
                 yield Note(NoteKind.LIMITS, text, name)
     if names := [quoted(features.columns[j]) for j in features.zero_columns]:
         text = f"Zero means none in {listed(names, most=WIDE)}: it has a chance of its own."
+        if throughout := int(np.sum(np.isnan(cells.rows).all(axis=1) & ~cells.empty)):
+            text += f" The Gaussians leave out {counted(throughout, 'row')} with no amount at all."
         yield Note(NoteKind.ZEROS, text)
     if len(empty := np.flatnonzero(cells.empty)):
-        text = f"{counted(len(empty), 'row')} with no value to fit, left out."
+        lack = "no value" if features.loadings is None else "too few values"
+        text = f"{counted(len(empty), 'row')} with {lack} to fit, left out."
         yield Note(NoteKind.EMPTY_ROWS, text, rows=table.row_numbers(empty))
     accounted = cells.zeros.sum(axis=1) + cells.unusable.sum(axis=1)
     if gappy := int(np.sum((np.isnan(cells.rows).sum(axis=1) > accounted) & ~cells.empty)):
@@ -78,7 +81,6 @@ def recording_notes(table: Table, features: Features, cells: Cells) -> Iterator[
         text = (
             f"The fit uses {len(features.loadings)} principal components of "
             f"{len(features.columns)} "
-            f"columns ({how}). They keep {features.variance_kept:.0%} of the variance; a missing "
-            "cell counts as its column's mean."
+            f"columns ({how}). They keep {features.variance_kept:.0%} of the variance."
         )
         yield Note(NoteKind.PROJECTION, text)

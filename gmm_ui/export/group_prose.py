@@ -74,6 +74,8 @@ def distinction(dataset: Dataset, description: Description, group: int) -> str:
         )
         medians = f"{_cell(dataset, name, own)} against {_cell(dataset, name, rest)}"
         traits.append(f"{'higher' if own > rest else 'lower'} {titles[j]} ({medians})")
+    if not traits and len(titles) == 1:
+        return "It lies between the others."
     if not traits:
         return (
             "No single column sets it apart: it lies between the others, or differs in a "

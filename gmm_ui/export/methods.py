@@ -70,12 +70,15 @@ def _groups(result: FitResult) -> list[str]:
         "To find groups, Gaussian components were fitted beside a uniform background, with their "
         "covariances shrunk towards a common shape, and their number chosen by a lower bound on "
         "the evidence. Components were merged (compare Hennig, 2010) where they shared many rows, "
-        "or where the density did not fall on the ridge between them (Ray and Lindsay, 2005). "
+        "where the density did not fall on the ridge between them (Ray and Lindsay, 2005), or "
+        "where one skewed population fitted their rows as well. "
         f"This gave {counted(supported, 'group')} from "
         f"{counted(model.mixture.n_components, 'component')}."
     ]
     if dataset.features.ratings and len(dataset.features.columns) > 1:
-        sentences.append("A shallow dip in a single rating was not taken to part two groups.")
+        sentences.append(
+            "Groups had to show in the ratings' latent traits too, under an ordinal probit model."
+        )
     if groups.n_groups != supported:
         sentences.append(f"The analyst chose {counted(groups.n_groups, 'group')} instead.")
     if groups.n_groups > 1 and len(dataset.features.columns) == 1:

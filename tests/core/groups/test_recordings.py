@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import find_groups, fit_table, read_table
 from gmm_core.groups.ordinal import latent_traits
+from gmm_core.notes import NoteKind
 from gmm_core.preparation.rounding import resolution_of, tally
 from gmm_core.preparation.weights import discount_copies
 
@@ -19,8 +20,8 @@ def histogram(values, edges):
     return {"size": bins, "count": np.histogram(values, [-np.inf, *edges, np.inf])[0]}
 
 
-def heaped(values, rng):
-    steps = rng.choice([10, 5, 1], len(values), p=[0.45, 0.15, 0.4])
+def heaped(values, rng, steps=(10, 5, 1)):
+    steps = rng.choice(steps, len(values), p=[0.45, 0.15, 0.4])
     return (values / steps).round() * steps
 
 
@@ -34,6 +35,10 @@ RECORDED = {
     "widening bins": lambda z, rng: histogram(np.exp(3.2 + 0.35 * z), BRACKETS),
     "dilutions": lambda z, rng: {"titre": 10 * 2 ** (4 + 1.2 * z).round().clip(0)},
     "one figure": lambda z, rng: {"staff": to_one_figure(np.exp(3 + 0.8 * z))},
+    "quarter hours": lambda z, rng: {"minutes": heaped(200 + 40 * z, rng, (30, 60, 15))},
+    "prices": lambda z, rng: {
+        "price": np.floor(8 + 2 * z) + rng.choice([0.99, 0.49, 0.79], len(z), p=[0.7, 0.2, 0.1])
+    },
     "fives and tens": lambda z, rng: {"pressure": heaped(80 + 9 * z, rng)},
     "a slight ceiling": lambda z, rng: {"mark": (93 - 8 * z).round().clip(max=100)},
 }
@@ -159,8 +164,10 @@ def test_zeros_beside_amounts_of_one_figure_mean_none(rng):
 def test_people_who_stop_early_in_a_wide_table_keep_their_groups(rng):
     classes = rng.integers(2, size=600)
     rows = rng.normal(size=(600, 50)) + np.outer(classes, np.resize([2, -2], 50))
-    rows[:150, 15:] = np.nan
-    assert adjusted_rand_score(classes, find_groups(rows).labels) > 0.95
+    rows[:150, 15:] = rows[:30, 2:] = np.nan
+    labels = find_groups(rows).labels
+    assert adjusted_rand_score(classes[30:], labels[30:]) > 0.95
+    assert (labels[:30] == -1).all()
 
 
 def test_synthetic_pixels_keep_to_the_range_of_the_real_ones(rng):
@@ -181,3 +188,33 @@ def test_repeats_that_few_patterns_or_a_formula_explain_are_no_copies(rng):
     assert discount_copies(answers.astype(float)) is None and discount_copies(fares) is None
     joined = rng.normal(size=(300, 2)).round(2).repeat(rng.integers(1, 9, 300), axis=0)
     assert discount_copies(joined).values.sum() < 300
+
+
+def test_titres_beyond_both_ends_of_the_dilutions_keep_their_two_groups(rng):
+    classes = rng.integers(2, size=600)
+    steps = np.floor(8 * classes + rng.normal(size=(3, 600))).astype(int)
+    cells = np.array(["<10", *(str(10 * 2**step) for step in range(8)), ">1280"])
+    groups = find_groups(as_read(dict(zip("abc", cells[steps.clip(-1, 8) + 1], strict=True))))
+    assert groups.model.features.transforms == ("log",) * 3
+    assert adjusted_rand_score(classes, groups.labels) == 1
+
+
+def test_a_ragged_table_of_counts_is_offered_as_a_tally(rng):
+    minutes = heaped(rng.uniform(60, 300, 2000), rng, (30, 60, 5))
+    values, counts = np.unique(minutes, return_counts=True)
+    table = as_read({"minutes": values, "count": counts})
+    assert table.counts is None
+    assert [(note.kind, note.column) for note in table.notes] == [(NoteKind.TALLY, "count")]
+
+
+def test_the_chance_of_a_zero_counts_the_rows_that_are_zero_throughout(rng):
+    amounts = np.exp(rng.normal(3, 0.5, (1000, 2))).round(1) * (rng.random((1000, 2)) < 0.5)
+    result = fit_table(pd.DataFrame(amounts, columns=["food", "fuel"]))
+    chances = result.fit.mixture.weights @ result.dataset.zero_chances(result.fit.mixture)
+    np.testing.assert_allclose(chances, (amounts == 0).mean(axis=0), atol=0.005)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_six_rows_can_be_cut_in_two(seed):
+    rows = np.random.default_rng(seed).integers(1, 6, (6, 3))
+    assert find_groups(rows, n_groups=2).n_groups == 2

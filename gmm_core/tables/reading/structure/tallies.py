@@ -52,7 +52,17 @@ def with_tally(table: Table) -> Table:
             binned, keys, derived = joined, keys[:1], [*derived, keys[1]]
         if measured := _tallied(binned, keys, name):
             return _marked(binned, measured, name, derived)
+        if len(keys) == 1 and words_of(name) and _COUNT_NAME.fullmatch(words_of(name)):
+            return _with_advice(table, keys[0], name)
     return table
+
+
+def _with_advice(table: Table, key: str, name: str) -> Table:
+    """A ragged tally, such as one of heaped minutes, looks like counts at so many settings."""
+    if names_an_index(key) or not table.frame[key].is_unique:
+        return table
+    text = f"If {quoted(name)} says how often each {quoted(key)} occurs, it should be the weight."
+    return replace(table, notes=(*table.notes, Note(NoteKind.TALLY, text, name)))
 
 
 def _is_counts(values: Floats, whole: bool = False) -> bool:
