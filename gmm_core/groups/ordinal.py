@@ -47,10 +47,8 @@ def latent_traits(columns: Floats, ratings: list[int], rng: np.random.Generator)
     precision: np.ndarray = np.eye(len(columns))
     for _ in range(_SWEEPS):
         for j, ends in cuts.items():
-            mean, spread = (
-                columns[j] - precision[j] @ columns / precision[j, j],
-                precision[j, j] ** -0.5,
-            )
+            spread = precision[j, j] ** -0.5
+            mean = columns[j] - spread**2 * precision[j] @ columns
             shares = rng.uniform(*ndtr((ends - mean) / spread)).clip(_SURE, 1 - _SURE)
             columns[j] = (mean + spread * ndtri(shares)).clip(*ends)
         precision = np.linalg.inv(np.cov(columns) + _RIDGE * np.eye(len(columns)))

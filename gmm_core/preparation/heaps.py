@@ -15,6 +15,7 @@ _FEWEST_TEETH = 3  # fewer are defaults or limits
 _MOST_TEETH = 1_000  # more are too fine to matter
 _SPACINGS = 2.5  # times the way between its neighbours, so that one tooth may be missing
 _VALLEY = 0.6  # of the way between two teeth: an empty stretch any longer parts real groups
+_HALF = 0.51  # with room for the value that lies just halfway
 _ROWS_ON_A_STEP = 5  # with fewer on each, values can be evenly spaced by chance
 
 
@@ -34,7 +35,7 @@ def heap_widths(values: Floats, counts: np.ndarray) -> Floats:
     # Teeth can have teeth of their own, as tens do among whole numbers.
     while _FEWEST_TEETH <= len(teeth := _teeth_among(teeth, counts)) <= _MOST_TEETH:
         for tooth, spacing in _spacings(teeth, values):
-            near = np.abs(values - values[tooth]) < 0.51 * spacing
+            near = np.abs(values - values[tooth]) < _HALF * spacing
             widths[near] = np.maximum(widths[near], spacing)
     return widths
 

@@ -23,6 +23,7 @@ _LEAST_SHARE = 1e-9  # of an empty bin, so that the quantiles rise strictly
 class Ladder:
     rungs: Floats  # the positive values that are recorded, ascending
     counts: Floats
+    is_steady: bool  # each rung is about the same multiple of the last
 
     @property
     def ends(self) -> Floats:
@@ -37,11 +38,12 @@ class Ladder:
         """The number of each value's rung."""
         return np.searchsorted((self.rungs[1:] + self.rungs[:-1]) / 2, values)
 
-    def beyond(self, typed: Floats) -> Floats:
-        """Ends, shape (rows, 2), with `<10` put below the whole bin of 10, and `>640` above its."""
-        at = self.nearest(typed)
-        on_a_rung = (self.rungs[at] == typed) & np.isinf(typed[:, ::-1])
-        return np.where(on_a_rung, self.ends[[1, 0], at], typed)
+    def past(self, typed: Floats) -> tuple[float, float]:
+        """The ratios that put a typed `<10` below the whole bin of 10, and `>640` above its own."""
+        outermost = self.rungs[[0, -1]]
+        is_typed = (typed[:, ::-1] == outermost).any(axis=0)
+        below, above = np.where(is_typed, self.ends[[0, 1], [0, -1]] / outermost, 1).tolist()
+        return below, above
 
     def spread(self, values: Floats, shares: Floats) -> Floats:
         """Each value moved to where that share of its own bin's rows lie below it."""
@@ -54,9 +56,10 @@ def find_ladder(values: Floats, counts: np.ndarray) -> Ladder | None:
     if values[0] < 0 or len(values) > min(_MOST_RUNGS, counts.sum() / _ROWS_ON_A_RUNG):
         return None
     rungs, counts = values[values > 0], counts[values > 0].astype(float)
-    if len(rungs) >= _FEWEST_RUNGS and (_is_steady(rungs) or _has_one_figure(rungs, counts)):
-        return Ladder(rungs, counts)
-    return None
+    if len(rungs) < _FEWEST_RUNGS:
+        return None
+    is_steady = _is_steady(rungs)
+    return Ladder(rungs, counts, is_steady) if is_steady or _has_one_figure(rungs, counts) else None
 
 
 def within_bins(ends: Floats, weights: Floats, bins: np.ndarray | slice, shares: Floats) -> Floats:
@@ -88,5 +91,6 @@ def _has_one_figure(rungs: Floats, counts: Floats) -> bool:
     figures = rungs / 10**decades
     if np.abs(figures - figures.round()).max() > 1e-6:
         return False
-    held = np.bincount((decades - decades[0]).astype(int), counts * (figures.round() > 1))
-    return bool(np.count_nonzero(held >= _ROWS_ON_A_RUNG) > 1)
+    decades = (decades - decades[0]).astype(int)
+    held = np.bincount(decades, counts * (figures.round() > 1)) >= _ROWS_ON_A_RUNG
+    return bool(np.count_nonzero(held & (np.bincount(decades) > 1)) > 1)

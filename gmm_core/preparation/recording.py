@@ -42,6 +42,7 @@ class Recording:
     span: tuple[float, float] = _OPEN  # that a value can have at all, as a count or rating has
     origin: float = 0.0  # some value on the grid
     reads_limits: bool = False  # whether a cell typed as a limit is one, or else missing
+    past_typed: tuple[float, float] = (1.0, 1.0)  # times v: where `<v` ends, and `>v` starts
 
     @property
     def is_rating(self) -> bool:
@@ -53,8 +54,7 @@ class Recording:
         zeros = (values == 0) & self.zero_is_none
         ends = self._piled(values)
         if typed is not None and self.reads_limits:
-            if ladder := self.resolution.ladder:
-                typed = ladder.beyond(typed)
+            typed = np.where(np.isinf(typed[:, ::-1]), typed * self.past_typed[::-1], typed)
             ends = typed.T if ends is None else np.where(np.isnan(typed.T), ends, typed.T)
             finite = np.where(np.isinf(typed[:, 0]), typed[:, 1], typed[:, 0])
             values = np.where(np.isnan(values), finite, values)
@@ -133,7 +133,7 @@ def find_recording(
     step = float(resolution.step_at(distinct[:1])[0] or np.abs(distinct[distinct != 0]).min())
     if kind is None and len(distinct) <= _SHORT_SCALE and not resolution.ladder:
         scale = Scale()  # any other would only bend the few values' rounding intervals
-    elif kind is None and resolution.ladder:
+    elif kind is None and resolution.ladder and resolution.ladder.is_steady:
         scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
@@ -154,9 +154,18 @@ def find_recording(
         # Synthetic rows stop at the widest of the limits that were typed.
         below, above = typed[np.isinf(typed[:, 0]), 1], typed[np.isinf(typed[:, 1]), 0]
         span = (below.min() if len(below) else span[0], above.max() if len(above) else span[1])
+    past = resolution.ladder.past(typed) if resolution.ladder and typed is not None else (1.0, 1.0)
     origin = float(rest.values[len(rest.values) // 2])
     return Recording(
-        scale, resolution, limits, zero_is_none, fences, span, origin, reads_limits=True
+        scale,
+        resolution,
+        limits,
+        zero_is_none,
+        fences,
+        span,
+        origin,
+        reads_limits=True,
+        past_typed=past,
     )
 
 

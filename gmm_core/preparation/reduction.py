@@ -48,7 +48,8 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
     if len(rows) < _FEWEST_ROWS or not scaled.any():
         raise DataError("Principal components need at least 3 rows, and a column that varies.")
     # Each product is averaged over the rows that have both cells.
-    pairs = 1 if seen.all() else np.maximum(seen.T.astype(float) @ seen, _FEWEST_ROWS)
+    fewest = (1 - _MOST_LOST) * len(rows)  # an average of fewer is mostly noise, and is shrunk
+    pairs = 1 if seen.all() else np.maximum(seen.T.astype(float) @ seen, fewest)
     variances, axes = np.linalg.eigh(scaled.T @ scaled / pairs)
     variances = variances.clip(0)
     rank = min(len(rows) - 1, int(varies.sum()))

@@ -23,6 +23,7 @@ _COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses
 _FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
 _ROWS_FOR_A_VALUE = 3  # distinct ones, as where a few tariffs set a price by a distance
 _INDEPENDENT = 1.25  # pairs on one value, for each pair on neighbouring ones; without copies, 1
+_ONE_STEP = 1.5  # times the least gap between values, below which none is skipped
 _MOST_TALLIED = 100_000  # rows: a longer table is tested on a stretch of its first column
 _ROWS_BEHIND_SHARES = 1_000  # a table of percentages does not say, and seldom rests on fewer
 
@@ -148,7 +149,7 @@ def _is_one_coarse_column(distinct: np.ndarray) -> bool:
     if distinct.shape[1] > 1:
         return False
     gaps = np.diff(np.sort(distinct[~np.isnan(distinct)]))
-    return bool(np.median(gaps) < 1.5 * gaps.min())
+    return bool(np.median(gaps) < _ONE_STEP * gaps.min())
 
 
 def _repeats_with_a_column(rows: np.ndarray, distinct: int) -> bool:
@@ -157,7 +158,7 @@ def _repeats_with_a_column(rows: np.ndarray, distinct: int) -> bool:
         values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
         if _ROWS_FOR_A_VALUE * len(values) >= distinct:
             gaps = np.diff(values)
-            beside = (counts[1:] * counts[:-1]) @ (gaps < 1.5 * gaps.min())
+            beside = (counts[1:] * counts[:-1]) @ (gaps < _ONE_STEP * gaps.min())
             if counts @ (counts - 1) < _INDEPENDENT * beside:
                 return True
     return False

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gmm_core.arrays import Floats
 from gmm_core.groups.merging import Hierarchy, Merge
 from gmm_core.groups.model import GroupModel
 from gmm_core.limits import MAX_COMPONENTS, MAX_FILE_COLUMNS, MAX_FITTED_COLUMNS
@@ -20,7 +21,7 @@ from gmm_core.wording import quoted
 Fields = dict[str, Any]
 
 _VERSION_1_SCALES = {"none": Scale(), "log": Scale("log"), "log1p": LOG_OF_COUNT}
-_COLUMN = "name unit scale limits steps fences reads_limits zero_is_none"
+_COLUMN = "name unit scale limits steps fences reads_limits past_typed zero_is_none"
 _GROUPS = "weights means covariances zero_chances background box merges supported count names"
 
 
@@ -47,6 +48,7 @@ def features_fields(features: Features, units: Fields) -> Fields:
             "steps": recording.resolution.step_at(np.array(recording.limits)).tolist(),
             "fences": read.written_ends(recording.fences),
             "reads_limits": recording.reads_limits,
+            "past_typed": list(recording.past_typed),
             "zero_is_none": recording.zero_is_none,
         }
         for name, recording in zip(features.columns, features.recordings, strict=True)
@@ -74,27 +76,34 @@ def read_features(fields: Fields, version: int) -> tuple[Features, dict[str, str
         )
     names = tuple(column["name"] for column in columns)
     require(len(set(names)) == len(names), "It repeats a column.")
-    centre = loadings = spreads = None
-    if fields["projection"] is not None:
-        projection = read.record(
-            fields["projection"], "centre loadings" + " spreads" * (version > 1), "The projection"
-        )
-        if projection.get("spreads") is not None:
-            spreads = read.numbers(projection, "spreads", 1)
-        centre, loadings = (
-            read.numbers(projection, "centre", 1),
-            read.numbers(projection, "loadings", 2),
-        )
-        require(
-            len(centre)
-            == loadings.shape[1]
-            == len(columns)
-            == len(centre if spreads is None else spreads),
-            f"The projection must have one entry for each of the {len(columns)} columns.",
-        )
+    projection = _projection(fields["projection"], len(columns), version)
     recordings = tuple(map(_version_1_recording if version == 1 else _recording, columns))
     units = {column["name"]: column["unit"] for column in columns if column["unit"]}
-    return Features(names, recordings, centre, loadings, spreads), units
+    return Features(names, recordings, *projection), units
+
+
+def _projection(
+    value: Any, size: int, version: int
+) -> tuple[Floats | None, Floats | None, Floats | None]:
+    """Its centre, loadings and spreads."""
+    if value is None:
+        return None, None, None
+    fields = read.record(value, "centre loadings" + " spreads" * (version > 1), "The projection")
+    centre, loadings = read.numbers(fields, "centre", 1), read.numbers(fields, "loadings", 2)
+    require(
+        len(centre) == loadings.shape[1] == size,
+        f"The projection must have one entry for each of the {size} columns.",
+    )
+    if fields.get("spreads") is None:
+        return centre, loadings, None
+    spreads = read.numbers(fields, "spreads", 1)
+    require(
+        len(spreads) == size
+        and np.allclose(np.linalg.svdvals(loadings * spreads), 1)
+        and len(loadings) <= size,
+        "The projection's loadings, times its spreads, must be orthonormal.",
+    )
+    return centre, loadings, spreads
 
 
 def groups_fields(model: GroupModel) -> Fields:
@@ -161,6 +170,8 @@ def _recording(column: Fields) -> Recording:
     )
     limits, steps = read.ends(column, "limits"), read.numbers(column, "steps", 1)
     require(len(steps) == 2 and steps.min() >= 0, "Each limit needs a step of 0 or more.")
+    past = read.numbers(column, "past_typed", 1)
+    require(len(past) == 2 and past.min() > 0, "past_typed must be two ratios above 0.")
     flags = {key: column[key] for key in ("reads_limits", "zero_is_none")}
     require(
         all(type(flag) is bool for flag in flags.values()),
@@ -175,6 +186,7 @@ def _recording(column: Fields) -> Recording:
         Resolution(np.clip(limits, -read.LARGEST, read.LARGEST), steps),
         limits=limits,
         fences=read.ends(column, "fences"),
+        past_typed=(float(past[0]), float(past[1])),
         **flags,
     )
 

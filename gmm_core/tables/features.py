@@ -181,7 +181,7 @@ class Features:
         assert self.loadings is not None
         plain = (own.resolution.steps.min() * (own.scale.kind == "none") for own in self.recordings)
         errors = self.loadings * np.fromiter(plain, float) / np.sqrt(12)
-        return rng.multivariate_normal(np.zeros(len(errors)), errors @ errors.T, count)
+        return rng.standard_normal((count, len(errors))) @ np.linalg.qr(errors.T, "r")
 
     def _projected(self, rows: Floats) -> Floats:
         """A row with no cell stays empty."""
@@ -226,19 +226,11 @@ def find_features(
     values = _numbers(table.frame, columns)
     reduce = len(columns) > WIDE if principal is None else principal > 0
     shared = reduce and share_a_unit(values)
-
-    # Sorted, so that the same rows are taken in whatever order they come.
-    some = (
-        np.nansum(values, 1).argsort()[:: len(values) // _ROWS_FOR_ROUNDING + 1] if shared else []
-    )
-
-    extent = (np.nanmin(values), np.nanmax(values)) if shared else (-np.inf, np.inf)
+    alike = _recordings_in_one_unit(values) if shared else []
 
     def recording(j: int, name: str) -> Recording:
         if shared and name not in kinds:
-            # Only its rounding is wanted, which a few rows show.
-            found = find_recording(values[some, j], None, "none", set_aside=False, find_piles=False)
-            return replace(found, span=extent)
+            return alike[j]
         column, typed = values[:, j], table.intervals.get(name)
         # A projection needs a position for every cell, so there a pile is a value like any other.
         return find_recording(column, counts, kinds.get(name), set_aside, not reduce, typed)
@@ -247,6 +239,15 @@ def find_features(
     return (
         _reduced(features, features.read(table).rows, principal, not shared) if reduce else features
     )
+
+
+def _recordings_in_one_unit(values: Floats) -> list[Recording]:
+    """As they are, with their common range, and with the rounding that a few rows show."""
+    # Sorted, so that the same rows are taken in whatever order they come.
+    some = values[np.nansum(values, 1).argsort()[:: len(values) // _ROWS_FOR_ROUNDING + 1]]
+    span = (np.nanmin(values), np.nanmax(values))
+    found = (find_recording(own, None, "none", set_aside=False, find_piles=False) for own in some.T)
+    return [replace(recording, span=span) for recording in found]
 
 
 def _reduced(features: Features, rows: Floats, count: int | None, standardize: bool) -> Features:

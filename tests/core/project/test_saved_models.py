@@ -207,3 +207,13 @@ def test_a_row_with_gaps_is_projected_as_documented_after_saving(rng):
     scores = loadings @ np.nan_to_num(frame.iloc[0].to_numpy() - centre)
     expected = np.linalg.solve(np.eye(len(lost)) - 0.98 * lost @ lost.T, scores)
     np.testing.assert_allclose(load_model(saved).features.apply(frame)[0], expected)
+
+
+def test_typed_limits_of_dilutions_are_read_alike_after_saving(rng):
+    steps = rng.normal(1, 2, 400).round().astype(int).clip(-1, 5)
+    cells = np.array(["<10", "10", "20", "40", "80", "160", ">160"])[steps + 1]
+    table = read_table("\n".join(["titre", *cells]).encode())
+    result = fit_table(table)
+    ends = load_model(model_json(model_of(result))).features.read(table).intervals
+    np.testing.assert_array_equal(ends, result.dataset.cells.intervals)
+    np.testing.assert_allclose(np.unique(np.exp(ends[np.isfinite(ends)])), [7.5, 240])

@@ -142,7 +142,7 @@ def _tallied(table: Table, keys: list[str], name: str) -> list[str]:
         if is_binned and (is_named or _are_shares(counts)):
             continue
         # Counts at rising doses have the same form as a tally of titres, but seldom a peak within.
-        if is_named and 0 < counts.argmax() < len(counts) - 1 and _is_ladder(values):
+        if is_named and 0 < counts.argmax() < len(counts) - 1 and _is_ladder(values, counts):
             continue
         if not is_binned and (names_an_index(key) or not _is_grid(values)):
             return []
@@ -164,9 +164,9 @@ def _is_grid(values: Floats) -> bool:
     return len(steps) > 0 and np.isclose(steps, steps.min(), rtol=0.05).mean() >= 0.5
 
 
-def _is_ladder(values: Floats) -> bool:
-    rungs = values[np.isfinite(values)]
-    return len(rungs) > 0 and find_ladder(rungs, np.full(len(rungs), _MOST_ROWS)) is not None
+def _is_ladder(values: Floats, counts: Floats) -> bool:
+    closed = np.isfinite(values)
+    return bool(closed.any()) and find_ladder(values[closed], counts[closed]) is not None
 
 
 def _is_distribution(values: Floats, counts: Floats, is_supported: bool) -> bool:
