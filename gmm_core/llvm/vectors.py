@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from llvmlite import ir
+from llvmlite import binding, ir
 
 INDEX, FLOAT = ir.IntType(64), ir.DoubleType()
 
@@ -106,6 +106,11 @@ class Lanes:
 
     def _address(self, array: ir.Value, offset: ir.Value) -> ir.Value:
         return self.code.bitcast(self.code.gep(array, [offset]), self.floats.as_pointer())
+
+
+def register_lanes() -> int:
+    """Sums must fit the registers, and be enough to keep them busy. ARM has twice as many of 2."""
+    return 8 if binding.get_host_cpu_features().get("avx512f") else 4
 
 
 def index(number: Number) -> ir.Value:

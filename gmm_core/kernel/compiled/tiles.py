@@ -11,7 +11,7 @@ from llvmlite import ir
 
 from gmm_core.kernel.batch import LOWEST_EXPONENT
 from gmm_core.kernel.compiled.shapes import ARRAYS, FEATURE_BLOCK, LANES, SIZES
-from gmm_core.llvm.vectors import INDEX, Lanes, Number, fold, index, lesser, loop
+from gmm_core.llvm.vectors import INDEX, Lanes, Number, fold, index, lesser, loop, register_lanes
 
 __all__ = ["ARRAYS", "SIZES", "write"]
 
@@ -101,7 +101,7 @@ class _Writer:
             self._log_terms_of(block, padded)
 
     def _log_terms_of(self, block: list[ir.Value], padded: ir.Value) -> None:
-        code, lanes = self.code, Lanes(self.code, 8 if len(block) > 2 else LANES)
+        code, lanes = self.code, Lanes(self.code, 2 * register_lanes() if len(block) > 2 else LANES)
         coefficients = [self._line("coefficients", k, "n_features") for k in block]
         with loop(code, 0, padded, lanes.width) as row:
 
@@ -158,7 +158,7 @@ class _Writer:
                 self._sums_of(block, features, padded)
 
     def _sums_of(self, block: list[ir.Value], features: list[ir.Value], padded: ir.Value) -> None:
-        lanes = Lanes(self.code, 4 if len(block) > 2 else 8)
+        lanes = Lanes(self.code, register_lanes() * (1 if len(block) > 2 else 2))
         shares = [self._line("terms", k) for k in block]
         values = [self._line("features", feature) for feature in features]
 
