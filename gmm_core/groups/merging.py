@@ -178,7 +178,10 @@ class _Merger:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
         counted = piece | body | (shares < shares[piece][0])
-        return self.landscape.gain_over_skew(piece, body, counted, dip) < 0
+        # With fewer rows than columns, the direction is fitted to their noise, and gains by chance.
+        data = self.landscape.found.prior.data
+        bar = (data.n_columns - 1) / 2 if shares[piece][0] * data.total < data.n_columns else 0
+        return self.landscape.gain_over_skew(piece, body, counted, dip) < bar
 
     def join(self, border: Border) -> None:
         self.merges.append(Merge(border.first, border.second))
