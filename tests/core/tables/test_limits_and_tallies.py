@@ -114,3 +114,9 @@ def test_a_series_of_counts_is_no_tally(name):
         table = table_of(**{name: np.arange(1, 41)}, count=counts)
         assert table.counts is None
         assert "count" in table.measurements
+
+
+@pytest.mark.parametrize(("line", "total"), [("-,-", 60), ("NA,7", 67)])
+def test_a_tally_may_have_a_line_with_no_value(line, total):
+    table = read_table(f"size,count\n{line}\n1,2\n2,9\n3,21\n4,18\n5,7\n6,3\n".encode())
+    assert table.counts == "count" and table.frame["count"].sum(skipna=False) == total

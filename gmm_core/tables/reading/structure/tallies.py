@@ -42,6 +42,11 @@ def with_tally(table: Table) -> Table:
         for name in frame
         if frame[name].dtype.kind in "iuf" and table.roles[name] is not Role.IGNORED
     }
+    # A line with no number at all, such as a row of dashes, counts nothing.
+    is_blank = frame[list(numbers)].isna().all(axis=1).to_numpy()
+    if is_blank.all():
+        return table
+    numbers = {name: values[~is_blank] for name, values in numbers.items()}
     for name in sorted(numbers, key=lambda name: _is_counts(numbers[name], whole=True))[::-1]:
         derived = [other for other in numbers if _follows_from(numbers[other], numbers[name])]
         keys = [other for other in numbers if other not in derived]
@@ -51,6 +56,7 @@ def with_tally(table: Table) -> Table:
         if len(keys) == 2 and (joined := _with_both_bounds(table, *keys)):
             binned, keys, derived = joined, keys[:1], [*derived, keys[1]]
         if measured := _tallied(binned, keys, name):
+            binned = replace(binned, frame=binned.frame.fillna({name: 0}))
             return _marked(binned, measured, name, derived)
         if len(keys) == 1 and words_of(name) and _COUNT_NAME.fullmatch(words_of(name)):
             return _with_advice(table, keys[0], name)
@@ -128,7 +134,8 @@ def _tallied(table: Table, keys: list[str], name: str) -> list[str]:
     words = [other for other in frame if frame[other].dtype.kind not in "iuf"]
     if any(table.roles[other] is Role.IDENTIFIER for other in words):
         return []
-    if places.isna().any(axis=None) or places.join(frame[words]).duplicated().any():
+    # One line may count those whose value is unknown.
+    if places.isna().any(axis=1).sum() > 1 or places.join(frame[words]).duplicated().any():
         return []
     # A class coded as a number may split a tally, as one in words does.
     measured = [key for key in keys if places[key].nunique() >= _LEAST_VALUES]
