@@ -215,9 +215,12 @@ class _Scan:
 
     def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
         """The rivals of one count that are due to be revisited."""
-        if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
+        if self.allowance <= 0:
             return []
         stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
+        if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
+            # A new leader is still the best start for its own family's counts beside it.
+            stale = [c for c in stale if c.searched and c.family == tables[0][0].family]
         return [c for c in stale if c.n_components == stale[0].n_components]
 
     def _next_contender(self, tables: Sequence[Sequence[Candidate]]) -> Candidate | None:
