@@ -125,7 +125,8 @@ class _Merger:
             return False
         # Gaussians laid along an even ridge dip where they meet, and the rows do not.
         false_dip = dip.ratio > _FLAT > np.exp(-lower)
-        return bool(false_dip or border.elongation > _END_TO_END or higher < _PLATEAU)
+        is_even = false_dip or border.elongation > _END_TO_END or higher < _PLATEAU
+        return bool(is_even) and not self.is_a_bridge(border)
 
     def share_a_slope(self, border: Border) -> bool:
         """In many columns, pieces of one skewed population are told apart by their shapes alone."""
@@ -133,10 +134,18 @@ class _Merger:
             return False
         dip = self.landscape.dip(border.first, border.second)
         if dip.is_real or not dip.has_shoulder:
-            return not dip.is_real
+            return not (dip.is_real or self.is_a_bridge(border))
         # Pieces beside these two take rows from their seam, and so can make a shoulder.
         whole = self.landscape.dip(border.first, border.second, self.owners)
         return not (whole.is_real or whole.has_shoulder)
+
+    def is_a_bridge(self, border: Border) -> bool:
+        """In many columns, a small piece can slope to two groups that have a sure dip between."""
+        if self.landscape.found.prior.data.n_columns <= FEW_COLUMNS:
+            return False
+        first, second = np.where(self._sides(border), self.landscape.peaks, -np.inf).argmax(axis=1)
+        whole = self.landscape.dip(first, second, self.owners)
+        return whole.is_real and whole.depth > _SURE_DEPTH
 
     def differ_in_ratings(self, border: Border) -> bool:
         """Short scales make dips of their own: at a seldom-chosen level, and between their ends."""

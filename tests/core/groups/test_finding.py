@@ -225,3 +225,14 @@ def test_two_gaussians_that_overlap_are_two_groups(columns, share, apart, rng):
     table[: int(1500 * share), 0] += apart
     groups = find_groups(turned(table, rng))
     np.testing.assert_allclose(sorted(groups.shares), [share, 1 - share], atol=0.03)
+
+
+def test_a_small_piece_between_two_groups_does_not_join_them():
+    # With this seed, such a piece slopes evenly to both.
+    rng = np.random.default_rng(121)
+    classes = rng.integers(3, size=1200)
+    traits = rng.normal(0, 1.8, (3, 6))[classes] + rng.normal(size=(1200, 6))
+    assert (
+        adjusted_rand_score(classes, find_groups((3 + 0.65 * traits).round().clip(1, 5)).labels)
+        > 0.7
+    )
