@@ -7,6 +7,7 @@ it does not. The merges go on past the groups, to one, so that any count is at h
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +80,8 @@ class _Merger:
         self.owners = np.arange(len(landscape.peaks))
         self.tops = landscape.peaks.copy()  # of each component's group
         self.merges: list[Merge] = []
+        # Several reasons ask for a pair's own dip, which no merge changes.
+        self.dip = cache(lambda border: landscape.dip(border.first, border.second))
 
     @property
     def shares(self) -> Floats:
@@ -120,7 +123,7 @@ class _Merger:
         lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low
         if self.fall(border) > lower + _BRIDGE or higher > _GAP:
             return False
-        dip = self.landscape.dip(border.first, border.second)
+        dip = self.dip(border)
         if dip.is_real and dip.depth > _SEAM_DEPTH:
             return False
         # Gaussians laid along an even ridge dip where they meet, and the rows do not.
@@ -132,7 +135,7 @@ class _Merger:
         """In many columns, pieces of one skewed population are told apart by their shapes alone."""
         if self.landscape.found.prior.data.n_columns <= FEW_COLUMNS or self.fall(border) > _BRIDGE:
             return False
-        dip = self.landscape.dip(border.first, border.second)
+        dip = self.dip(border)
         if dip.is_real or not dip.has_shoulder:
             return not (dip.is_real or self.is_a_bridge(border))
         # Pieces beside these two take rows from their seam, and so can make a shoulder.
@@ -173,7 +176,7 @@ class _Merger:
             return False
         if border.unseen > _ALONE:  # a shoulder among drawn cells is the model's own
             return False
-        dip, (first, second) = self.landscape.dip(*pair), self._sides(border)
+        dip, (first, second) = self.dip(border), self._sides(border)
         return dip.has_shoulder and (
             self.landscape.gain_over_skew(first, second, first | second, dip) > _DECISIVE
         )
@@ -183,7 +186,7 @@ class _Merger:
         shares = self.shares
         piece, body = sorted(self._sides(border), key=lambda side: shares[side][0])
         # A group of several components may be curved, which one direction would hide.
-        if piece.sum() > 1 or (dip := self.landscape.dip(*border[:2])).depth > _SURE_DEPTH:
+        if piece.sum() > 1 or (dip := self.dip(border)).depth > _SURE_DEPTH:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
         counted = piece | body | (shares < shares[piece][0])

@@ -4,6 +4,7 @@ Neighbouring steps differ too much for a value to lie in the middle of its own, 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -15,6 +16,7 @@ _MOST_STEADY_RUNGS = 24  # a longer series is fine enough to be judged as roundi
 _MOST_RUNGS = 90  # one figure, over ten decades
 _STEADY = 2.5  # times its usual rise, so that one rung may be empty
 _UNEVEN = 4  # times the narrowest gap
+_WIDER = 1.5  # likewise, for the middle gap, which among counts is the narrowest too
 _LEAST_REACH = 1.5  # as a ratio: with one figure, 100 stands for anything up to 150
 _LEAST_SHARE = 1e-9  # of an empty bin, so that the quantiles rise strictly
 
@@ -25,7 +27,7 @@ class Ladder:
     counts: Floats
     is_steady: bool  # each rung is about the same multiple of the last
 
-    @property
+    @cached_property
     def ends(self) -> Floats:
         """Shape (2, rungs). Each reaches halfway to the next, but not far into a real gap."""
         rungs = self.rungs
@@ -75,7 +77,7 @@ def _is_steady(rungs: Floats) -> bool:
     """Whether a few values grow by about the same factor."""
     gaps = np.diff(rungs)
     # Counts have wide gaps too, but in their tail alone.
-    grows = gaps[-1] > _UNEVEN * gaps.min() and np.median(gaps) > _LEAST_REACH * gaps.min()
+    grows = gaps[-1] > _UNEVEN * gaps.min() and np.median(gaps) > _WIDER * gaps.min()
     if len(rungs) > _MOST_STEADY_RUNGS or not grows:
         return False
     rises = np.diff(np.log(rungs[1:]))
