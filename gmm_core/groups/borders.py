@@ -11,8 +11,8 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.components import Components
 from gmm_core.groups.skew import gain_over_skew
 from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
-from gmm_core.kernel.blocks import lay_out
-from gmm_core.kernel.scoring import log_densities, log_responsibilities
+from gmm_core.kernel.blocks import lay_out, sort_by_pattern
+from gmm_core.kernel.scoring import log_densities, log_responsibilities, responsibilities
 from gmm_core.linalg import invert
 
 _RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between unequal widths too
@@ -77,6 +77,17 @@ class Landscape:
         dips = (self._dip(pair, a, b, self._on_the_way(pair)) for a, b in sides)
         return max(dips, key=lambda dip: (dip.is_real, dip.depth))
 
+    def radial_dip(self, inner: int, outer: int) -> Dip:
+        """In the logarithm of the rows' distances from the `inner` of two components."""
+        data, (_, means, covariances) = self.found.prior.data, self.found.model
+        gaps = data.columns - means[0, inner, :, None]
+        places = np.log((invert(covariances[0, inner])[0] @ gaps * gaps).sum(axis=0) + 1e-300)
+        sides = self.responsibilities[:, [inner, outer]].T * data.row_weights + 1e-300
+        start, end = sides @ places / sides.sum(axis=1)
+        places = (places - start) / (end - start)
+        widths = np.vecdot(sides, (places - [[0], [1]]) ** 2) / sides.sum(axis=1)
+        return _profile_dip(places, self.responsibilities.sum(axis=1) * data.row_weights, widths)
+
     def gain_over_skew(self, first: Mask, second: Mask, counted: Mask, dip: Dip) -> float:
         """Of the `counted` components, in the direction that parts two sets of them best."""
         data, (weights, means, covariances) = self.found.prior.data, self.found.model
@@ -111,7 +122,7 @@ class Landscape:
         widths = direction @ covariances[pair] @ direction / (end - start) ** 2
         counted = np.unique(np.r_[first, second, between])
         weights = self.responsibilities[:, counted].sum(axis=1) * data.row_weights
-        return _profile_dip(places, weights, _BANDWIDTH * widths.prod() ** 0.25)
+        return _profile_dip(places, weights, widths)
 
     def _on_the_way(self, pair: list[int]) -> Ints:
         """The likeliest component at each point of the ridge between two."""
@@ -121,24 +132,29 @@ class Landscape:
         return np.asarray(_log_terms(terms, np.arange(self.found.count), ridge).argmax(axis=0))
 
 
-def survey(found: Components, recorded: Floats) -> Landscape:
-    """Confusion is judged by the responsibilities given only what was `recorded`."""
-    data, model = found.prior.data, found.model
-    terms = found.prior.terms(model)
+def survey(found: Components, intervals: Floats | None) -> Landscape:
+    """The cells that have `intervals` were drawn within them."""
+    prior, data, model = found.prior, found.prior.data, found.model
+    terms = prior.with_background(gaussian_terms(model))
     means, covariances, precisions = model.means[0], model.covariances[0], terms.precisions[0, :-1]
 
     def heights(points: Floats) -> Floats:
         columns = np.ascontiguousarray(points.reshape(-1, data.n_columns).T)
         return log_densities(lay_out(columns, None, None), terms).reshape(points.shape[:-1])
 
-    shares = np.exp(log_responsibilities(data.blocks, terms))[:, :-1]
+    shares = np.exp(log_responsibilities(prior.blocks, prior.with_background(prior.terms(model))))[
+        :, :-1
+    ]
     if found.count == 1:
         return Landscape(found, shares, heights(means), [])
     first, second = _neighbours(means, covariances)
     weights = data.row_weights * shares.sum(axis=1)
-    confusions = _confusions(recorded, weights)[first, second]
-    drawn = shares / (shares.sum(axis=1, keepdims=True) + 1e-300)
-    unseen = confusions - _confusions(drawn, weights)[first, second]
+    # A missing cell says nothing against two groups, but a limit that hides their difference does.
+    confusions, drawn = (
+        _confusions(_given_bounds(found, bounds), weights)[first, second]
+        for bounds in (intervals, None)
+    )
+    unseen = confusions - drawn
 
     # All the peaks and passes of two Gaussians lie on this curve (Ray and Lindsay 2005).
     pulls = np.einsum("kij,kj->ki", precisions, means)
@@ -158,6 +174,16 @@ def survey(found: Components, recorded: Floats) -> Landscape:
     )
     borders = sorted(map(Border, *parts), key=lambda border: -border.low)
     return Landscape(found, shares, heights(means), borders)
+
+
+def _given_bounds(found: Components, intervals: Floats | None) -> Floats:
+    """The components' responsibilities, where the cells with `intervals` are known by no more."""
+    blocks, terms = found.prior.blocks, found.prior.terms(found.model)
+    if intervals is not None:
+        columns = np.where(np.isnan(intervals[0]), blocks[0].columns, np.nan)
+        if (order := sort_by_pattern(columns, intervals)) is not None:
+            blocks = lay_out(columns[:, order], None, order, intervals[..., order])
+    return responsibilities(blocks, terms)
 
 
 def _confusions(responsibilities: Floats, weights: Floats) -> Floats:
@@ -204,7 +230,9 @@ def _elongations(found: Components, components: Ints, towards: Floats) -> Floats
     return lengths / own / np.exp((log_volumes - log_volume) / data.n_columns)
 
 
-def _profile_dip(places: Floats, weights: Floats, bandwidth: float) -> Dip:
+def _profile_dip(places: Floats, weights: Floats, variances: Floats) -> Dip:
+    """`variances` are those of the two sides, in the units of `places`."""
+    bandwidth = _BANDWIDTH * variances.prod() ** 0.25
     near = weights > 1e-4 * weights.max()
     spacing = PROFILE[1] - PROFILE[0]
     kernels = np.exp(-(((places[near] - PROFILE[:, None]) / max(bandwidth, spacing)) ** 2) / 2)

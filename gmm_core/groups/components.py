@@ -8,6 +8,7 @@ import numpy as np
 from gmm_core.fitting.budget import BUDGET, Round
 from gmm_core.fitting.split_merge import additions, insertions, reductions
 from gmm_core.fitting.starts import varied_starts
+from gmm_core.groups.searched import FEW_COLUMNS, Searched
 from gmm_core.groups.shrinkage import Shrinkage
 from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.limits import MAX_COMPONENTS
@@ -22,7 +23,7 @@ _FIRST_STRENGTH = 1.0  # times the cube of half the columns: wide starts must sh
 # gain this much for each row and column, times the root of its share. In fewer, such pieces are
 # seen to touch, and merged.
 _MISFIT = 0.12
-FEW_COLUMNS = 3
+_CHANCE = 0.5  # for each further column: what a few rows gain in the direction that suits them
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,28 +37,29 @@ class Components:
         return self.model.n_components
 
     def merit(self, charge: float) -> float:
-        """The evidence, less what misfit could explain. A small group has few rows to misfit."""
-        return self.evidence - charge * float(np.sqrt(self.model.weights).sum())
+        """The evidence, less what chance and misfit could explain. Few rows have little misfit."""
+        chance = _CHANCE * max(self.prior.size - FEW_COLUMNS, 0) * self.count
+        return self.evidence - charge * float(np.sqrt(self.model.weights).sum()) - chance
 
 
 def find_components(
-    data: TrainingData, ratings: list[int], rng: np.random.Generator, least: int = 1
+    data: TrainingData, searched: Searched, rng: np.random.Generator, least: int = 1
 ) -> Components:
     """The best count that is at least `least`, on rows that are complete and untied."""
-    is_rugged = data.n_columns > FEW_COLUMNS and data.n_rows <= _EFFORT.few_rows * data.n_columns
+    is_rugged = not searched.is_flat and data.n_rows <= _EFFORT.few_rows * data.n_columns
     found = [
-        _search(data, ratings, rng, least) for _ in range(_EFFORT.searches if is_rugged else 1)
+        _search(data, searched, rng, least) for _ in range(_EFFORT.searches if is_rugged else 1)
     ]
     charge = max(map(_misfit_charge, found))
     return max(found, key=lambda each: each.merit(charge))
 
 
 def _search(
-    data: TrainingData, ratings: list[int], rng: np.random.Generator, least: int
+    data: TrainingData, searched: Searched, rng: np.random.Generator, least: int
 ) -> Components:
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
-    for start in _EFFORT.flat_starts if data.n_columns <= FEW_COLUMNS else _EFFORT.starts:
-        path = _descend(data, ratings, max(min(start, most), least), least, rng)
+    for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
+        path = _descend(data, searched, max(min(start, most), least), least, rng)
         charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
         best = max(path, key=lambda stage: stage.merit(charge))
         if best.count < _EFFORT.crowded * start or start >= most:
@@ -113,11 +115,15 @@ def settle(
 
 
 def _descend(
-    data: TrainingData, ratings: list[int], count: int, least: int, rng: np.random.Generator
+    data: TrainingData, searched: Searched, count: int, least: int, rng: np.random.Generator
 ) -> list[Components]:
     starts = varied_starts(data, count, _EFFORT.models, rng, None)
-    shape = starts.pooled()[0] + 1e-3 * np.eye(data.n_columns)
-    prior = Shrinkage(data, shape, _FIRST_STRENGTH * (data.n_columns / 2) ** 3, ratings)
+    shape = searched.yes_no.of_others(starts.means, starts.pooled()[0])[1]
+    strength = _FIRST_STRENGTH * (max(len(shape), 1) / 2) ** 3
+    shape = shape + 1e-3 * np.eye(len(shape))
+    prior = Shrinkage(
+        data, shape, strength, searched.with_flags.ratings, searched.yes_no, searched.blur
+    )
     path = [settle(prior, starts, _EFFORT.opening, _EFFORT.opening_steps)]
     while path[-1].count > least:
         prior, model = path[-1].prior, path[-1].model
@@ -130,9 +136,9 @@ def _descend(
 
 def _misfit_charge(finest: Components) -> float:
     """Components that share one shape show no misfit, and pay nothing."""
-    data = finest.prior.data
-    own_shape = data.n_columns / (data.n_columns + finest.prior.strength)
-    return _MISFIT * data.total * max(data.n_columns - FEW_COLUMNS, 0) * own_shape
+    prior = finest.prior
+    own_shape = prior.size / (prior.size + prior.strength)
+    return _MISFIT * prior.data.total * max(prior.size - FEW_COLUMNS, 0) * own_shape
 
 
 def _neighbours(best: Components, rng: np.random.Generator) -> Iterator[Components]:

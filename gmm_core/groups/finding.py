@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats
 from gmm_core.families import FULL
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.constraint import Constraint
@@ -25,22 +24,19 @@ from gmm_core.groups.components import (
     on_more_rows,
     settle,
 )
-from gmm_core.groups.merging import Hierarchy, merge_components
+from gmm_core.groups.merging import merge_components
+from gmm_core.groups.model import GroupModel
+from gmm_core.groups.searched import Searched
 from gmm_core.groups.unrounding import levelled, listed, unrounded
 from gmm_core.kernel.batch import gaussian_terms
 from gmm_core.kernel.threads import serial_blas
-from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
-from gmm_core.tables.features import Features
 
 _EFFORT = BUDGET.groups
 
 
 class Structure(NamedTuple):
-    mixture: Mixture
-    background: float  # its share
-    box: Floats  # its extent, shape (2, columns)
-    hierarchy: Hierarchy
+    model: GroupModel
     landscape: Landscape
 
 
@@ -49,54 +45,48 @@ Watcher = Callable[[Structure], None]
 
 @serial_blas()
 def find_structure(
-    data: TrainingData,
-    features: Features,
-    is_tally: bool,
-    least: int,
-    seed: int | None,
-    watcher: Watcher | None = None,
+    searched: Searched, least: int, seed: int | None, watcher: Watcher | None = None
 ) -> Structure:
-    """With at least `least` components. In a tally, each of a row's counts is a row of its own.
-
-    `watcher` is given a first answer, if more work is to follow it.
-    """
-    subsampler = Subsampler(listed(data) if is_tally else data, seed)
+    """With at least `least` components. `watcher` gets a first answer, if more is to follow."""
+    subsampler = Subsampler(listed(searched.data) if searched.is_tally else searched.data, seed)
     rng = subsampler.rng(0)
-    first = _EFFORT.rows_in_a_plane if data.n_columns <= 2 else _EFFORT.rows
+    first = _EFFORT.rows_in_a_plane if len(searched.features.scales) <= 2 else _EFFORT.rows
     few, many = (subsampler.rows(size) for size in (first, _EFFORT.more_rows))
-    recorded = unrounded(few, features, rng)
+    recorded = unrounded(few, searched, rng)
     drawn = subsampler.completed(recorded)
-    found = _redrawn(find_components(drawn, features.ratings, rng, least), recorded, rng)
+    found = _redrawn(find_components(drawn, searched, rng, least), recorded, rng)
     if watcher and (many is not few or not recorded.is_complete):
-        watcher(_structure(found, recorded, data, features, subsampler.rng(1)))
+        watcher(_structure(found, recorded, searched, subsampler.rng(1)))
     if not recorded.is_complete:
         # The first draws came from a rough model, and may have hidden a group or made one.
-        found = find_components(_fairly_drawn(found, recorded, rng), features.ratings, rng, least)
+        found = find_components(_fairly_drawn(found, recorded, rng), searched, rng, least)
     if many is not few:
-        recorded = unrounded(many, features, rng)
+        recorded = unrounded(many, searched, rng)
         found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
     if found.count > least or least == 1:
         found = _redrawn(found, recorded, rng)
-    return _structure(found, recorded, data, features, rng)
+    return _structure(found, recorded, searched, rng)
 
 
 def _structure(
-    found: Components,
-    recorded: TrainingData,
-    data: TrainingData,
-    features: Features,
-    rng: np.random.Generator,
+    found: Components, recorded: TrainingData, searched: Searched, rng: np.random.Generator
 ) -> Structure:
-    # A missing cell says nothing against two groups, but a limit that hides their difference does.
-    mixture = Mixture(*(part[0] for part in found.model))
-    bounds = None if recorded.intervals is None else recorded.intervals.mT
-    responsibilities = mixture.responsibilities(found.prior.data.columns.T, bounds)
-    landscape = survey(found, responsibilities)
-    hierarchy = merge_components(landscape, levelled(found.prior.data, recorded, features), rng)
-    box = found.prior.box * data.scale + data.centre
-    return Structure(
-        data.to_mixture(found.model), found.prior.background, box, hierarchy, landscape
+    data, prior, size = searched.data, found.prior, len(searched.features.scales)
+    landscape = survey(found, recorded.intervals)
+    levels = levelled(prior.data, recorded, searched.with_flags)
+    hierarchy = merge_components(landscape, levels, searched.is_flat, rng)
+    whole = data.to_mixture(found.model)
+    chances = whole.means[:, size:] if data.n_columns > size else searched.zero_shares
+    model = GroupModel(
+        searched.features,
+        whole.marginal(list(range(size))),
+        np.broadcast_to(chances, (found.count, len(searched.zero_shares))).copy(),
+        prior.background,
+        (prior.box * data.scale + data.centre)[:, :size],
+        hierarchy,
+        hierarchy.n_groups,
     )
+    return Structure(model, landscape)
 
 
 def _fairly_drawn(

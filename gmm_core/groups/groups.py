@@ -12,6 +12,7 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.groups.borders import Dip, Landscape
 from gmm_core.groups.model import GroupModel, Placement
+from gmm_core.groups.synthetic import as_recorded
 from gmm_core.preparation.checks import as_numbers
 from gmm_core.tables.features import Cells
 from gmm_core.tables.table import Table
@@ -84,13 +85,7 @@ class Groups:
     def sentence(self) -> str:
         """The verdict in plain words."""
         count, supported = self.n_groups, self.model.hierarchy.n_groups
-        features = self.model.features
-        if count == supported == 1 and features.zero_columns and len(features.columns) > 1:
-            verdict = (
-                "These rows show no groups in their amounts. Groups that differ only in which "
-                "cells are zero were not looked for."
-            )
-        elif count == supported == 1:
+        if count == supported == 1:
             verdict = "These rows show no groups: they look like one population."
         elif count > supported:
             found = "one population" if supported == 1 else f"{supported} groups"
@@ -122,7 +117,11 @@ class Groups:
         return self.model.labels(self.model.by_group(probabilities), background, cells.empty)
 
     def sample(self, n: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Ints]:
-        return self.model.sample(n, rng)
+        """Rows as the table would have recorded them, and their groups."""
+        model, (rows, zeros, labels) = self.model, self.model.draw(n, rng)
+        return as_recorded(
+            rows, zeros, model.mixture, model.features, self.cells, self.weights
+        ), labels
 
     def unusual(self, rows: Rows, rate: float = 0.01) -> Mask:
         """Flags the rows that are unlike any fitted, and so about this share of ordinary ones."""

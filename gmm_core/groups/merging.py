@@ -14,8 +14,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.borders import Border, Landscape
-from gmm_core.groups.components import FEW_COLUMNS
-from gmm_core.groups.ordinal import gain_in_traits
+from gmm_core.groups.ordinal import valley
 
 # Gaussians that merely share out one skewed or heavy-tailed population confuse a sixth of their
 # rows or more. Two that are 3 standard deviations apart confuse a tenth.
@@ -26,10 +25,14 @@ _SEAM_DEPTH = 3.0  # standard errors; a curve has many seams, so one must be sur
 _END_TO_END = 2.0  # times the variance along the way to each other as across it
 _PLATEAU = np.log(2)  # a pass within this of the higher peak
 _FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip at all
-_BIMODAL = 2.0  # standard deviations: two equal Gaussians any closer have one peak
+_BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other columns part them alone
+# One trait seldom leaves a valley a sixth emptier than simulated. Groups must, by this share and
+# this many standard errors; less in proportion where their own dip is deeper than `_SHALLOW`.
+_EMPTIER, _VALLEY_DEPTH, _SHALLOW = 0.25, 3.6, 0.6
 _SELDOM = 0.2  # of its neighbours' rows; a level with fewer is a gap, however it was worded
 _PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes, or all alike
 _SURE_DEPTH = 4.0  # standard errors; the sparse rows of a long tail leave shallower dips by chance
+_HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
 _ALONE = _CONFUSED / 4  # a component that confuses fewer rows with any other is no piece of it
 _DECISIVE = 8.0  # in log-likelihood: two Gaussians gain less on a small, even spread of rows
 
@@ -56,17 +59,18 @@ class Hierarchy:
         return self.merges[len(self.merges) + 1 - count :]
 
 
-def merge_components(landscape: Landscape, levels: Floats, rng: np.random.Generator) -> Hierarchy:
+def merge_components(
+    landscape: Landscape, levels: Floats, is_flat: bool, rng: np.random.Generator
+) -> Hierarchy:
     """`levels` are the landscape's columns, with each rating as it was given."""
-    merger = _Merger(landscape, levels, rng)
+    merger = _Merger(landscape, levels, is_flat, rng)
     # The weaker reasons come later, so that a broad piece goes where it shares most rows.
     for reason in (merger.belong_together, merger.share_a_slope):
         for border in landscape.borders:
-            if merger.parts(border) and reason(border):
+            if merger.parts(border) and reason(border) and not merger.is_nested(border):
                 merger.join(border)
-    for reason in (merger.differ_in_ratings, merger.is_a_tail):
-        for border in filter(reason, merger.closest_borders()):
-            merger.join(border)
+    for border in filter(merger.are_one_population, merger.closest_borders()):
+        merger.join(border)
     n_groups = len(landscape.peaks) - len(merger.merges)
     while apart := list(filter(merger.parts, landscape.borders)):
         merger.join(min(apart, key=lambda border: merger.fall(border) - border.confusion))
@@ -74,8 +78,10 @@ def merge_components(landscape: Landscape, levels: Floats, rng: np.random.Genera
 
 
 class _Merger:
-    def __init__(self, landscape: Landscape, levels: Floats, rng: np.random.Generator) -> None:
-        self.landscape, self.levels, self.rng = landscape, levels, rng
+    def __init__(
+        self, landscape: Landscape, levels: Floats, is_flat: bool, rng: np.random.Generator
+    ) -> None:
+        self.landscape, self.levels, self.is_flat, self.rng = landscape, levels, is_flat, rng
         self.ratings = landscape.found.prior.ratings
         self.owners = np.arange(len(landscape.peaks))
         self.tops = landscape.peaks.copy()  # of each component's group
@@ -133,7 +139,7 @@ class _Merger:
 
     def share_a_slope(self, border: Border) -> bool:
         """In many columns, pieces of one skewed population are told apart by their shapes alone."""
-        if self.landscape.found.prior.data.n_columns <= FEW_COLUMNS or self.fall(border) > _BRIDGE:
+        if self.is_flat or self.fall(border) > _BRIDGE:
             return False
         dip = self.dip(border)
         if dip.is_real or not dip.has_shoulder:
@@ -144,29 +150,44 @@ class _Merger:
 
     def is_a_bridge(self, border: Border) -> bool:
         """In many columns, a small piece can slope to two groups that have a sure dip between."""
-        if self.landscape.found.prior.data.n_columns <= FEW_COLUMNS:
+        if self.is_flat:
             return False
         first, second = np.where(self._sides(border), self.landscape.peaks, -np.inf).argmax(axis=1)
         whole = self.landscape.dip(first, second, self.owners)
         return whole.is_real and whole.depth > _SURE_DEPTH
 
-    def differ_in_ratings(self, border: Border) -> bool:
-        """Short scales make dips of their own: at a seldom-chosen level, and between their ends."""
-        data, model = self.landscape.found.prior.data, self.landscape.found.model
-        pair, others = list(border[:2]), np.delete(np.arange(data.n_columns), self.ratings)
-        if data.n_columns == 1 or not self.ratings:
+    def is_nested(self, border: Border) -> bool:
+        """In many columns a broad group keeps to a shell, with room for a tight one inside."""
+        pair = list(border[:2])
+        weights, _, covariances = (part[0, pair] for part in self.landscape.found.model)
+        tight, broad = np.argsort(np.linalg.slogdet(covariances)[1]).tolist()
+        if self.is_flat or weights[broad] < _HALO * weights.sum():
             return False
+        dip = self.landscape.radial_dip(pair[tight], pair[broad])
+        return dip.is_real and dip.depth > _SEAM_DEPTH
+
+    def are_one_population(self, border: Border) -> bool:
+        """Seen through short scales, if those are what parts them; or else with a long tail."""
+        model, pair = self.landscape.found.model, list(border[:2])
+        others = np.delete(np.arange(len(self.levels)), self.ratings)
+        gap = np.diff(model.means[0, pair], axis=0)[0]
+        spread = model.covariances[0, pair].sum(axis=0)
+        own = gap[others] @ np.linalg.solve(spread[np.ix_(others, others)], gap[others])
+        if len(gap) == 1 or own >= _BORNE_OUT * gap @ np.linalg.solve(spread, gap):
+            return self.is_a_tail(border) and not self.is_nested(border)
         if not len(others) and self.shares[pair].min() < _PATTERN:
             return True
+        return self.scales_make_the_dip(border)
+
+    def scales_make_the_dip(self, border: Border) -> bool:
+        """They make dips of their own: at a seldom-chosen level, and between their ends."""
         dip = self.landscape.dip(border.first, border.second, self.owners)
         if dip.ratio < _SELDOM:
             return False
-        gap = np.diff(model.means[0, pair], axis=0)[0, others]
-        spread = model.covariances[0, pair].mean(axis=0)[np.ix_(others, others)]
-        # Less is asked of the traits where the dip is deep, or the other columns bear it out.
-        bar = _DECISIVE * dip.ratio * (gap @ np.linalg.solve(spread, gap) < _BIMODAL**2)
-        sides = self._sides(border) @ self.landscape.responsibilities.T * data.row_weights
-        return bool(gain_in_traits(self.levels, self.ratings, sides, self.rng) < bar)
+        weights = self.landscape.responsibilities.T * self.landscape.found.prior.data.row_weights
+        found = valley(self.levels, self.ratings, self._sides(border) @ weights, self.rng)
+        is_emptier = 1 - found.ratio > _EMPTIER * min(dip.ratio / _SHALLOW, 1)
+        return not (is_emptier and found.depth > _VALLEY_DEPTH * dip.ratio)
 
     def are_two_bells(self, border: Border) -> bool:
         """Two Gaussians on their own, with a shoulder that no skew explains, overlap as groups."""
@@ -190,10 +211,7 @@ class _Merger:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
         counted = piece | body | (shares < shares[piece][0])
-        # With fewer rows than columns, the direction is fitted to their noise, and gains by chance.
-        data = self.landscape.found.prior.data
-        bar = (data.n_columns - 1) / 2 if shares[piece][0] * data.total < data.n_columns else 0
-        return self.landscape.gain_over_skew(piece, body, counted, dip) < bar
+        return self.landscape.gain_over_skew(piece, body, counted, dip) < 0
 
     def join(self, border: Border) -> None:
         self.merges.append(Merge(border.first, border.second))

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import logsumexp
 from scipy.stats import chi2
@@ -96,8 +95,8 @@ class GroupModel:
             empty | (background > _CLEARLY_BACKGROUND), -1, probabilities.argmax(axis=1)
         )
 
-    def sample(self, n: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Ints]:
-        """Rows as the table would have recorded them, and their groups."""
+    def draw(self, n: int, rng: np.random.Generator) -> tuple[Floats, Mask, Ints]:
+        """Rows on the columns' scales, which of their cells are none, and their groups."""
         rows, components = self.mixture.sample(n, rng)
         labels = self.membership[components]
         # A share that only keeps the background alive during the search is none.
@@ -106,9 +105,8 @@ class GroupModel:
             rng.uniform(self.box[0], self.box[1], rows[scattered].shape),
             -1,
         )
-        return self.features.restore(
-            rows, rng.random((n, self.zero_chances.shape[1])) < self.zero_chances[components]
-        ), labels
+        zeros = rng.random((n, self.zero_chances.shape[1])) < self.zero_chances[components]
+        return rows, zeros, labels
 
     def surprise(self, cells: Cells) -> Floats:
         """−log of the chance of lying so far from the component that suits the row best."""

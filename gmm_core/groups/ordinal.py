@@ -1,64 +1,94 @@
-"""The continuous traits that ratings may stand for.
+"""Whether two groups are more than short scales make of one population.
 
 A short scale squeezes everyone past its ends onto them. Where the items go together, rows then pile
-up in two corners, and one population looks like two. So groups must show in the traits as well.
+up in two corners, and one population looks like two. So the rows between the groups are counted
+against those of a simulated population with the same answers and correlations.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from gmm_core.arrays import Floats
-from gmm_core.groups.skew import gain_over_skew
+from gmm_core.linalg import compose
 
-_MOST_ROWS = 2_000  # on more, the slightest misfit would look decisive
-_SWEEPS = 15  # enough for yes-or-no items, whose correlations rise the slowest
-_RIDGE = 0.01  # of each variance, so that few rows can be inverted
-_SURE = 1e-9  # how near 0 or 1 a drawn quantile may come
+_SIMULATED = 5_000  # rows: enough to know a valley's share to within about 3%
+_ROUNDS = 10  # each mends about half of what the correlations still lack
+_LEAST = 0.01  # of a column's variance, in any direction, so that few rows can be inverted
+_VALLEY = np.linspace(0.3, 0.7, 9)[:, None]  # of the way from one group's centre to the other's
+_BANDWIDTH, _LEAST_BANDWIDTH = 0.6, 0.08  # in standard deviations, and of that way
+_TINY = 1e-9
 
 
-def gain_in_traits(
-    columns: Floats, ratings: list[int], sides: Floats, rng: np.random.Generator
-) -> float:
-    """What two groups gain over one population there. `sides` has each row's weight in each."""
+class Valley(NamedTuple):
+    ratio: float  # of its rows to the simulated ones
+    depth: float  # in standard errors
+
+
+def valley(columns: Floats, ratings: list[int], sides: Floats, rng: np.random.Generator) -> Valley:
+    """Where it is deepest. `sides` has each row's weight in each of the two groups."""
+    held = sides.sum(axis=0) > _LEAST * sides.max()
+    sides = sides[:, held] + _TINY
     weights = sides.sum(axis=0)
-    rows = rng.random(len(weights)) * max(weights.max(), weights.sum() / _MOST_ROWS) < weights
-    if np.count_nonzero(rows) <= len(columns):
-        return 0.0
-    traits, shares = latent_traits(columns[:, rows], ratings, rng), sides[:, rows] / weights[rows]
-    shares += _SURE
-    within = sum(np.cov(traits, aweights=own, ddof=0) * own.mean() for own in shares)
-    within += _RIDGE * np.eye(len(traits))
-    first, second = shares @ traits.T / shares.sum(axis=1, keepdims=True)
-    direction = np.linalg.solve(within, second - first)
-    width = np.sqrt(direction @ within @ direction) + _SURE
-    return gain_over_skew(direction @ traits / width, shares, may_be_flat=False)
+    columns = _standardised(columns[:, held], weights)
+    simulated = one_population(columns, ratings, weights, rng)
+    # A missing answer draws its row to the middle, and so must a simulated one.
+    gaps = np.isnan(columns)
+    simulated[gaps[:, rng.choice(len(weights), _SIMULATED, p=weights / weights.sum())]] = 0
+    columns[gaps] = 0
+
+    centres = sides @ columns.T / sides.sum(axis=1, keepdims=True)
+    within = sum(np.cov(columns, aweights=own, ddof=0) * own.sum() for own in sides) / weights.sum()
+    within += _LEAST * np.eye(len(columns))
+    for j in ratings:
+        within[j, j] += min(np.diff(np.unique(columns[j, ~gaps[j]])), default=0) ** 2 / 12
+    direction = np.linalg.solve(within, centres[1] - centres[0])
+    start, end = centres @ direction
+    bandwidth = max(_BANDWIDTH / np.sqrt(end - start + _TINY), _LEAST_BANDWIDTH)
+
+    def kernels(rows: Floats) -> Floats:
+        places = (direction @ rows - start) / (end - start + _TINY)
+        return np.exp(-(((places - _VALLEY) / bandwidth) ** 2) / 2) + _TINY
+
+    ratios = kernels(columns) @ weights / (expected := kernels(simulated).mean(1) * weights.sum())
+    # A kernel sum is nearly a Poisson count, whose root has a constant variance.
+    depths = (1 - np.sqrt(ratios)) * np.sqrt(expected) * 2 / 2**0.25
+    return Valley(float(ratios[depths.argmax()]), float(depths.max()))
 
 
-def latent_traits(columns: Floats, ratings: list[int], rng: np.random.Generator) -> Floats:
-    """`columns` with each rating drawn as if all were one Gaussian, cut where the levels change.
+def one_population(
+    columns: Floats, ratings: list[int], weights: Floats, rng: np.random.Generator
+) -> Floats:
+    """One Gaussian, with each rating cut into its levels at their shares: an ordinal probit model.
 
-    This is Gibbs sampling for an ordinal probit model. The draws lean towards one population, but
-    each stays within its level, and so real groups stay apart.
+    Cutting weakens correlations, so those of the Gaussian are raised until the cut rows match the
+    standardised `columns`.
     """
-    cuts = {j: _cuts(columns[j]) for j in ratings}
-    columns = np.nan_to_num(columns)
-    columns = columns - columns.mean(axis=1, keepdims=True)
-    columns /= columns.std(axis=1, keepdims=True) + _SURE
-    precision: np.ndarray = np.eye(len(columns))
-    for _ in range(_SWEEPS):
-        for j, ends in cuts.items():
-            spread = precision[j, j] ** -0.5
-            mean = columns[j] - spread**2 * precision[j] @ columns
-            shares = rng.uniform(*ndtr((ends - mean) / spread)).clip(_SURE, 1 - _SURE)
-            columns[j] = (mean + spread * ndtri(shares)).clip(*ends)
-        precision = np.linalg.inv(np.cov(columns) + _RIDGE * np.eye(len(columns)))
-    return columns
+    given, filled = ~np.isnan(columns), np.nan_to_num(columns)
+    wanted = (filled * weights) @ filled.T / ((given * weights) @ given.T + _TINY)
+    cuts = {j: _cuts(columns[j, given[j]], weights[given[j]]) for j in ratings if given[j].any()}
+    noise, correlations = rng.standard_normal((len(columns), _SIMULATED)), wanted
+    for _ in range(_ROUNDS):
+        np.fill_diagonal(correlations := correlations.copy(), 1)
+        spectrum, axes = np.linalg.eigh(correlations)
+        root = compose(axes, np.sqrt(spectrum.clip(_LEAST**2)))
+        root /= np.linalg.norm(root, axis=1, keepdims=True)
+        rows = root @ noise
+        for j, (levels, ends) in cuts.items():
+            rows[j] = levels[np.searchsorted(ends, rows[j])]
+        correlations = root @ root.T + wanted - rows @ rows.T / _SIMULATED
+    return np.asarray(rows)
 
 
-def _cuts(rating: Floats) -> Floats:
-    """The ends of each cell's level on a standard normal trait. A missing cell may be anywhere."""
-    given = ~np.isnan(rating)
-    _, levels, counts = np.unique(rating[given], return_inverse=True, return_counts=True)
-    ends = np.tile([[-np.inf], [np.inf]], len(rating))
-    ends[:, given] = ndtri(np.r_[0, counts.cumsum() / counts.sum()])[[levels, levels + 1]]
-    return ends
+def _cuts(rating: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The levels, and where they meet on a standard normal."""
+    levels, places = np.unique(rating, return_inverse=True)
+    below = np.bincount(places, weights).cumsum()
+    return levels, ndtri(below[:-1] / below[-1])
+
+
+def _standardised(columns: Floats, weights: Floats) -> Floats:
+    totals = (~np.isnan(columns) @ weights + _TINY)[:, None]
+    columns = columns - np.nan_to_num(columns) @ weights[:, None] / totals
+    return columns / np.sqrt(np.nan_to_num(columns) ** 2 @ weights[:, None] / totals + _TINY)

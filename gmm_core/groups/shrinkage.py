@@ -15,9 +15,11 @@ import numpy as np
 from scipy.special import gammaln
 
 from gmm_core.arrays import Floats
+from gmm_core.groups.yes_no import YesNo
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, expected_log_joint, gaussian_terms
-from gmm_core.linalg import outer
+from gmm_core.kernel.blocks import Blocks
+from gmm_core.linalg import diagonals, outer
 from gmm_core.preparation.training import TrainingData
 
 _STRENGTHS = np.geomspace(0.25, 3_000, 25)  # in rows: from no borrowing to a shared shape
@@ -38,6 +40,7 @@ class Counts(NamedTuple):
     rows: Floats  # (models, components)
     means: Floats
     scatters: Floats
+    chances: Floats  # of a yes; the means and scatters are of the other columns
     background: Floats  # (models,)
     entropy: Floats  # of the responsibilities
 
@@ -50,6 +53,8 @@ class Shrinkage:
     shape: Floats  # the typical covariance
     strength: float
     ratings: list[int]  # those columns
+    yes_no: YesNo
+    blur: Floats  # variances: the fit is the average over all rows moved by as much
     mean_strength: float = 0.1
     background: float = 0.02
 
@@ -66,13 +71,29 @@ class Shrinkage:
         return float(np.log(self.box[1] - self.box[0]).sum())
 
     @cached_property
+    def blocks(self) -> Blocks:
+        return self.yes_no.answered(self.data).blocks
+
+    @property
+    def size(self) -> int:
+        """The number of columns in which components are Gaussian."""
+        return len(self.shape)
+
+    @cached_property
     def _precision(self) -> Floats:
         return np.asarray(np.linalg.inv(self.shape), dtype=float)
 
     def terms(self, batch: MixtureBatch) -> LogJointTerms:
-        """The background comes last, as a Gaussian with no precision."""
-        offsets, means, precisions, _ = gaussian_terms(batch)
-        level = np.full((batch.n_models, 1), np.log(self.background) - self.log_volume)
+        """Of the components, for the rows as `blocks` has them."""
+        gaussians = MixtureBatch(batch.weights, *self.yes_no.of_others(*batch[1:]))
+        terms = gaussian_terms(gaussians)
+        terms = terms._replace(offsets=terms.offsets - diagonals(terms.precisions) @ self.blur / 2)
+        return self.yes_no.with_terms(terms, self.yes_no.chances(batch.means))
+
+    def with_background(self, terms: LogJointTerms) -> LogJointTerms:
+        """It comes last, as a Gaussian with no precision."""
+        offsets, means, precisions, _ = terms
+        level = np.full((len(offsets), 1), np.log(self.background) - self.log_volume)
         return LogJointTerms(
             np.concatenate([offsets + np.log1p(-self.background), level], axis=1),
             np.concatenate([means, np.zeros_like(means[:, :1])], axis=1),
@@ -80,24 +101,23 @@ class Shrinkage:
         )
 
     def e_step(self, batch: MixtureBatch) -> Counts:
-        terms = self.terms(batch)
-        statistics = accumulate(self.data.blocks, terms)
+        terms = self.with_background(self.terms(batch))
+        statistics = accumulate(self.blocks, terms)
         entropy = statistics.log_likelihood - expected_log_joint(statistics, terms)
-        rows, means, scatters = statistics[:3]
-        return Counts(rows[:, :-1], means[:, :-1], scatters[:, :-1], rows[:, -1], entropy)
+        rows, means, scatters = (part[:, :-1] for part in statistics[:3])
+        chances, background = self.yes_no.chances(means), statistics.counts[:, -1]
+        means, scatters = self.yes_no.of_others(means, scatters)
+        return Counts(rows, means, scatters + np.diag(self.blur), chances, background, entropy)
 
     def m_step(self, counts: Counts) -> MixtureBatch:
-        covariances = (
-            self._posterior_scatters(counts) / (self.strength + counts.rows)[..., None, None]
-        )
-        return MixtureBatch(
-            counts.rows / counts.rows.sum(axis=1, keepdims=True), counts.means, covariances
-        )
+        rows, covariances = counts.rows, self._covariances(counts)
+        moments = self.yes_no.with_moments(counts.means, covariances, counts.chances, rows)
+        return MixtureBatch(rows / rows.sum(axis=1, keepdims=True), *moments)
 
     def evidence(self, counts: Counts) -> Floats:
         """Of each model: a Normal-Wishart marginal for each component, and one for the weights."""
-        rows, size = counts.rows, self.data.n_columns
-        degrees, axes = self.strength + size - 1, np.arange(size)
+        rows, size = counts.rows, self.size
+        degrees, axes = self.strength + max(size - 1, 0), np.arange(size)
         prior_volumes = size * np.log(self.strength * self._volumes(counts))
         marginals = (
             (gammaln((degrees + rows[..., None] - axes) / 2) - gammaln((degrees - axes) / 2)).sum(
@@ -110,6 +130,7 @@ class Shrinkage:
             * (np.log(self.mean_strength / (self.mean_strength + rows)) - rows * np.log(np.pi))
             # The volume is fitted, not integrated, so it is charged as BIC would charge it.
             - np.log1p(size / 2 / (1 / rows + 1 / degrees)) / 2
+            + self.yes_no.evidence(counts.chances, rows)
         )
         parts = rows.shape[1] + 1
         weights = gammaln(rows + 1).sum(axis=1) + gammaln(counts.background + 1)
@@ -125,17 +146,20 @@ class Shrinkage:
         )
         prior = replace(self, background=share, shape=self._common_shape(counts))
         prior = replace(prior, strength=prior._best_strength(counts))
-        covariances = prior.m_step(counts).covariances[0]
+        covariances = prior._covariances(counts)[0]
         pulls = np.linalg.solve(covariances, counts.means[0][..., None])[..., 0]
-        distance = (pulls * counts.means[0]).sum(axis=1).mean() / self.data.n_columns
+        distance = (pulls * counts.means[0]).sum(axis=1).mean() / max(self.size, 1)
         prior = replace(prior, mean_strength=1 / max(distance, 1 / _STRONGEST_MEAN_PRIOR))
-        vars(prior)["box"] = self.box  # the rows are the same
+        vars(prior).update(box=self.box, blocks=self.blocks)  # the rows are the same
         return prior
+
+    def _covariances(self, counts: Counts) -> Floats:
+        return self._posterior_scatters(counts) / (self.strength + counts.rows)[..., None, None]
 
     def _volumes(self, counts: Counts) -> Floats:
         """How many times the common shape each component's spread is."""
         ratios = (counts.scatters * self._precision).sum(axis=(-2, -1))
-        cells = np.maximum(counts.rows - 1, 0) * self.data.n_columns
+        cells = np.maximum(counts.rows - 1, 0) * self.size
         return (_VOLUME_CELLS + counts.rows * ratios) / (_VOLUME_CELLS + cells)
 
     def _posterior_scatters(self, counts: Counts) -> Floats:
@@ -146,7 +170,7 @@ class Shrinkage:
 
     def _common_shape(self, counts: Counts) -> Floats:
         """The components' average, with doubtful correlations shrunk towards zero."""
-        rows, volumes, size = counts.rows[0], self._volumes(counts)[0], self.data.n_columns
+        rows, volumes, size = counts.rows[0], self._volumes(counts)[0], self.size
         # However many rows a component has, it is one draw from the prior.
         say = 1 / (1 / rows + 1 / (self.strength + size))
         unbiased = rows / np.maximum(rows - 1, 0.5) / volumes
@@ -166,7 +190,7 @@ class Shrinkage:
         return shape * np.exp(np.average(np.log(volumes), weights=say))
 
     def _best_strength(self, counts: Counts) -> float:
-        size, rows = self.data.n_columns, counts.rows[0][:, None]
+        size, rows = self.size, counts.rows[0][:, None]
         root = np.linalg.inv(np.linalg.cholesky(self.shape))
         spectra = np.linalg.eigvalsh(root @ counts.scatters[0] @ root.T).clip(0)
         spectra /= self._volumes(counts)[0][:, None]

@@ -1,5 +1,6 @@
 """How often each group comes back when the search is run again on part of the rows."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from gmm_core import progress
 from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.finding import find_structure
 from gmm_core.groups.groups import Groups
+from gmm_core.groups.searched import Searched
 from gmm_core.preparation.training import TrainingData
 
 RESAMPLES = 20
@@ -23,7 +25,7 @@ class Stability(NamedTuple):
     counts: Ints  # of groups, that each search found
 
 
-def stability(groups: Groups, data: TrainingData, is_tally: bool, seed: int = 0) -> Stability:
+def stability(groups: Groups, searched: Searched, seed: int = 0) -> Stability:
     """Unless the count was asked for, each search finds its own."""
     rng, model = np.random.default_rng(seed), groups.model
     members = np.flatnonzero((groups.labels >= 0) & (groups.row_weights > 0))
@@ -34,13 +36,11 @@ def stability(groups: Groups, data: TrainingData, is_tally: bool, seed: int = 0)
     overlaps, counts = [], []
     for done in range(RESAMPLES):
         least = model.n_groups if asked else 1
-        found = find_structure(
-            _part(data, is_tally, rng), model.features, is_tally, least, seed + done
-        )
-        hierarchy = found.hierarchy
-        count = min(model.n_groups, found.mixture.n_components) if asked else hierarchy.n_groups
-        shares = found.mixture.responsibilities(cells.rows, cells.intervals)
-        again = np.eye(count)[(shares @ np.eye(count)[hierarchy.membership(count)]).argmax(axis=1)]
+        part = replace(searched, data=_part(searched.data, searched.is_tally, rng))
+        found = find_structure(part, least, seed + done).model
+        count = min(model.n_groups, found.mixture.n_components) if asked else found.n_groups
+        shares = found.with_count(count).by_group(found.place(cells).probabilities)
+        again = np.eye(count)[shares.argmax(axis=1)]
         both = own.T @ again
         either = own.sum(axis=0)[:, None] + weights @ again - both
         overlaps.append((both / np.maximum(either, 1e-300)).max(axis=1))

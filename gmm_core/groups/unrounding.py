@@ -6,7 +6,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats
 from gmm_core.fitting.budget import BUDGET
-from gmm_core.groups.components import FEW_COLUMNS
+from gmm_core.groups.searched import Searched
 from gmm_core.preparation.floor import Floor
 from gmm_core.preparation.ladders import within_bins
 from gmm_core.preparation.training import TrainingData
@@ -22,12 +22,12 @@ def listed(data: TrainingData) -> TrainingData:
     return data.subset(np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count), None)
 
 
-def unrounded(data: TrainingData, features: Features, rng: np.random.Generator) -> TrainingData:
+def unrounded(data: TrainingData, searched: Searched, rng: np.random.Generator) -> TrainingData:
     """With weights that make the rows worth no more than their number."""
     fitted = data.columns.T * data.scale + data.centre
     # In few columns the rows are dense enough for components to fit the steps between intervals.
     moves = (
-        features.unrounded(fitted, rng, smooth=data.n_columns <= FEW_COLUMNS) - fitted
+        searched.with_flags.unrounded(fitted, rng, smooth=searched.is_flat) - fitted
     ) / data.scale
     columns = np.ascontiguousarray(data.columns + moves.T)
     weights = None if data.weights is None else data.weights * min(data.n_rows / data.total, 1)

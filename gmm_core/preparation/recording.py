@@ -49,6 +49,15 @@ class Recording:
         """Whether its values are a few even steps, which need not stand for even differences."""
         return bool(self.span[1] - self.span[0] < _MOST_LEVELS * self.resolution.steps.min())
 
+    @property
+    def is_yes_no(self) -> bool:
+        return bool(self.span[1] - self.span[0] < 1.5 * self.resolution.steps.min())
+
+    @property
+    def plain_step(self) -> float:
+        """Its rounding step, or 0 on a scale that bends the steps."""
+        return float(self.resolution.steps.min()) * (self.scale.kind == "none")
+
     def read(self, values: Floats, typed: Floats | None = None) -> Reading:
         """`typed`, shape (rows, 2), gives the ends of cells written as limits or bins."""
         zeros = (values == 0) & self.zero_is_none
@@ -75,8 +84,8 @@ class Recording:
 
     def unrounded(self, fitted: Floats, offsets: Floats) -> Floats:
         """Each value moved by the sum of its offsets, each up to half of its rounding interval."""
-        # Draws on a ladder are smooth as they are.
-        offset = offsets[0] if self.resolution.ladder else offsets.sum(axis=0)
+        # Draws on a ladder are smooth as they are, and an answer must stay on its own side.
+        offset = offsets[0] if self.resolution.ladder or self.is_yes_no else offsets.sum(axis=0)
         values = self.scale.back(fitted)
         moved = self.scale.forward(self.resolution.spread(values, offset))
         # A cell that would leave the scale goes the other way. Left in place, those would pile up.
@@ -137,7 +146,8 @@ def find_recording(
         scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
-        floored = limits[0] > 0 or (typed is not None and bool(np.isinf(typed[:, 0]).any()))
+        floored = limits[0] not in (-np.inf, 0)
+        floored |= typed is not None and bool(np.isinf(typed[:, 0]).any())
         scale = find_scale(
             rest.values, _quantiles(rest, resolution), step, total, limits[1] < np.inf, floored
         )

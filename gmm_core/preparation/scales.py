@@ -92,11 +92,8 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
     match kind:
         case "log" | "root":
             return Scale(kind, step if low <= 0 else 0.0)
-        case "signed" if restored := _from_lost_origin(ordered, step):
-            return restored
         case "signed":
-            sizes = np.abs(ordered[ordered != 0])
-            return Scale(kind, 0.0, float(np.median(sizes)) if len(sizes) else 1.0)
+            return _from_own_origin(ordered, step) or _about_zero(ordered)
         case "share":
             top = 1.0 if high <= 1 else 100.0
             margin = step if low <= 0 or high >= top or top in ordered else 0.0
@@ -111,7 +108,7 @@ def find_scale(
 
     `quantiles` are the column's, with tied values spread over their rounding intervals. A column
     that is `capped` by a limit goes on beyond it, as no share does. One that is `floored` by a
-    positive limit has cells below it, for which a root has too little room.
+    limit other than zero has cells below it, for which a root or an origin leaves too little room.
     """
     if rows < _FEWEST_ROWS or quantiles[0] == quantiles[-1]:
         return Scale()
@@ -119,14 +116,14 @@ def find_scale(
     kinds: list[ScaleKind] = (
         ["none"] if low < 0 else ["none", "log"] if floored else ["none", "root", "log"]
     )
-    sizes = np.abs(quantiles)
-    if low < 0 and (
-        _from_lost_origin(ordered, step) or np.quantile(sizes, 0.95) > _LONG_TAIL * np.median(sizes)
-    ):
-        kinds.append("signed")
     if low >= 0 and not capped and any(_NEAR_THE_TOP * top <= high <= top for top in (1, 100)):
         kinds.append("share")
     scales = [scale_of_kind(kind, ordered, step) for kind in kinds]
+    # A free origin can bend a real group into a tail, so it competes only where the zero was lost.
+    if low < 0 and _is_standardised(ordered) and (own := _from_own_origin(ordered, step)):
+        scales.append(own)
+    elif low < 0 and np.quantile(abs(quantiles), 0.95) > _LONG_TAIL * np.median(abs(quantiles)):
+        scales.append(_about_zero(ordered))
     points = np.array([scale.forward(quantiles) for scale in scales])
     usable = np.isfinite(points).all(axis=0)
     if usable.mean() < 0.5:
@@ -137,16 +134,15 @@ def find_scale(
     scores[1:] += _CONVINCING
     # A bend that merely suits where the peaks happen to lie leaves one Gaussian no better off.
     scores[scores[:, 0] > scores[0, 0]] = np.inf
-    return scales[int(scores.min(axis=1).argmin())]
+    best = scales[int(scores.min(axis=1).argmin())]
+    return best if capped or floored else scale_of_kind(best.kind, ordered, step)
 
 
-def _from_lost_origin(ordered: Floats, step: float) -> Scale | None:
-    """For a standardised column: about the point from which a logarithm makes its tails equal.
+def _from_own_origin(ordered: Floats, step: float) -> Scale | None:
+    """About the point from which a logarithm makes the tails equal, if one is much the longer.
 
-    Any other column keeps its own zero, since a free origin can bend a real group into a tail.
+    Centred on a zero in the flank of such a column, an asinh would cut its one peak in two.
     """
-    if max(abs(ordered.mean()), abs(ordered.std() - 1) - 1 / len(ordered)) > _STANDARD:
-        return None
     low, middle, high = ordered[(_TAILS * len(ordered)).astype(int)]
     short, long = sorted([middle - low, high - middle])
     # A short side of only a few steps is a pile, not a tail.
@@ -154,7 +150,19 @@ def _from_lost_origin(ordered: Floats, step: float) -> Scale | None:
         return None
     distance = short * long / (long - short)
     origin = middle - distance * np.sign(high + low - 2 * middle)
+    beyond = np.mean((ordered - origin) * (middle - origin) < 0)
+    if beyond > _STRAY_SHARE and not _is_standardised(ordered):
+        return None
     return Scale("signed", float(-origin), float(distance * _STRAIGHT))
+
+
+def _about_zero(ordered: Floats) -> Scale:
+    sizes = np.abs(ordered[ordered != 0])
+    return Scale("signed", 0.0, float(np.median(sizes)) if len(sizes) else 1.0)
+
+
+def _is_standardised(ordered: Floats) -> bool:
+    return bool(max(abs(ordered.mean()), abs(ordered.std() - 1) - 1 / len(ordered)) <= _STANDARD)
 
 
 def _extent(ordered: Floats) -> tuple[float, float]:

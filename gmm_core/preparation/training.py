@@ -166,11 +166,13 @@ def prepare(
     names: Sequence[str] | None = None,
     set_aside: bool = True,
     intervals: Floats | None = None,
+    checked: bool = True,
 ) -> TrainingData:
     """Check and standardise `rows`, shape (rows, columns), in which NaN marks a missing cell.
 
     `intervals`, shape (2, rows, columns), gives the ends between which a cell is known to lie, and
     is NaN for any other. Such a cell's value in `rows` only helps to standardise its column.
+    Unless it is `checked`, a column may follow from others.
     """
     table = checks.as_numbers(rows)
     checks.check_shape(table.shape)
@@ -230,7 +232,7 @@ def prepare(
 
     complete = data.blocks[0]
     enough = len(columns) + 1 if order is None else 2 * len(columns) + 5
-    if complete.patterns is None and len(complete) >= enough and len(columns) > 1:
+    if checked and complete.patterns is None and len(complete) >= enough and len(columns) > 1:
         precision = 1e-7 if table.dtype == np.float32 else 1e-14
         checks.check_independent(complete.columns, precision * (3 + np.abs(centre) / scale), labels)
     return data

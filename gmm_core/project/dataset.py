@@ -11,7 +11,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
-from gmm_core.groups.zeros import fit_zero_chances
+from gmm_core.groups.searched import Searched
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
 from gmm_core.notes import Note, NoteKind
@@ -29,6 +29,7 @@ from gmm_core.preparation.weights import (
 )
 from gmm_core.project.notes import outlier_notes, recording_notes, weights_note
 from gmm_core.project.specs import DataSpec
+from gmm_core.project.zeros import fit_zero_chances
 from gmm_core.tables.features import Cells, Features, choose_features, find_features
 from gmm_core.tables.names import ScaledName, heading
 from gmm_core.tables.source import Source
@@ -87,6 +88,10 @@ class Dataset:
     @property
     def is_tally(self) -> bool:
         return self.weighting is not None and self.weighting.kind == "counts"
+
+    @cached_property
+    def searched(self) -> Searched:
+        return Searched.of(self.training, self.features, self.cells, self.weights, self.is_tally)
 
     @cached_property
     def digest(self) -> str:
@@ -150,7 +155,7 @@ class Dataset:
         positions = positions[:: len(positions) // _ROWS_FOR_ZEROS + 1]
         weights = np.ones(len(positions)) if self.weights is None else self.weights[positions]
         cells = self.cells.take(positions)
-        return fit_zero_chances(mixture, cells, columns, weights / weights.mean())[1]
+        return fit_zero_chances(mixture, cells, columns, weights / weights.mean())
 
     def row_numbers(self, positions: Ints) -> Ints:
         return self.source.table.row_numbers(positions)

@@ -10,6 +10,7 @@ import pandas as pd
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
 from gmm_core.groups.model import GroupModel, Placement
+from gmm_core.groups.synthetic import as_recorded
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.own_units import quantiles
 from gmm_core.prediction.predictive import highest_density_intervals
@@ -82,11 +83,11 @@ class Question:
 
     def recorded(self, rows: Floats, components: Ints, seed: int) -> pd.DataFrame:
         """Drawn rows as the table would hold them: rounded, within limits, and with its zeros."""
-        features, zeros = self.dataset.features, None
+        dataset, features, zeros = self.dataset, self.dataset.features, None
         if columns := features.zero_columns:
             chances = self.groups.mixture.responsibilities(rows) @ self.groups.zero_chances
             zeros = np.random.default_rng([seed, 1]).random((len(rows), len(columns))) < chances
-        table = features.restore(rows, zeros)
+        table = as_recorded(rows, zeros, self.mixture, features, dataset.cells, dataset.weights)
         if features.loadings is None:
             for j, value in self.known.items():
                 table[features.columns[j]] = value

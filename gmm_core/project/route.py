@@ -8,7 +8,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -17,8 +16,6 @@ from gmm_core.errors import DataError
 from gmm_core.families import family_named
 from gmm_core.groups import finding
 from gmm_core.groups.groups import Groups, Rows, as_frame
-from gmm_core.groups.model import GroupModel
-from gmm_core.groups.zeros import fit_zero_chances
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.weights import WeightKind, checked_weights
 from gmm_core.project.dataset import Dataset, build_dataset
@@ -142,13 +139,8 @@ def group_dataset(
 
 
 def _groups(dataset: Dataset, least: int, seed: int, watcher: finding.Watcher | None) -> Groups:
-    features, cells = dataset.features, dataset.cells
-    mixture, background, box, hierarchy, landscape = finding.find_structure(
-        dataset.training, features, dataset.is_tally, least, seed, watcher
-    )
-    weights = np.where(cells.empty, 0.0, 1.0 if dataset.weights is None else dataset.weights)
-    mixture, chances = fit_zero_chances(mixture, cells, features.zero_columns, weights)
-    model = GroupModel(features, mixture, chances, background, box, hierarchy, hierarchy.n_groups)
+    cells = dataset.cells
+    model, landscape = finding.find_structure(dataset.searched, least, seed, watcher)
     return Groups(model, cells, dataset.weights, model.place(cells), landscape, dataset.columns)
 
 

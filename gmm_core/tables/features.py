@@ -95,6 +95,11 @@ class Features:
         is_direct = self.loadings is None
         return [j for j, own in enumerate(self.recordings) if is_direct and own.is_rating]
 
+    @property
+    def yes_no(self) -> list[int]:
+        """The ratings that have two values."""
+        return [j for j in self.ratings if self.recordings[j].is_yes_no]
+
     def without(self, position: int) -> "Features":
         kept = [j for j in range(len(self.columns)) if j != position]
         return Features(
@@ -179,8 +184,7 @@ class Features:
     def _rounding_errors(self, count: int, rng: np.random.Generator) -> Floats:
         """On the principal components, where those of many columns add up to a Gaussian."""
         assert self.loadings is not None
-        plain = (own.resolution.steps.min() * (own.scale.kind == "none") for own in self.recordings)
-        errors = self.loadings * np.fromiter(plain, float) / np.sqrt(12)
+        errors = self.loadings * [own.plain_step for own in self.recordings] / np.sqrt(12)
         return rng.standard_normal((count, len(errors))) @ np.linalg.qr(errors.T, "r")
 
     def _projected(self, rows: Floats) -> Floats:

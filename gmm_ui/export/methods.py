@@ -75,9 +75,10 @@ def _groups(result: FitResult) -> list[str]:
         f"This gave {counted(supported, 'group')} from "
         f"{counted(model.mixture.n_components, 'component')}."
     ]
-    if dataset.features.ratings and len(dataset.features.columns) > 1:
+    if dataset.searched.with_flags.ratings and len(dataset.features.columns) > 1:
         sentences.append(
-            "Groups had to show in the ratings' latent traits too, under an ordinal probit model."
+            "Groups that differ mainly in ratings or zeros had to have fewer rows between them "
+            "than one population has under an ordinal probit model."
         )
     if groups.n_groups != supported:
         sentences.append(f"The analyst chose {counted(groups.n_groups, 'group')} instead.")

@@ -47,8 +47,7 @@ def provisional_figure(dataset: Dataset, first: Structure | None) -> go.Figure:
     view, positions = usual_view(dataset.names, dataset.training), dataset.some(MOST_DOTS)
     cells, colours = dataset.cells.take(positions), [palette.FAINT] * len(positions)
     if first:
-        owners = first.mixture.scores(cells.rows, cells.intervals).component
-        labels = first.hierarchy.membership(first.hierarchy.n_groups)[owners]
+        labels = first.model.by_group(first.model.place(cells).probabilities).argmax(axis=1)
         colours = [*map(palette.colour, labels.tolist())]
     marker = {"color": colours, "size": diameters_of(dataset, positions), "opacity": 0.6}
     filled = np.where(np.isnan(cells.rows), dataset.training.centre, cells.rows)

@@ -44,7 +44,7 @@ def find_with_preview(dataset: Dataset) -> Groups:
         nonlocal due
         due, found = math.inf, "looking for groups"
         if first:
-            found = f"{counted(first.hierarchy.n_groups, 'group')} at first sight"
+            found = f"{counted(first.model.n_groups, 'group')} at first sight"
         with slot.container():
             st.markdown(f"Provisional: {found}.")
             controls.chart(figures.provisional_figure(dataset, first), f"provisional {found}")
@@ -200,7 +200,7 @@ def stability(dataset: Dataset, groups: Groups) -> None:
             dataset,
             groups,
             "stability",
-            partial(resampling.stability, groups, dataset.training, dataset.is_tally),
+            partial(resampling.stability, groups, dataset.searched),
         )
     mark_finished(request)
     text_table(

@@ -7,7 +7,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import find_groups, fit_table, read_table
-from gmm_core.groups.ordinal import latent_traits
+from gmm_core.groups.ordinal import one_population
 from gmm_core.notes import NoteKind
 from gmm_core.preparation.rounding import resolution_of, tally
 from gmm_core.preparation.weights import discount_copies
@@ -93,12 +93,6 @@ def test_one_significant_figure_makes_no_groups_and_is_kept(spread, rng):
     assert set(groups.sample(1000, rng)[0]["1"]) <= set(amounts)
 
 
-def test_the_verdict_claims_no_more_than_the_amounts_where_there_are_zeros(rng):
-    amounts = np.exp(rng.normal(3, 0.5, (600, 3))).round(1)
-    assert "one population" in find_groups(amounts).sentence
-    assert "one population" not in find_groups(amounts * (rng.random((600, 3)) < 0.6)).sentence
-
-
 def test_a_long_questionnaire_is_reduced_with_its_rounding(rng):
     traits = 0.75 * rng.normal(size=(1500, 1)) + 0.66 * rng.normal(size=(1500, 40))
     groups = find_groups(np.digitize(traits, [0, 0.8, 1.4]))
@@ -135,10 +129,70 @@ def test_classes_of_answers_are_groups_and_not_background(cuts, rng):
     assert adjusted_rand_score(classes, find_groups(np.digitize(traits, cuts)).labels) > 0.9
 
 
-def test_the_traits_behind_ratings_have_the_true_correlation(rng):
-    traits = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 5000).T
-    drawn = latent_traits(np.digitize(traits, [0.4]).astype(float), [0, 1], rng)
-    assert np.corrcoef(drawn)[0, 1] == pytest.approx(0.7, abs=0.05)
+def test_a_simulated_population_has_the_answers_and_correlations_of_the_table(rng):
+    traits = 0.85 * rng.normal(size=3000) + 0.53 * rng.normal(size=(3, 3000))
+    table = np.array([traits[0] > 0.4, np.digitize(traits[1], [0, 1.2]), traits[2]], dtype=float)
+    table = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True)
+    drawn = one_population(table, [0, 1], np.ones(3000), rng)
+    np.testing.assert_allclose(np.corrcoef(drawn), np.corrcoef(table), atol=0.03)
+    for real, made in zip(table[:2], drawn, strict=False):
+        shares = (np.unique(each, return_counts=True)[1] / len(each) for each in (real, made))
+        np.testing.assert_allclose(*shares, atol=0.02)
+
+
+def test_classes_that_differ_in_five_yes_or_no_items_are_groups(rng):
+    classes = rng.integers(2, size=800)
+    answers = rng.random((800, 5)) < np.where(classes, 0.9, 0.1)[:, None]
+    assert adjusted_rand_score(classes, find_groups(answers * 1.0).labels) > 0.9
+
+
+def baskets(rng, size=1200):
+    """Two kinds of shopper, who spend alike on what they buy."""
+    kinds = rng.integers(2, size=size)
+    chances = np.where(kinds[:, None] == np.arange(8) // 4, 0.85, 0.15)
+    return rng.lognormal(3, 0.6, (size, 8)).round(1) * (rng.random((size, 8)) < chances), kinds
+
+
+def test_groups_that_differ_only_in_their_zeros_are_found(rng):
+    rows, kinds = baskets(rng)
+    groups = find_groups(rows)
+    assert groups.kind == "distinct" and adjusted_rand_score(kinds, groups.labels) > 0.9
+    drawn, labels = groups.sample(5000, rng)
+    bought = (drawn[labels == 0] > 0).mean().sort_values()
+    np.testing.assert_allclose(bought, np.repeat([0.15, 0.85], 4), atol=0.07)
+
+
+@pytest.mark.parametrize("loading", [0, 0.7, 0.85])
+def test_zeros_that_follow_one_trait_are_one_population(loading, rng):
+    traits = loading * rng.normal(size=(1500, 1)) + np.sqrt(1 - loading**2) * rng.normal(
+        size=(1500, 10)
+    )
+    rows = np.exp(3 + 0.7 * traits[:, :5]).round(1) * (traits[:, 5:] > 0)
+    assert find_groups(rows).n_groups == 1
+
+
+def test_a_tight_group_inside_a_broad_one_is_found_but_a_halo_is_not(rng):
+    noise, chance = rng.normal(size=(2000, 20)), rng.random((2000, 1))
+    groups = find_groups(noise * np.where(chance < 0.5, 2.2, 1))
+    assert groups.kind == "overlapping"
+    assert adjusted_rand_score(chance[:, 0] < 0.5, groups.labels) > 0.85
+    assert find_groups(noise * np.where(chance < 0.08, 3, 1)).n_groups == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_skewed_column_that_crosses_zero_is_not_cut_there(seed):
+    profits = np.exp(1.3 * np.random.default_rng(seed).normal(size=2000)) - 1
+    assert find_groups(profits).n_groups == 1
+
+
+def test_synthetic_ratings_keep_the_share_of_each_level(rng):
+    rare, peaked = rng.random(3000) < 0.03, np.digitize(rng.normal(size=3000), [-2, -1, 1, 2])
+    rows = np.c_[rng.normal(size=3000), rare, peaked, rng.choice([3, 6, 7], 3000)]
+    drawn = find_groups(rows).sample(30_000, rng)[0].to_numpy()
+    for real, made in zip(rows.T[1:], drawn.T[1:], strict=True):
+        (levels, counts), (found, times) = (np.unique(c, return_counts=True) for c in (real, made))
+        np.testing.assert_array_equal(found, levels)
+        np.testing.assert_allclose(times / 30_000, counts / 3000, atol=0.012)
 
 
 @pytest.mark.parametrize("seed", range(6))

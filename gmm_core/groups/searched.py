@@ -1,0 +1,86 @@
+"""What the search for groups is given: the fitted columns, and which of their cells are zero."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gmm_core.arrays import Floats
+from gmm_core.groups.yes_no import YesNo
+from gmm_core.preparation.recording import Recording
+from gmm_core.preparation.rounding import Resolution
+from gmm_core.preparation.training import TrainingData, prepare
+from gmm_core.tables.features import Cells, Features
+
+FEW_COLUMNS = 3  # in no more, rows are dense enough to show where pieces of one group touch
+_FLAG = Recording(resolution=Resolution(np.zeros(1), np.ones(1)), span=(0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    data: TrainingData  # the fitted columns, and then any flags: 1 where a cell is "none"
+    features: Features
+    is_tally: bool  # then each of a row's counts is a row of its own
+    zero_shares: Floats  # of each column in which zero means none
+
+    @classmethod
+    def of(
+        cls,
+        training: TrainingData,
+        features: Features,
+        cells: Cells,
+        weights: Floats | None,
+        is_tally: bool,
+    ) -> "Searched":
+        if not (columns := features.zero_columns):
+            return cls(training, features, is_tally, np.zeros(0))
+        flags = np.where(cells.zeros | ~np.isnan(cells.rows[:, columns]), cells.zeros, np.nan)
+        counted = np.ones(len(flags)) if weights is None else weights
+        shares = counted @ cells.zeros / (counted @ ~np.isnan(flags))
+        if training.n_columns > 1:  # a zero in the only column could belong to any group
+            intervals = cells.intervals
+            if intervals is not None:
+                intervals = np.dstack([intervals, np.full((2, *flags.shape), np.nan)])
+            rows = np.hstack([cells.rows, flags])
+            rows[training.outliers] = np.nan
+            training = prepare(
+                rows,
+                weights,
+                weight_kind="counts",
+                set_aside=False,
+                intervals=intervals,
+                checked=False,
+            )
+        return cls(training, features, is_tally, shares)
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.features.scales) <= FEW_COLUMNS
+
+    @cached_property
+    def with_flags(self) -> Features:
+        """As if each flag were a yes-or-no column of the table."""
+        own, count = self.features, self.data.n_columns - len(self.features.scales)
+        names, recordings = own.columns + ("",) * count, own.recordings + (_FLAG,) * count
+        return replace(own, columns=names, recordings=recordings)
+
+    @cached_property
+    def yes_no(self) -> YesNo:
+        """One such column alone has nothing to go together with, and stays a rating."""
+        data, features = self.data, self.with_flags
+        columns = np.array(features.yes_no if data.n_columns > 1 else [], dtype=np.intp)
+        spans = np.reshape([features.recordings[j].span for j in columns], (-1, 2)).T
+        no, yes = (spans - data.centre[columns]) / data.scale[columns]
+        others = np.delete(np.arange(data.n_columns), columns)
+        return YesNo(columns, others, no, yes - no)
+
+    @cached_property
+    def blur(self) -> Floats:
+        """The variance to add to the Gaussians' columns, so that none gains by keeping to a level.
+
+        It is that of a second spreading of each rating, which in few columns is drawn.
+        """
+        steps = np.zeros(self.data.n_columns)
+        for j in () if self.is_flat else self.features.ratings:
+            steps[j] = self.features.recordings[j].plain_step
+        return ((steps / self.data.scale) ** 2 / 12)[self.yes_no.others]
