@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.linalg import invert, outer
@@ -60,6 +59,8 @@ def match_components(reference: Mixture, other: Mixture) -> Ints:
         np.einsum("abi,abij,abj->ab", gaps, precisions, gaps) / 8 + log_determinants / 2 - own / 4
     )
     shared = np.sqrt(np.outer(other.weights, reference.weights)) * np.exp(-distances)
+    from scipy.optimize import linear_sum_assignment  # slow to import, and the command needs none
+
     found, matched = linear_sum_assignment(1e-9 * np.log1p(np.abs(distances)) - shared)
     matches = np.full(other.n_components, -1)
     matches[found] = matched

@@ -11,8 +11,8 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.components import Components
 from gmm_core.groups.skew import gain_over_skew
 from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
-from gmm_core.kernel.blocks import lay_out, sort_by_pattern
-from gmm_core.kernel.scoring import log_densities, log_responsibilities, responsibilities
+from gmm_core.kernel.blocks import lay_out
+from gmm_core.kernel.scoring import log_densities, log_responsibilities
 from gmm_core.linalg import invert
 
 _RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between unequal widths too
@@ -151,8 +151,8 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     weights = data.row_weights * shares.sum(axis=1)
     # A missing cell says nothing against two groups, but a limit that hides their difference does.
     confusions, drawn = (
-        _confusions(_given_bounds(found, bounds), weights)[first, second]
-        for bounds in (intervals, None)
+        _confusions(np.exp(found.log_responsibilities(unknown, intervals)), weights)[first, second]
+        for unknown in (None if intervals is None else ~np.isnan(intervals[0]), None)
     )
     unseen = confusions - drawn
 
@@ -174,16 +174,6 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     )
     borders = sorted(map(Border, *parts), key=lambda border: -border.low)
     return Landscape(found, shares, heights(means), borders)
-
-
-def _given_bounds(found: Components, intervals: Floats | None) -> Floats:
-    """The components' responsibilities, where the cells with `intervals` are known by no more."""
-    blocks, terms = found.prior.blocks, found.prior.terms(found.model)
-    if intervals is not None:
-        columns = np.where(np.isnan(intervals[0]), blocks[0].columns, np.nan)
-        if (order := sort_by_pattern(columns, intervals)) is not None:
-            blocks = lay_out(columns[:, order], None, order, intervals[..., order])
-    return responsibilities(blocks, terms)
 
 
 def _confusions(responsibilities: Floats, weights: Floats) -> Floats:

@@ -25,6 +25,8 @@ class Description:
     shares: Floats  # of all the rows, with the background
     quantiles: Floats  # (groups, columns, 3): the low end of the range, the median, the high end
     others: Floats  # (groups, columns): the median of the rows in all other groups
+    marks: Floats  # (columns,): the higher of only two values; 0 where that means none; or NaN
+    marked: Floats  # (2, groups, columns): the share that has it, in the group and in the rest
     standing: Floats  # (groups, columns): the chance that a member exceeds a row from the rest
     separation: Floats  # (columns,): the share of the variance in ranks that lies between groups
     typical: list[Ints]  # each group's rows that lie nearest its middle, by position
@@ -35,14 +37,16 @@ class Description:
         """The columns, from the one that separates the groups most."""
         return np.argsort(-self.separation, kind="stable")
 
+    def is_yes_no(self, column: int) -> bool:
+        return bool(self.marks[column] != 0 and not np.isnan(self.marks[column]))
+
     def traits(self, group: int) -> list[int]:
         """The few columns in which it differs most from the rest, if it differs markedly."""
         distance = np.abs(self.standing[group] - 0.5)
         gap = self.quantiles[group, :, 1] - self.others[group]
-        marked = (distance > _MARKED - 0.5) & (gap * (self.standing[group] - 0.5) > 0)
-        return [j for j in np.argsort(-distance, kind="stable").tolist() if marked[j]][
-            :_MOST_TRAITS
-        ]
+        shows = (gap * (self.standing[group] - 0.5) > 0) | ((gap == 0) & ~np.isnan(self.marks))
+        order = np.argsort(-distance, kind="stable")
+        return order[(shows & (distance > _MARKED - 0.5))[order]][:_MOST_TRAITS].tolist()
 
 
 def describe(groups: Groups, table: Table) -> Description:
@@ -70,6 +74,7 @@ def describe(groups: Groups, table: Table) -> Description:
     shape = (count, len(features.columns))
     quantiles, others = np.full((*shape, 3), np.nan), np.full(shape, np.nan)
     standing, separation = np.full(shape, 0.5), np.zeros(shape[1])
+    marks, marked = np.full(shape[1], np.nan), np.full((2, *shape), np.nan)
     ranks, middles = np.full(values.shape, np.nan), np.full(shape, np.nan)
     for j, column in enumerate(values.T):
         seen = ~np.isnan(column)
@@ -83,6 +88,12 @@ def describe(groups: Groups, table: Table) -> Description:
         every, totals = counts.sum(axis=0), counts.sum(axis=1)
         levels = (every.cumsum() - every / 2) / every.sum()
         ranks[seen, j] = levels[places]
+        if len(distinct) == 2 or (j in features.zero_columns and 0 in distinct):
+            marks[j] = distinct[1] if len(distinct) == 2 else 0
+            own = counts[:, np.searchsorted(distinct, marks[j])]
+            marked[:, :, j] = [own, own.sum() - own] / np.maximum(
+                [totals, totals.sum() - totals], 1e-300
+            )
         for group in np.flatnonzero(totals):
             rest = every - counts[group]
             quantiles[group, j] = _quantiles(distinct, counts[group], [MIDDLE[0], 0.5, MIDDLE[1]])
@@ -107,6 +118,8 @@ def describe(groups: Groups, table: Table) -> Description:
         shares,
         quantiles,
         others,
+        marks,
+        marked,
         standing,
         separation,
         typical,

@@ -28,7 +28,7 @@ from gmm_core.groups.merging import merge_components
 from gmm_core.groups.model import GroupModel
 from gmm_core.groups.searched import Searched
 from gmm_core.groups.unrounding import levelled, listed, unrounded
-from gmm_core.kernel.batch import gaussian_terms
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.preparation.training import TrainingData
 
@@ -65,6 +65,8 @@ def find_structure(
         found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
     if found.count > least or least == 1:
         found = _redrawn(found, recorded, rng)
+    while not recorded.is_complete and found.count > least and (fewer := _pruned(found, recorded)):
+        found = _redrawn(fewer, recorded, rng)
     return _structure(found, recorded, searched, rng)
 
 
@@ -101,10 +103,25 @@ def _fairly_drawn(
     objective = Likelihood(recorded, Constraint.of(recorded, FULL))
     single = successive_halving(objective, single_gaussian(recorded), _EFFORT.single)
     gain = objective.step(found.model)[1][0] - objective.step(single)[1][0]
-    # As BIC would charge for the weights and means alone.
-    if gain > (found.count - 1) * (recorded.n_columns + 1) * np.log(recorded.total) / 2:
+    if gain > (found.count - 1) * _charge(recorded):
         return found.prior.data
     return completed(recorded, gaussian_terms(single), rng)
+
+
+def _pruned(found: Components, recorded: TrainingData) -> Components | None:
+    """Without a component that only its own draws need, if there is one."""
+    shares = np.exp(found.log_responsibilities(np.isnan(recorded.columns), recorded.intervals))
+    weights = found.model.weights[0]
+    losses = -recorded.row_weights @ np.log((1 - shares).clip(1e-300) / (1 - weights))
+    if losses.min() > _charge(recorded):
+        return None
+    rest = MixtureBatch(*(np.delete(part, losses.argmin(), axis=1) for part in found.model))
+    return replace(found, model=rest._replace(weights=rest.weights / rest.weights.sum()))
+
+
+def _charge(recorded: TrainingData) -> float:
+    """For a component, as BIC would charge for its weight and mean alone."""
+    return float((recorded.n_columns + 1) * np.log(recorded.total) / 2)
 
 
 def _redrawn(found: Components, recorded: TrainingData, rng: np.random.Generator) -> Components:

@@ -120,7 +120,7 @@ class Groups:
         """Rows as the table would have recorded them, and their groups."""
         model, (rows, zeros, labels) = self.model, self.model.draw(n, rng)
         return as_recorded(
-            rows, zeros, model.mixture, model.features, self.cells, self.weights
+            rows, zeros, model.for_drawing, model.features, self.cells.rows, self.weights, rng
         ), labels
 
     def unusual(self, rows: Rows, rate: float = 0.01) -> Mask:

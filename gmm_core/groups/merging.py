@@ -168,16 +168,14 @@ class _Merger:
 
     def are_one_population(self, border: Border) -> bool:
         """Seen through short scales, if those are what parts them; or else with a long tail."""
-        model, pair = self.landscape.found.model, list(border[:2])
-        others = np.delete(np.arange(len(self.levels)), self.ratings)
-        gap = np.diff(model.means[0, pair], axis=0)[0]
-        spread = model.covariances[0, pair].sum(axis=0)
+        weights, means, covariances = (part[0] for part in self.landscape.found.model)
+        sides = self._sides(border) * weights / self.shares[list(border[:2]), None]
+        gap, spread = (sides[1] - sides[0]) @ means, np.tensordot(sides.sum(axis=0), covariances, 1)
+        others = np.delete(np.arange(len(gap)), self.ratings)
         own = gap[others] @ np.linalg.solve(spread[np.ix_(others, others)], gap[others])
         if len(gap) == 1 or own >= _BORNE_OUT * gap @ np.linalg.solve(spread, gap):
             return self.is_a_tail(border) and not self.is_nested(border)
-        if not len(others) and self.shares[pair].min() < _PATTERN:
-            return True
-        return self.scales_make_the_dip(border)
+        return self.shares[list(border[:2])].min() < _PATTERN or self.scales_make_the_dip(border)
 
     def scales_make_the_dip(self, border: Border) -> bool:
         """They make dips of their own: at a seldom-chosen level, and between their ends."""

@@ -5,9 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import logsumexp
-from scipy.stats import chi2
+from scipy.special import chdtrc, logsumexp, ndtri
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
@@ -95,9 +93,19 @@ class GroupModel:
             empty | (background > _CLEARLY_BACKGROUND), -1, probabilities.argmax(axis=1)
         )
 
+    @cached_property
+    def for_drawing(self) -> Mixture:
+        """With each yes-or-no column moved, so as to pass halfway with its chance of a yes."""
+        means = self.mixture.means.copy()
+        for j in self.features.yes_no if self.mixture.n_columns > 1 else ():
+            no, yes = self.features.recordings[j].span
+            chances = ((means[:, j] - no) / (yes - no)).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+            means[:, j] = (no + yes) / 2 + ndtri(chances) * self.mixture.deviations[:, j]
+        return replace(self.mixture, means=means)
+
     def draw(self, n: int, rng: np.random.Generator) -> tuple[Floats, Mask, Ints]:
         """Rows on the columns' scales, which of their cells are none, and their groups."""
-        rows, components = self.mixture.sample(n, rng)
+        rows, components = self.for_drawing.sample(n, rng)
         labels = self.membership[components]
         # A share that only keeps the background alive during the search is none.
         scattered = rng.random(n) < self.background * (self.background > 2 * LEAST_BACKGROUND)
@@ -124,7 +132,9 @@ class GroupModel:
             )
         freedom = np.maximum((~missing).sum(axis=1), 1)
         # Far out, the tail probability is below the smallest float, and its logarithm nearly this.
-        found = np.minimum(-chi2.logsf(nearest.clip(0), freedom), nearest.clip(0) / 2 + freedom)
+        with np.errstate(divide="ignore"):
+            found = -np.log(chdtrc(freedom, nearest.clip(0)))
+        found = np.minimum(found, nearest.clip(0) / 2 + freedom)
         return np.where(cells.unusable.any(axis=1), np.inf, found)
 
     def odd_cells(self, cells: Cells) -> Mask:
@@ -149,6 +159,8 @@ class GroupModel:
         """For one column: where the likeliest group changes, in the data's units."""
         if len(self.features.columns) > 1:
             raise DataError("Cut-offs need a fit of one column.")
+        from scipy.optimize import brentq  # slow to import, and few tables need it
+
         log_shares = np.log(1 - self.zero_chances).sum(axis=1)
 
         def chances(places: Floats) -> Floats:

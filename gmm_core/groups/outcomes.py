@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import chdtrc, ndtri, stdtrit
 
 from gmm_core.analysis.agreement import Agreement, cross, label_text
 from gmm_core.arrays import Floats, Ints
@@ -43,12 +43,13 @@ class Outcome:
         """By Cochran's rule, under which χ² is a poor guide."""
         if self.agreement is None:
             return False
-        expected = stats.contingency.expected_freq(self.agreement.table.to_numpy())
+        counts = self.agreement.table.to_numpy()
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         return bool(expected.min() < 1 or (expected < 5).mean() > 0.2)
 
     @property
     def p_value(self) -> float:
-        return float(stats.chi2.sf(self.statistic, self.freedom))
+        return float(chdtrc(self.freedom, self.statistic))
 
 
 def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) -> Outcome:
@@ -74,11 +75,14 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
             name, None, means, intervals, statistic, groups.n_groups - 1, len(used), None
         )
     column = _one_spelling(column)
-    codes, categories = _categories(column, MOST_CATEGORIES)
+    every, values = pd.factorize(column, sort=True)
+    codes, categories = _categories(every, values, MOST_CATEGORIES)
     shares, intervals, _ = blend.shares(codes, len(categories))
     # The test takes every category that has some rows, since those not shown may be what differs.
-    filled = int((column.value_counts() >= _ROWS_TO_TEST).sum())
-    codes, tested = _categories(column, int(np.clip(filled + 1, MOST_CATEGORIES, _MOST_TESTED)))
+    filled = int((np.bincount(every) >= _ROWS_TO_TEST).sum())
+    codes, tested = _categories(
+        every, values, int(np.clip(filled + 1, MOST_CATEGORIES, _MOST_TESTED))
+    )
     statistic = blend.shares(codes, len(tested))[2]
     freedom = (groups.n_groups - 1) * (len(tested) - 1)
     agreement = cross(labels, column, weights if are_counts else None)
@@ -102,7 +106,7 @@ class _Blend:
         residuals = values - self.probabilities @ means
         variances = self._sums(self.noise * residuals**2) * sizes / (sizes - 1)
         covariance = self._covariance(variances + 1e-12 * variances.max() + 1e-300)
-        margins = stats.t.ppf((1 + LEVEL) / 2, sizes - 1) * np.sqrt(np.diag(covariance))
+        margins = stdtrit(sizes - 1, (1 + LEVEL) / 2) * np.sqrt(np.diag(covariance))
         intervals = np.array([means - margins, means + margins])
         return means[:, None], intervals[..., None], _wald(means[:, None], covariance, np.ones(1))
 
@@ -113,7 +117,7 @@ class _Blend:
         shares, covariance = self.unblend @ sums, self._covariance(self._sums(self.noise))
         statistic = _wald(shares, covariance, sums.sum(axis=0) / sums.sum())
         shares = shares.clip(0) / shares.clip(0).sum(axis=1, keepdims=True)
-        spread = stats.norm.ppf((1 + LEVEL) / 2) ** 2 * np.diag(covariance)[:, None]
+        spread = ndtri((1 + LEVEL) / 2) ** 2 * np.diag(covariance)[:, None]
         centres = (shares + spread / 2) / (1 + spread)
         margins = np.sqrt(spread * (shares * (1 - shares) + spread / 4)) / (1 + spread)
         return shares, np.array([centres - margins, centres + margins]).clip(0, 1), statistic
@@ -151,9 +155,8 @@ def _one_spelling(column: pd.Series) -> pd.Series:
     return column.map(spellings)
 
 
-def _categories(column: pd.Series, most: int) -> tuple[Ints, tuple[str, ...]]:
+def _categories(codes: Ints, values: pd.Index, most: int) -> tuple[Ints, tuple[str, ...]]:
     """The commonest values in sorted order, and then all others as one."""
-    codes, values = pd.factorize(column, sort=True)
     if len(values) <= most:
         return codes, tuple(map(label_text, values.tolist()))
     common = np.sort(np.argsort(-np.bincount(codes), kind="stable")[: most - 1])

@@ -6,7 +6,10 @@ from scipy.special import ndtr
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.mixture import Mixture
-from gmm_core.tables.features import Cells, Features
+from gmm_core.preparation.rounding import tally
+from gmm_core.tables.features import Features
+
+_MOST_VALUES, _ROWS_ON_A_VALUE = 30, 5  # with more, or sparser ones, the next may be a new one
 
 
 def as_recorded(
@@ -14,18 +17,21 @@ def as_recorded(
     zeros: Mask | None,
     mixture: Mixture,
     features: Features,
-    observed: Cells,
+    observed: Floats,
     weights: Floats | None,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """Each rating is cut where that gives its levels their `observed` shares, under `mixture`.
+    """A column of few values is cut where that gives them their `observed` shares.
 
-    Rounding would not: no Gaussian is narrow enough to keep to a level, or leave one nearly empty.
+    Rounding would not: no Gaussian is narrow enough to keep to a value, or leave one nearly empty.
     """
     rows = rows.copy()
-    for j in features.ratings:
-        given = ~np.isnan(observed.rows[:, j])
-        levels, places = np.unique(observed.rows[given, j], return_inverse=True)
-        below = np.bincount(places, None if weights is None else weights[given]).cumsum()
+    for j, column in enumerate(observed.T):
+        levels, counts = tally(column, weights)
+        ends = np.flatnonzero(np.diff(levels, append=np.inf))
+        levels, below = levels[ends], ends + 1 if counts is None else counts.cumsum()[ends]
+        if len(levels) > min(_MOST_VALUES, below[-1] / _ROWS_ON_A_VALUE):
+            continue
         ranks = ndtr((rows[:, j, None] - mixture.means[:, j]) / mixture.deviations[:, j])
         rows[:, j] = levels[np.searchsorted(below[:-1] / below[-1], ranks @ mixture.weights)]
-    return features.restore(rows, zeros)
+    return features.restore(rows, zeros, rng)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 from gmm_core.arrays import Floats
 from gmm_core.linalg import invert, outer
@@ -40,4 +40,4 @@ def tail_probability(mixture: Mixture, observed: Mapping[int, float]) -> float:
     gaps = (np.fromiter(observed.values(), float) - seen.means) / seen.deviations
     precisions = invert(seen.covariances / outer(seen.deviations))[0]
     distances = np.einsum("ki,kij,kj->k", gaps, precisions, gaps)[seen.weights > 0]
-    return float(chi2.sf(distances.min(), len(observed)))
+    return float(chdtrc(len(observed), distances.min()))

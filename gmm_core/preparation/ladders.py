@@ -1,4 +1,4 @@
-"""Columns whose steps grow with their values: dilutions, pay brackets, one significant figure.
+"""Columns with uneven steps: dilutions, pay brackets, price lists, one significant figure.
 
 Neighbouring steps differ too much for a value to lie in the middle of its own, so each is a bin.
 """
@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from gmm_core.arrays import Floats
 
 _FEWEST_RUNGS, _ROWS_ON_A_RUNG = 5, 5  # with fewer, measured values could look like a ladder
 _MOST_STEADY_RUNGS = 24  # a longer series is fine enough to be judged as rounding
 _MOST_RUNGS = 90  # one figure, over ten decades
+MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps to their range
 _STEADY = 2.5  # times its usual rise, so that one rung may be empty
 _UNEVEN = 4  # times the narrowest gap
-_WIDER = 1.5  # likewise, for the middle gap, which among counts is the narrowest too
+_WIDER = 1.25  # likewise, for the middle gap, which among counts is the narrowest too
 _LEAST_REACH = 1.5  # as a ratio: with one figure, 100 stands for anything up to 150
 _LEAST_SHARE = 1e-9  # of an empty bin, so that the quantiles rise strictly
 
@@ -66,6 +66,8 @@ def find_ladder(values: Floats, counts: np.ndarray) -> Ladder | None:
 
 def within_bins(ends: Floats, weights: Floats, bins: np.ndarray | slice, shares: Floats) -> Floats:
     """Quantiles within these `bins`, of a density that has no steps and gives each its weight."""
+    from scipy.interpolate import PchipInterpolator  # slow to import, and few tables need it
+
     edges = np.unique(ends)
     below = np.histogram(ends.mean(axis=0), edges, weights=weights)[0].cumsum()
     below = np.r_[0, below / below[-1]] + _LEAST_SHARE * np.arange(len(edges))
@@ -74,16 +76,18 @@ def within_bins(ends: Floats, weights: Floats, bins: np.ndarray | slice, shares:
 
 
 def _is_steady(rungs: Floats) -> bool:
-    """Whether a few values grow by about the same factor."""
-    gaps = np.diff(rungs)
+    """Whether a few values grow by about the same factor, or a short list has no outsize step."""
+    gaps, is_short = np.diff(rungs), len(rungs) <= MOST_LEVELS
     # Counts have wide gaps too, but in their tail alone.
-    grows = gaps[-1] > _UNEVEN * gaps.min() and np.median(gaps) > _WIDER * gaps.min()
+    grows = (is_short or gaps[-1] > _UNEVEN * gaps.min()) and np.median(gaps) > _WIDER * gaps.min()
     if len(rungs) > _MOST_STEADY_RUNGS or not grows:
         return False
     rises = np.diff(np.log(rungs[1:]))
     rises /= np.median(rises)
     # Between two groups, several dilutions may be empty.
     is_exact = np.allclose(rises, np.maximum(rises.round(), 1), rtol=0.01)
+    if is_short:
+        return bool(is_exact or rises.max() < _STEADY or gaps.max() < _UNEVEN * np.median(gaps))
     return bool(is_exact or np.abs(np.log(rises)).max() < np.log(_STEADY))
 
 

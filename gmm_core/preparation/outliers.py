@@ -18,6 +18,7 @@ _SLIP_SHARE = 0.02  # more scattered rows than this are a wide group,
 _WIDEST_GROUP = 30  # unless their quartiles are this many times apart
 _MISREAD_SHARE = 0.05  # more rows than this in another unit are worth seeing as a group
 _NARROW_BULK = 3.0  # a ratio: between its ends, and between its spread and that of its slips
+_NEXT_LEVELS = 2.5  # steps: a rating or a count may skip one
 _JOINT_REACH = 3  # times the distance that nine rows in ten keep within
 _REFERENCE_ROWS = 50_000
 
@@ -55,23 +56,32 @@ def outlying_values(column: Tally) -> Floats:
     core = values[high] - values[low]
     if core <= 0:
         return np.empty(0)
+    # On a short scale the bulk may be two levels, and the next is then no further off than those.
+    inward = (
+        np.searchsorted(values, values[low], "right"),
+        np.searchsorted(values, values[high]) - 1,
+    )
+    step = np.abs(values[list(inward)] - values[[low, high]]).min()
+    gap = max(core / 2, _NEXT_LEVELS * step)
     top, bottom = max(middle, high - 2 * _HILL_VALUES), min(middle, low + 2 * _HILL_VALUES)
     upper, lower = values[top:] - values[middle], values[middle] - values[bottom::-1]
     # Each tail is judged against the range of the bulk, which the other tail's verdict sets.
     last, first = high - top, bottom - low
     for _ in range(2):
         last, first = (
-            _bulk_end(upper, high - top, lower[first], core, total),
-            _bulk_end(lower, bottom - low, upper[last], core, total),
+            _bulk_end(upper, high - top, lower[first], core, gap, total),
+            _bulk_end(lower, bottom - low, upper[last], core, gap, total),
         )
     tails = (slice(top + last + 1, None), slice(0, bottom - first))
     bulk = values[[low, middle, high]]
     return np.concatenate([_strays(column.part(tail), bulk, total) for tail in tails])
 
 
-def _bulk_end(reach: Floats, tail: int, other_side: float, core: float, total: float) -> int:
+def _bulk_end(
+    reach: Floats, tail: int, other_side: float, core: float, gap: float, total: float
+) -> int:
     """Where the bulk ends among ascending distances from the median, looking from `tail` on."""
-    for end in tail + np.flatnonzero(np.diff(reach[tail:]) > core / 2):
+    for end in tail + np.flatnonzero(np.diff(reach[tail:]) > gap):
         span = float(reach[end]) + other_side
         heaviness = np.maximum(span / core / 2.5, 1) ** 1.5  # about 1 for a normal column
         if reach[end + 1] - reach[end] < span * heaviness * (0.55 + _FEWEST_ROWS / total):

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
+from gmm_core.preparation.ladders import MOST_LEVELS
 from gmm_core.preparation.outliers import outlying_values
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
 from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
 
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 _OPEN = (-np.inf, np.inf)
-_MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps to their range
 _SHORT_SCALE = 7  # levels; a count with more has a tail worth shortening
 _SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
 
@@ -46,8 +46,10 @@ class Recording:
 
     @property
     def is_rating(self) -> bool:
-        """Whether its values are a few even steps, which need not stand for even differences."""
-        return bool(self.span[1] - self.span[0] < _MOST_LEVELS * self.resolution.steps.min())
+        """Whether its values are a few steps, which need not stand for true differences."""
+        if ladder := self.resolution.ladder:
+            return len(ladder.rungs) <= MOST_LEVELS
+        return bool(self.span[1] - self.span[0] < MOST_LEVELS * self.resolution.steps.min())
 
     @property
     def is_yes_no(self) -> bool:
@@ -139,7 +141,8 @@ def find_recording(
     )
     resolution = resolution_of(rest) if rest is not column else resolution
     distinct = np.unique(rest.values)
-    step = float(resolution.step_at(distinct[:1])[0] or np.abs(distinct[distinct != 0]).min())
+    nearest = distinct[-1:] if distinct[-1] <= 0 else distinct[:1]
+    step = float(resolution.step_at(nearest)[0] or np.abs(distinct[distinct != 0]).min())
     if kind is None and len(distinct) <= _SHORT_SCALE and not resolution.ladder:
         scale = Scale()  # any other would only bend the few values' rounding intervals
     elif kind is None and resolution.ladder and resolution.ladder.is_steady:
@@ -149,16 +152,23 @@ def find_recording(
         floored = limits[0] not in (-np.inf, 0)
         floored |= typed is not None and bool(np.isinf(typed[:, 0]).any())
         scale = find_scale(
-            rest.values, _quantiles(rest, resolution), step, total, limits[1] < np.inf, floored
+            rest.values,
+            _quantiles(rest, resolution),
+            step,
+            total,
+            limits[1] not in (0, np.inf),
+            floored,
         )
     else:
         scale = scale_of_kind(kind, rest.values, step)
-    if limits[0] == 0 and scale.kind != "none":
+    if 0 in limits and scale.kind != "none":
         # On such a scale the density has no place at zero, so nothing lies beyond it.
-        limits, zero_is_none = (-np.inf, limits[1]), True
-    span = (distinct[0], distinct[-1]) if len(distinct) <= _MOST_LEVELS else _OPEN
+        limits, zero_is_none = (limits[0] or -np.inf, limits[1] or np.inf), True
+    span = (distinct[0], distinct[-1]) if len(distinct) <= MOST_LEVELS else _OPEN
     if column.values[0] >= 0 and span == _OPEN:
         span = (step if zero_is_none else 0.0, np.inf)
+    elif column.values[-1] <= 0 and span == _OPEN:
+        span = (-np.inf, -step if zero_is_none else 0.0)
     fences = _fences(rest, scale) if set_aside else _OPEN
     if typed is not None:
         # Synthetic rows stop at the widest of the limits that were typed.

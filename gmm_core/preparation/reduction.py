@@ -26,6 +26,7 @@ class Reduction(NamedTuple):
     loadings: Floats  # (components, columns)
     spreads: Floats
     variance_kept: float
+    residuals: Floats  # each column's standard deviation that the components leave
 
 
 def share_a_unit(values: Floats) -> bool:
@@ -49,8 +50,9 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
         raise DataError("Principal components need at least 3 rows, and a column that varies.")
     # Each product is averaged over the rows that have both cells.
     fewest = (1 - _MOST_LOST) * len(rows)  # an average of fewer is mostly noise, and is shrunk
-    pairs = 1 if seen.all() else np.maximum(seen.T.astype(float) @ seen, fewest)
-    variances, axes = np.linalg.eigh(scaled.T @ scaled / pairs)
+    pairs = len(rows) if seen.all() else np.maximum(seen.T.astype(float) @ seen, fewest)
+    products = scaled.T @ scaled / pairs
+    variances, axes = np.linalg.eigh(products)
     variances = variances.clip(0)
     rank = min(len(rows) - 1, int(varies.sum()))
     variances, axes = variances[::-1][:rank], axes.T[::-1][:rank]
@@ -59,9 +61,9 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
     axes = (
         axes[:count] * np.sign(axes[np.arange(count), np.abs(axes[:count]).argmax(axis=1)])[:, None]
     )
-    return Reduction(
-        centre, axes / divisors, spreads, float(variances[:count].sum() / variances.sum())
-    )
+    left = (np.diag(products) - variances[:count] @ axes**2).clip(0)
+    kept = float(variances[:count].sum() / variances.sum())
+    return Reduction(centre, axes / divisors, spreads, kept, np.sqrt(left) * spreads)
 
 
 def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:

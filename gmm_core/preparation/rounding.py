@@ -77,7 +77,8 @@ class Resolution:
     def rounded(self, values: Floats, origin: float) -> Floats:
         """To the grid, on which `origin` lies."""
         if self.ladder:
-            return self.ladder.rungs[self.ladder.nearest(values)]
+            # Where zero is a rung, it is the first of the places.
+            return self.places[np.searchsorted((self.places[1:] + self.places[:-1]) / 2, values)]
         if not self.steps.any():
             return values
         steps = self.step_at(values, between=False)

@@ -93,7 +93,7 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
         case "log" | "root":
             return Scale(kind, step if low <= 0 else 0.0)
         case "signed":
-            return _from_own_origin(ordered, step) or _about_zero(ordered)
+            return (ordered[-1] > 0 and _from_own_origin(ordered, step)) or _about_zero(ordered)
         case "share":
             top = 1.0 if high <= 1 else 100.0
             margin = step if low <= 0 or high >= top or top in ordered else 0.0
@@ -119,10 +119,11 @@ def find_scale(
     if low >= 0 and not capped and any(_NEAR_THE_TOP * top <= high <= top for top in (1, 100)):
         kinds.append("share")
     scales = [scale_of_kind(kind, ordered, step) for kind in kinds]
+    sizes = np.abs(quantiles)
     # A free origin can bend a real group into a tail, so it competes only where the zero was lost.
     if low < 0 and _is_standardised(ordered) and (own := _from_own_origin(ordered, step)):
         scales.append(own)
-    elif low < 0 and np.quantile(abs(quantiles), 0.95) > _LONG_TAIL * np.median(abs(quantiles)):
+    elif low < 0 and (ordered[-1] <= 0 or np.quantile(sizes, 0.95) > _LONG_TAIL * np.median(sizes)):
         scales.append(_about_zero(ordered))
     points = np.array([scale.forward(quantiles) for scale in scales])
     usable = np.isfinite(points).all(axis=0)
@@ -157,8 +158,9 @@ def _from_own_origin(ordered: Floats, step: float) -> Scale | None:
 
 
 def _about_zero(ordered: Floats) -> Scale:
-    sizes = np.abs(ordered[ordered != 0])
-    return Scale("signed", 0.0, float(np.median(sizes)) if len(sizes) else 1.0)
+    """Of debits, which are never positive, it is all but the logarithm of their size."""
+    sizes = np.abs(ordered[ordered != 0]) if ordered.any() else np.ones(1)
+    return Scale("signed", 0.0, float(np.median(sizes) if ordered[-1] > 0 else sizes.min()))
 
 
 def _is_standardised(ordered: Floats) -> bool:

@@ -84,10 +84,11 @@ class Question:
     def recorded(self, rows: Floats, components: Ints, seed: int) -> pd.DataFrame:
         """Drawn rows as the table would hold them: rounded, within limits, and with its zeros."""
         dataset, features, zeros = self.dataset, self.dataset.features, None
+        rng = np.random.default_rng([seed, 1])
         if columns := features.zero_columns:
             chances = self.groups.mixture.responsibilities(rows) @ self.groups.zero_chances
-            zeros = np.random.default_rng([seed, 1]).random((len(rows), len(columns))) < chances
-        table = as_recorded(rows, zeros, self.mixture, features, dataset.cells, dataset.weights)
+            zeros = rng.random((len(rows), len(columns))) < chances
+        table = as_recorded(rows, zeros, self.mixture, features, dataset.rows, dataset.weights, rng)
         if features.loadings is None:
             for j, value in self.known.items():
                 table[features.columns[j]] = value

@@ -55,6 +55,7 @@ class Features:
     loadings: Floats | None = None
     spreads: Floats | None = None  # what the columns were divided by, to find those
     variance_kept: float | None = None
+    residuals: Floats | None = None  # the columns' standard deviations around those components
 
     @property
     def transforms(self) -> tuple[str, ...]:
@@ -166,15 +167,16 @@ class Features:
         offsets = rng.uniform(-0.5, 0.5, (1 + smooth, *rows.T.shape)).swapaxes(0, 1)
         return np.column_stack(list(map(Recording.unrounded, self.recordings, rows.T, offsets)))
 
-    def restore(self, rows: Floats, zeros: Mask | None = None) -> pd.DataFrame:
+    def restore(self, rows: Floats, zeros: Mask | None, rng: np.random.Generator) -> pd.DataFrame:
         """Fitted rows as the table would have recorded them, in its own columns and units.
 
         `zeros` marks the cells that are none, as in `Cells`.
         """
         if self.loadings is not None:
-            if self.centre is None or self.spreads is None:
+            if self.centre is None or self.spreads is None or self.residuals is None:
                 return pd.DataFrame(rows, columns=list(self.names))
             rows = self.centre + rows @ (self.loadings * self.spreads**2)
+            rows += rng.standard_normal(rows.shape) * self.residuals
         parts = zip(self.columns, self.recordings, rows.T, strict=True)
         columns = {name: recording.write(values) for name, recording, values in parts}
         for j, none in zip(self.zero_columns, () if zeros is None else zeros.T, strict=False):

@@ -19,6 +19,7 @@ _ENOUGH_VALUES = 10
 _MOST_CATEGORIES = 50
 _LEAST_TOOL_COLUMNS = 3  # one or two such names, as `duration`, may be anyone's
 _LEAST_ITEMS = 3  # columns on one small scale are a questionnaire's, and no codes for groups
+_LEAST_CHECKS, _CHECKS_FOR_A_MEASUREMENT = 5, 4  # a few categories seldom make so many flags
 _TIES_EXPECTED = 7  # measured values would then all differ once in a thousand tables
 _SERIAL = 10_000  # shorter serial numbers show themselves by never tying
 _ROWS_JUDGED = 10_000
@@ -30,6 +31,9 @@ class _Verdict(NamedTuple):
     role: Role
     reason: str = ""
     is_guess: bool = False  # from the pattern of the values alone
+
+
+_FLAG = _Verdict(Role.LABEL, "looks like a flag, with only two values", is_guess=True)
 
 
 def assign_roles(
@@ -48,6 +52,9 @@ def assign_roles(
     verdicts |= _items_of_a_scale(numbers, verdicts) | _of_a_survey_tool(frame, verdicts)
     if verdicts[frame.columns[0]] == fitted and frame.columns[0] not in measured:
         verdicts |= _serial_numbers(numbers)
+    flags = [name for name, verdict in verdicts.items() if verdict == _FLAG]
+    if is_checklist(len(flags), [*verdicts.values()].count(fitted)):
+        verdicts |= dict.fromkeys(flags, fitted)
     if fitted not in verdicts.values():
         # With nothing else to fit, numbers that only look like codes are what the user came for.
         verdicts = {name: fitted if v.is_guess else v for name, v in verdicts.items()}
@@ -57,6 +64,11 @@ def assign_roles(
         if verdict.reason
     ]
     return {name: verdict.role for name, verdict in verdicts.items()}, notes
+
+
+def is_checklist(flags: int, measurements: int) -> bool:
+    """Whether the yes-or-no columns are what the table is about, and no mere labels."""
+    return flags >= max(_LEAST_CHECKS, _CHECKS_FOR_A_MEASUREMENT * measurements)
 
 
 def _items_of_a_scale(numbers: pd.DataFrame, verdicts: dict[str, _Verdict]) -> dict[str, _Verdict]:
@@ -218,7 +230,7 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
             Role.IDENTIFIER, "looks like dates written as year, month and day", is_guess=True
         )
     if distinct == 2:
-        return _Verdict(Role.LABEL, "looks like a flag, with only two values", is_guess=True)
+        return _FLAG
     if hints.QUANTITY_NAME.search(words):
         return None
     if low >= 1950 and high <= 2050 and high - low < 12 and distinct <= len(values) / 4:

@@ -15,7 +15,7 @@ def fit_summary(result: FitResult) -> str:
     dataset = result.dataset
     lines = [
         result.groups.sentence,
-        f"Fitted {dataset.training.n_rows:,} of {counted(len(dataset.frame), 'row')}, on "
+        f"Fitted {dataset.rows_used:,} of {counted(len(dataset.frame), 'row')}, on "
         f"{counted(len(dataset.features.columns), 'column')}.",
     ]
     for section in group_sections(dataset, result.groups):

@@ -1,6 +1,7 @@
 """The sentences and tables on groups that the page, the report and the command share."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -65,15 +66,8 @@ def distinction(dataset: Dataset, description: Description, group: int) -> str:
     """What sets a group apart."""
     if len(description.sizes) == 1:
         return ""
-    traits, titles = [], quoted_columns(dataset)
-    for j in description.traits(group):
-        name, own, rest = (
-            description.columns[j],
-            description.quantiles[group, j, 1],
-            description.others[group, j],
-        )
-        medians = f"{_cell(dataset, name, own)} against {_cell(dataset, name, rest)}"
-        traits.append(f"{'higher' if own > rest else 'lower'} {titles[j]} ({medians})")
+    titles = quoted_columns(dataset)
+    traits = [_trait(dataset, description, group, j, titles[j]) for j in description.traits(group)]
     if not traits and len(titles) == 1:
         return "It lies between the others."
     if not traits:
@@ -82,7 +76,19 @@ def distinction(dataset: Dataset, description: Description, group: int) -> str:
             "combination."
         )
     text = listed(traits)
-    return f"{text[0].upper()}{text[1:]} than the rest, by the medians."
+    return f"{text[0].upper()}{text[1:]} than the rest."
+
+
+def _trait(dataset: Dataset, description: Description, group: int, j: int, title: str) -> str:
+    """By the medians, or by shares where those say little."""
+    cell = partial(_cell, dataset, description.columns[j])
+    own, rest = description.quantiles[group, j, 1], description.others[group, j]
+    if description.is_yes_no(j) or own == rest:
+        here, elsewhere = map(percent, description.marked[:, group, j])
+        contrast = f"{here} have {cell(description.marks[j])}, against {elsewhere}"
+    else:
+        contrast = f"median {cell(own)} against {cell(rest)}"
+    return f"{'higher' if description.standing[group, j] > 0.5 else 'lower'} {title} ({contrast})"
 
 
 def profile_rows(dataset: Dataset, groups: Groups, description: Description, most: int) -> Rows:
@@ -94,20 +100,20 @@ def profile_rows(dataset: Dataset, groups: Groups, description: Description, mos
     ]
     for j in description.ranking[:most]:
         name = description.columns[j]
-        cells = [
-            [_cell(dataset, name, q) for q in description.quantiles[group, j]] for group in every
-        ]
-        rows.append(
-            [
-                heading(name, units.get(name)),
-                *(f"{mid} ({low} to {high})" for low, mid, high in cells),
-            ]
-        )
+        cell = partial(_cell, dataset, name)
+        if description.is_yes_no(j):
+            mark = cell(description.marks[j])
+            cells = [f"{percent(share)} have {mark}" for share in description.marked[0, :, j]]
+        else:
+            cells = ["{1} ({0} to {2})".format(*map(cell, q)) for q in description.quantiles[:, j]]
+        rows.append([heading(name, units.get(name)), *cells])
     return rows
 
 
 def profile_key(description: Description, most: int) -> str:
     key = f"The median, and the range of the middle {MIDDLE[1] - MIDDLE[0]:.0%} of the rows."
+    if any(map(description.is_yes_no, description.ranking[:most])):
+        key += " Of a column with two values, a share."
     if description.sampled:
         key += f" From a sample of {description.sampled:,} rows."
     if len(description.columns) > most:

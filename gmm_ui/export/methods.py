@@ -41,7 +41,7 @@ def paragraphs(result: FitResult) -> list[str]:
     dataset = result.dataset
     columns = quoted_columns(dataset)
     data = [
-        f"{counted(dataset.training.n_rows, 'row')} of {counted(len(columns), 'variable')} "
+        f"{counted(dataset.rows_used, 'row')} of {counted(len(columns), 'variable')} "
         f"({listed(columns, most=WIDE)}) were analysed with {product()}.",
         *dataset.notes,
     ]

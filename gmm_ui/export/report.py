@@ -93,7 +93,7 @@ def _data(result: FitResult) -> list[str]:
         _tag(
             "p",
             f"{dataset.source.about} The table{sheet} has {counted(rows, 'row')} and "
-            f"{counted(columns, 'column')}. The fit uses {counted(dataset.training.n_rows, 'row')} "
+            f"{counted(columns, 'column')}. The fit uses {counted(dataset.rows_used, 'row')} "
             f"of: {', '.join(dataset.features.columns)}.",
         ),
         f"<ul>{''.join(_tag('li', note) for note in notes)}</ul>" if notes else "",

@@ -272,3 +272,55 @@ def test_the_chance_of_a_zero_counts_the_rows_that_are_zero_throughout(rng):
 def test_six_rows_can_be_cut_in_two(seed):
     rows = np.random.default_rng(seed).integers(1, 6, (6, 3))
     assert find_groups(rows, n_groups=2).n_groups == 2
+
+
+@pytest.mark.parametrize("levels", [[0, 1, 2], [0, 0.5, 1], [1, 2, 4]])
+def test_the_rare_top_level_of_a_short_scale_is_no_outlier(levels, rng):
+    rows = np.c_[rng.normal(size=500), rng.choice(levels, 500, p=[0.85, 0.11, 0.04])]
+    assert not find_groups(rows).cells.unusable.any()
+    rows[:6, 1] = 99
+    assert find_groups(rows).cells.unusable[:, 1].sum() == 6
+
+
+def test_the_codes_of_uneven_brackets_are_a_rating(rng):
+    codes = np.array([0, 4, 6, 9, 12, 20, 30]) * 1000
+    incomes = codes[np.digitize(rng.normal(size=800), [-1.3, -1, -0.7, -0.4, 0, 0.6])]
+    groups = find_groups(np.c_[incomes, rng.normal(size=(800, 2))])
+    drawn = groups.sample(8000, rng)[0]["1"]
+    assert groups.n_groups == 1 and set(drawn) == set(codes)
+    assert (drawn == 0).mean() == pytest.approx((incomes == 0).mean(), abs=0.02)
+
+
+def test_debits_are_one_population_and_stay_debits(rng):
+    debits = -rng.lognormal(3, 1, (800, 4)).round(2) * (rng.random((800, 4)) < 0.6)
+    groups = find_groups(debits)
+    drawn = groups.sample(5000, rng)[0].to_numpy()
+    assert groups.n_groups == 1 and drawn.max() == 0
+    assert (drawn == 0).mean() == pytest.approx(0.4, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cells_drawn_for_the_gaps_make_no_group_of_their_own(seed):
+    rng = np.random.default_rng(seed)
+    amounts = rng.lognormal(3, 1, (800, 4)).round(2) * np.resize([1, 100], 800)[:, None]
+    assert find_groups(amounts * (rng.random((800, 4)) < 0.4)).n_groups == 2
+
+
+@pytest.mark.parametrize("items", [8, 40])
+def test_synthetic_answers_go_together_as_the_real_ones_do(items, rng):
+    answers = 1.0 * (rng.random((600, items)) < rng.choice([0.1, 0.9], (600, 1)))
+    drawn = find_groups(answers).sample(5000, rng)[0]
+    real, made = (
+        np.corrcoef(rows.T)[np.triu_indices(items, 1)].mean() for rows in (answers, drawn)
+    )
+    assert made == pytest.approx(real, abs=0.05)
+
+
+@pytest.mark.parametrize("words", [[0, 1], ["No", "Yes"], ["FALSE", "TRUE"]])
+def test_a_checklist_is_fitted_and_a_few_flags_are_labels(words, rng):
+    ticks = rng.random((400, 8)) < rng.choice([0.1, 0.9], (400, 1))
+    columns = {f"sign {n}": np.take(words, ticks[:, n] * 1) for n in range(8)}
+    columns["age"] = rng.normal(50, 10, 400).round(1)
+    assert len((table := as_read(columns)).measurements) == 9
+    assert find_groups(table).n_groups == 2
+    assert list(as_read(dict([*columns.items()][-4:])).measurements) == ["age"]

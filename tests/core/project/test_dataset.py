@@ -23,7 +23,9 @@ def test_logarithms_are_undone_and_counts_keep_their_zeros():
     frame = pd.DataFrame({"mass": [1.0, 10, 100], "count": [0, 1, 5]})
     features = choose_features(frame, ["mass", "count"], logs=["mass", "count"])
     assert features.names == ("log(mass)", "log(1 + count)")
-    np.testing.assert_allclose(features.restore(features.apply(frame)), frame)
+    np.testing.assert_allclose(
+        features.restore(features.apply(frame), None, np.random.default_rng(0)), frame
+    )
 
 
 def test_principal_components_are_uncorrelated_and_free_of_units(rng):

@@ -125,7 +125,7 @@ def test_degenerate_fits_are_marked_in_the_table_for_a_paper_and_the_methods(vis
 def test_cells_below_a_limit_are_stated_and_drawn_as_below_it(visitor, figures, rng):
     values = np.exp(rng.normal(np.where(np.arange(1000) < 800, -1.5, 3), 0.7))
     visitor.upload(pd.DataFrame({"titre": ["<0.5" if v < 0.51 else f"{v:.2f}" for v in values]}))
-    assert "(<0.5 against" in html.unescape(visitor.open("groups").text).replace("\\", "")
+    assert "(median <0.5 against" in html.unescape(visitor.open("groups").text).replace("\\", "")
     bars = figures["groups"].data[0]
     below = np.asarray(bars.x) < np.log(0.5)
     assert bars.width * np.asarray(bars.y)[below].sum() == pytest.approx(

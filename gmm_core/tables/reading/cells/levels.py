@@ -21,6 +21,7 @@ from gmm_core.tables.reading.cells.columns import Column, unreadable_note
 from gmm_core.tables.reading.cells.grid import filled
 from gmm_core.tables.reading.cells.spellings import Kind, kind_of
 from gmm_core.tables.reading.choices import Choices, Scores, in_order
+from gmm_core.tables.roles import is_checklist
 from gmm_core.wording import listed, quoted
 
 _LEAST_LEVELS, _MOST_LEVELS = 3, 12  # two make a flag; 0 to 10 and "don't know" are twelve
@@ -43,6 +44,7 @@ _LADDERS = (
     "terrible|very poor|very bad|poor|bad|fair|average|good|very good|excellent",
     "not at all|a little|slightly|somewhat|moderately|quite a bit|very|a lot|very much|extremely",
 )
+_CHECKS = {"no": 0, "n": 0, "false": 0, "yes": 1, "y": 1, "true": 1}
 _NUMBERED = re.compile(r"\(?(\d{1,2})(?:[-–=:.) ]+\D+)?|\D+ \((\d{1,2})\)")
 
 
@@ -61,7 +63,9 @@ def with_scores(columns: Mapping[str, Column], lines: Ints, choices: Choices) ->
     done = dict(columns)
     for names, words in _sharing_answers(answers):
         scores = _by_wording(words, len(names))
-        is_guess = not scores and len(names) >= _LEAST_QUESTIONS
+        if is_checklist(len(names), len(columns) - len(worded)):
+            scores = scores or _yes_or_no(words)
+        is_guess = not scores and len(names) >= _LEAST_QUESTIONS and len(words) >= _LEAST_LEVELS
         if is_guess:
             scores = _by_company(words, [answers[name] for name in names])
         if scores or is_guess:
@@ -109,7 +113,7 @@ def _sharing_answers(answers: Mapping[str, list[str]]) -> list[tuple[list[str], 
     return [
         ([name for name in answers if name in names], sorted(pool.values()))
         for names, pool in groups
-        if _LEAST_LEVELS <= len(pool) <= _MOST_LEVELS and Kind.TEXT in map(kind_of, pool.values())
+        if 1 < len(pool) <= _MOST_LEVELS and Kind.TEXT in map(kind_of, pool.values())
     ]
 
 
@@ -127,6 +131,12 @@ def _by_wording(words: list[str], questions: int) -> Scores:
         candidates.append({w: ladder.index(plain[w]) for w in words if plain[w] in ladder})
     ranks = next((ranks for ranks in candidates if _is_scale(ranks, words)), {})
     return in_order(sorted(ranks, key=ranks.__getitem__))
+
+
+def _yes_or_no(words: list[str]) -> Scores:
+    scores = {word: _CHECKS[word.lower()] for word in words if word.lower() in _CHECKS}
+    is_enough = sorted(scores.values()) == [0, 1] and len(words) <= 2 + _MOST_OFF_SCALE
+    return dict(sorted(scores.items(), key=lambda item: item[1])) if is_enough else {}
 
 
 def _is_scale(ranks: Mapping[str, int], words: list[str]) -> bool:
