@@ -132,12 +132,12 @@ def _descend(
     data: TrainingData, searched: Searched, count: int, least: int, rng: np.random.Generator
 ) -> list[Components]:
     starts = varied_starts(data, count, _EFFORT.models, rng, None)
+    starts = starts._replace(covariances=starts.covariances + np.diag(searched.blur))
     shape = searched.yes_no.of_others(starts.means, starts.pooled()[0])[1]
     strength = _FIRST_STRENGTH * (max(len(shape), 1) / 2) ** 3
     shape = shape + 1e-3 * np.eye(len(shape))
-    prior = Shrinkage(
-        data, shape, strength, searched.with_flags.ratings, searched.yes_no, searched.blur
-    )
+    blur = searched.blur[searched.yes_no.others]
+    prior = Shrinkage(data, shape, strength, searched.with_flags.ratings, searched.yes_no, blur)
     path = [settle(prior, starts, _EFFORT.opening, _EFFORT.opening_steps)]
     while path[-1].count > least:
         prior, model = path[-1].prior, path[-1].model

@@ -21,6 +21,7 @@ Kind = Literal["distinct", "overlapping", "none"]
 Rows: TypeAlias = ArrayLike | pd.DataFrame | Table
 
 _CALIBRATION_ROWS = 20_000
+_FEWEST_ROWS = 3
 _ROWS_BEYOND = 5  # with fewer beyond it, a quantile of the rows' own surprise says little
 
 
@@ -110,6 +111,17 @@ class Groups:
     def with_count(self, count: int) -> "Groups":
         """Another cut of the same hierarchy, with no refit."""
         return self if count == self.n_groups else replace(self, model=self.model.with_count(count))
+
+    def without_empty_groups(self, is_tally: bool) -> "Groups":
+        """A group that held its own among the search's draws may get hardly a row as recorded."""
+        model, placed = self.model, self.labels >= 0
+        counts = self.row_weights if is_tally else self.row_weights > 0
+        sizes = np.bincount(self.labels[placed], counts[placed], self.n_groups)
+        if self.n_groups == 1 or sizes.min() >= _FEWEST_ROWS:
+            return self
+        hierarchy = model.hierarchy.without(model.membership == sizes.argmin())
+        model = replace(model, hierarchy=hierarchy, n_groups=hierarchy.n_groups)
+        return replace(self, model=model).without_empty_groups(is_tally)
 
     def predict(self, rows: Rows) -> Ints:
         cells = self._read(rows)

@@ -54,6 +54,13 @@ class Hierarchy:
             owners[owners == owners[merge.second]] = owners[merge.first]
         return np.unique(owners, return_inverse=True)[1]
 
+    def without(self, components: Mask) -> "Hierarchy":
+        """With the group of these components joined to its closest."""
+        undone = self.between(self.n_groups)
+        closest = next(merge for merge in undone if components[list(merge)].any())
+        rest = tuple(merge for merge in undone if merge != closest)
+        return Hierarchy((*self.merges[: -len(undone)], closest, *rest), self.n_groups - 1)
+
     def between(self, count: int) -> tuple[Merge, ...]:
         """The merges that `count` groups leave undone, the closest first."""
         return self.merges[len(self.merges) + 1 - count :]

@@ -76,11 +76,11 @@ class Searched:
 
     @cached_property
     def blur(self) -> Floats:
-        """The variance to add to the Gaussians' columns, so that none gains by keeping to a level.
+        """The variance to add to each column, so that no Gaussian gains by keeping to a level.
 
         It is that of a second spreading of each rating, which in few columns is drawn.
         """
         steps = np.zeros(self.data.n_columns)
         for j in () if self.is_flat else self.features.ratings:
             steps[j] = self.features.recordings[j].plain_step
-        return ((steps / self.data.scale) ** 2 / 12)[self.yes_no.others]
+        return (steps / self.data.scale) ** 2 / 12

@@ -20,6 +20,7 @@ from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, expected_log_joint, gaussian_terms
 from gmm_core.kernel.blocks import Blocks
 from gmm_core.linalg import diagonals, outer
+from gmm_core.preparation.floor import FLATTEST
 from gmm_core.preparation.training import TrainingData
 
 _STRENGTHS = np.geomspace(0.25, 3_000, 25)  # in rows: from no borrowing to a shared shape
@@ -186,6 +187,7 @@ class Shrinkage:
         # Sampling narrows no direction by more than this, so one that is narrower is really thin.
         narrowing = max(1 - np.sqrt(size / free), _RIDGE) ** 2
         spectrum = np.minimum((1 - noise) * spectrum + noise, np.abs(spectrum) / narrowing)
+        spectrum = spectrum.clip(FLATTEST)
         shape = (axes * spectrum) @ axes.T * outer(np.sqrt(variances))
         return shape * np.exp(np.average(np.log(volumes), weights=say))
 

@@ -61,7 +61,8 @@ def find_ladder(values: Floats, counts: np.ndarray) -> Ladder | None:
     if len(rungs) < _FEWEST_RUNGS:
         return None
     is_steady = _is_steady(rungs)
-    return Ladder(rungs, counts, is_steady) if is_steady or _has_one_figure(rungs, counts) else None
+    is_ladder = is_steady or _is_uneven_list(rungs) or _has_one_figure(rungs, counts)
+    return Ladder(rungs, counts, is_steady) if is_ladder else None
 
 
 def within_bins(ends: Floats, weights: Floats, bins: np.ndarray | slice, shares: Floats) -> Floats:
@@ -76,19 +77,25 @@ def within_bins(ends: Floats, weights: Floats, bins: np.ndarray | slice, shares:
 
 
 def _is_steady(rungs: Floats) -> bool:
-    """Whether a few values grow by about the same factor, or a short list has no outsize step."""
-    gaps, is_short = np.diff(rungs), len(rungs) <= MOST_LEVELS
+    """Whether a few values grow by about the same factor."""
+    gaps = np.diff(rungs)
     # Counts have wide gaps too, but in their tail alone.
-    grows = (is_short or gaps[-1] > _UNEVEN * gaps.min()) and np.median(gaps) > _WIDER * gaps.min()
+    grows = gaps[-1] > _UNEVEN * gaps.min() and np.median(gaps) > _WIDER * gaps.min()
     if len(rungs) > _MOST_STEADY_RUNGS or not grows:
         return False
     rises = np.diff(np.log(rungs[1:]))
     rises /= np.median(rises)
     # Between two groups, several dilutions may be empty.
     is_exact = np.allclose(rises, np.maximum(rises.round(), 1), rtol=0.01)
-    if is_short:
-        return bool(is_exact or rises.max() < _STEADY or gaps.max() < _UNEVEN * np.median(gaps))
     return bool(is_exact or np.abs(np.log(rises)).max() < np.log(_STEADY))
+
+
+def _is_uneven_list(rungs: Floats) -> bool:
+    """A few values, with no step so wide that it would part two groups."""
+    gaps = np.diff(rungs)
+    return len(rungs) <= MOST_LEVELS and bool(
+        _WIDER * gaps.min() < np.median(gaps) > gaps.max() / _UNEVEN
+    )
 
 
 def _has_one_figure(rungs: Floats, counts: Floats) -> bool:

@@ -125,6 +125,7 @@ def find_scale(
         scales.append(own)
     elif low < 0 and (ordered[-1] <= 0 or np.quantile(sizes, 0.95) > _LONG_TAIL * np.median(sizes)):
         scales.append(_about_zero(ordered))
+    scales = [scale for scale in scales if _off_scale(ordered, scale) <= _strays(ordered)]
     points = np.array([scale.forward(quantiles) for scale in scales])
     usable = np.isfinite(points).all(axis=0)
     if usable.mean() < 0.5:
@@ -167,9 +168,18 @@ def _is_standardised(ordered: Floats) -> bool:
     return bool(max(abs(ordered.mean()), abs(ordered.std() - 1) - 1 / len(ordered)) <= _STANDARD)
 
 
+def _strays(ordered: Floats) -> int:
+    return max(int(_STRAY_SHARE * len(ordered)), 1) if len(ordered) >= _FEWEST_ROWS else 0
+
+
+def _off_scale(ordered: Floats, scale: Scale) -> int:
+    below, inside = np.searchsorted(ordered, scale.domain)
+    return int(below + len(ordered) - inside)
+
+
 def _extent(ordered: Floats) -> tuple[float, float]:
     """The least and greatest values, but for strays."""
-    strays = max(int(_STRAY_SHARE * len(ordered)), 1) if len(ordered) >= _FEWEST_ROWS else 0
+    strays = _strays(ordered)
     low = ordered[strays] if ordered[0] < 0 else ordered[0]
     return float(low), float(ordered[-1 - strays])
 

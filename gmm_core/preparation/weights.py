@@ -18,6 +18,7 @@ WEIGHT_KINDS = get_args(WeightKind)
 
 # Under a smooth density, a row has about as many others in the next cell of the grid as in its own.
 _MOST_OWN_TO_NEXT = 4
+_OFF_GRID = 8  # so many rarer values may lie between two such cells, where people heaped theirs
 _SMALL_COUNT = 2  # a tally that lists a row more than once has such counts in its tails
 _COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
 _FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
@@ -81,9 +82,7 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     if (copies > 1).mean() < _COPIED_SHARE:
         return None
     if np.gcd.reduce(copies) == 1 and (
-        _fills_its_grid(rows[first], copies.astype(float))
-        or _repeats_with_a_column(rows, distinct)
-        or _is_one_coarse_column(rows[first])
+        _fills_its_grid(rows[first], copies.astype(float)) or _repeats_with_a_column(rows, distinct)
     ):
         return None
     # One very common row, such as all zeros, is no reason to count the others for less.
@@ -132,24 +131,15 @@ def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:
         others = row_keys(np.delete(distinct, j, axis=1))
         order = np.lexsort((column, others))
         values, resolution = column[order], resolution_of(tally(column, counts + 1))
-        if resolution.ladder:
-            adjacent = np.diff(resolution.ladder.nearest(values)) == 1
-        else:
-            steps = resolution.step_at(values[1:])
-            adjacent = np.abs(np.diff(values) - steps) < steps / 20
-        adjacent &= np.diff(others[order]) == 0
-        beside += np.sqrt(counts[order][1:] * counts[order][:-1]) @ adjacent
+        ladder, roots, others = resolution.ladder, np.sqrt(counts[order]), others[order]
+        places = ladder.nearest(values) if ladder else values
+        steps = np.ones(len(values)) if ladder else resolution.step_at(values)
+        for n in range(1, min(_OFF_GRID, len(values))):
+            adjacent = np.abs(places[n:] - places[:-n] - steps[n:]) < steps[n:] / 20
+            beside += (roots[n:] * roots[:-n]) @ (adjacent & (others[n:] == others[:-n]))
         if own <= _MOST_OWN_TO_NEXT * beside:
             return True
     return False
-
-
-def _is_one_coarse_column(distinct: np.ndarray) -> bool:
-    """Heaped values fill their grid unevenly, but they leave few of its cells empty."""
-    if distinct.shape[1] > 1:
-        return False
-    gaps = np.diff(np.sort(distinct[~np.isnan(distinct)]))
-    return bool(np.median(gaps) < _ONE_STEP * gaps.min())
 
 
 def _repeats_with_a_column(rows: np.ndarray, distinct: int) -> bool:

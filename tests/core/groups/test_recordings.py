@@ -1,5 +1,7 @@
 """Ways of writing values down that put peaks into one population, and must make no groups."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -324,3 +326,39 @@ def test_a_checklist_is_fitted_and_a_few_flags_are_labels(words, rng):
     assert len((table := as_read(columns)).measurements) == 9
     assert find_groups(table).n_groups == 2
     assert list(as_read(dict([*columns.items()][-4:])).measurements) == ["age"]
+
+
+def test_heights_heaped_on_inches_among_converted_ones_are_no_copies(rng):
+    heights = rng.normal(68, 4, 1000)
+    converted = ((heights * 2.54).round() / 2.54).round(2)
+    assert (
+        discount_copies(np.where(rng.random(1000) < 0.8, heights.round(), converted)[:, None])
+        is None
+    )
+    assert discount_copies(heights[:200].round(3).repeat(rng.integers(1, 9, 200))[:, None])
+
+
+def test_a_few_rows_of_many_ratings_are_not_all_background(rng):
+    assert (find_groups(rng.integers(1, 8, (12, 12))).labels == 0).all()
+
+
+def test_two_chances_that_sum_to_one_can_be_fitted(rng):
+    chances = 1 / (1 + np.exp(rng.normal(0, 4, 500)))
+    assert find_groups(np.c_[chances, 1 - chances].round(12)).n_groups == 1
+
+
+def test_uneven_years_of_schooling_lose_no_level(rng):
+    years = rng.choice(
+        [0, 3, 7, 9, 10, 12, 14, 16], 800, p=[0.02, 0.08, 0.47, 0.02, 0.11, 0.2, 0.05, 0.05]
+    )
+    assert not find_groups(np.c_[years, rng.normal(size=800)]).cells.unusable.any()
+
+
+def test_a_group_that_gets_no_rows_joins_its_closest(rng):
+    groups = find_groups(
+        np.r_[rng.normal(0, 1, 200), rng.normal(8, 1, 200), rng.normal(30, 1, 200)]
+    )
+    middle = groups.labels == 1
+    emptied = replace(groups, weights=1.0 * ~middle).without_empty_groups(False)
+    assert groups.n_groups == 3 and emptied.n_groups == 2
+    assert set(emptied.labels[middle]) == {0} and set(emptied.labels[-200:]) == {1}

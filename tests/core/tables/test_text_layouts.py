@@ -185,6 +185,11 @@ def test_small_tables_read_as_meant(text, expected):
     assert cells(text) == expected
 
 
+def test_quoted_prose_that_starts_on_a_new_line_is_no_stray_quote():
+    text = 'n,x,note\na,1,"\nFirst, this, that, more.\nThen less.\nThe end."\nb,2,none\n'
+    assert read_table(text.encode()).frame["x"].tolist() == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

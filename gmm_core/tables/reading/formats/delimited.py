@@ -123,8 +123,7 @@ def _record_lines(text: bytes, separator: str, width: int) -> Ints:
     try:
         for row in reader:
             if reader.line_num > starts[-1] and any(
-                cell[:1] in (separator, "\n") and cell.count(separator) >= max(1, width - 1)
-                for cell in row
+                _holds_rows(cell, separator, width) for cell in row
             ):
                 raise csv.Error
             starts.append(reader.line_num + 1)
@@ -134,6 +133,15 @@ def _record_lines(text: bytes, separator: str, width: int) -> Ints:
             "would run together. Remove the mark or close it."
         ) from None
     return np.array(starts[:-1])
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    """As one opened by a stray quote does. In free text, lines do not end where the row would."""
+    first, *others = (line.count(separator) for line in cell.split("\n"))
+    whole = others[:-1]
+    is_tabular = sum(count == width - 1 for count in whole) >= len(whole) / 2
+    is_enough = first + sum(others) >= max(1, width - 1)
+    return cell[:1] in (separator, "\n") and is_enough and is_tabular
 
 
 def _interleave(
