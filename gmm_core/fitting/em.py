@@ -47,7 +47,7 @@ class Step:
 
 
 def e_step(data: TrainingData, mixture: Mixture) -> Expectation:
-    statistics = accumulate(data.blocks, gaussian_terms(data.to_batch(mixture)))
+    statistics = accumulate(data.tallied, gaussian_terms(data.to_batch(mixture)))
     log_likelihood = float(statistics.log_likelihood[0]) - data.log_jacobian
     return Expectation(mixture, statistics, log_likelihood)
 
@@ -106,7 +106,7 @@ class Likelihood:
     def step(self, batch: MixtureBatch, in_family: bool = True) -> tuple[MixtureBatch, Floats]:
         """The improved mixtures, and the log-likelihoods of the given ones."""
         diagonal = self.constraint.diagonal and (in_family or are_diagonal(batch.covariances))
-        statistics = accumulate(self.data.blocks, gaussian_terms(batch, diagonal), self.rough)
+        statistics = accumulate(self.data.tallied, gaussian_terms(batch, diagonal), self.rough)
         observed = statistics.as_batch()
         covariances = self.constraint.covariances(observed, batch.covariances, in_family)
         return MixtureBatch(

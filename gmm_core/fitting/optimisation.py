@@ -127,16 +127,22 @@ def squarem(
     most_steps: int,
     to_beat: float = -np.inf,
     calm_cycles: int = BUDGET.search.calm_cycles,
+    sound_only: bool = False,
 ) -> Optimum:
-    """The best model, once less than `tolerance` remains to gain or `to_beat` is out of reach."""
+    """The best model, once less than `tolerance` remains to gain or `to_beat` is out of reach.
+
+    With `sound_only`, it is given up once it is degenerate.
+    """
     ascent = Ascent.begin(objective, batch)
     while ascent.has_room(most_steps) and not ascent.converged(calm_cycles).all():
         ascent = ascent.cycle(objective, tolerance)
         hope = BUDGET.search.hope * ascent.remaining
         if (ascent.values + hope).max() < to_beat:
             break
-        if len(hope) > 1 and ascent.steps % BUDGET.search.steps_between_culls == 0:
-            standing = ascent.values - _DEGENERATE * objective.degenerate(ascent.batch)
+        if (sound_only or len(hope) > 1) and ascent.steps % BUDGET.search.steps_between_culls == 0:
+            if (degenerate := objective.degenerate(ascent.batch)).all() and sound_only:
+                break
+            standing = ascent.values - _DEGENERATE * degenerate
             ascent = ascent.pick((standing + hope > standing.max()) | (standing == standing.max()))
     degenerate = objective.degenerate(ascent.batch)
     best = int(np.lexsort((-ascent.values, degenerate))[0])

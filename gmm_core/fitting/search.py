@@ -165,13 +165,18 @@ def finish(
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
     to_beat: float = -np.inf,
+    sound_only: bool = False,
 ) -> Fit:
-    """Converge one model on all the rows, unless it cannot reach the log-likelihood `to_beat`."""
+    """Converge one model on all the rows, unless it cannot reach the log-likelihood `to_beat`.
+
+    With `sound_only`, one that turns degenerate is left unconverged too.
+    """
     data, floor = objective.data, objective.constraint.floor
     tolerance = scaled_tolerance(tolerance, data)
     effort, cost = BUDGET.search, best.n_components * BUDGET.cost.of_step(data)
     calm = effort.sure_calm_cycles if cost < effort.sure_cost else effort.calm_cycles
-    optimum = squarem(objective, best, tolerance, most_steps, to_beat + data.log_jacobian, calm)
+    bar = to_beat + data.log_jacobian
+    optimum = squarem(objective, best, tolerance, most_steps, bar, calm, sound_only)
     if degenerate := optimum.degenerate:
         # With only degenerate optima on offer, a blunt component misleads less than a spike.
         least = np.maximum(floor.least, diagonals(optimum.batch.pooled())[0] / _NARROWEST_SPIKE)
@@ -180,7 +185,7 @@ def finish(
             covariances=clip_eigenvalues(optimum.batch.covariances, least)
         )
         start = blunted.step(start, in_family=False)[0]
-        optimum = squarem(blunted, start, tolerance, most_steps, to_beat + data.log_jacobian)
+        optimum = squarem(blunted, start, tolerance, 0 if sound_only else most_steps, bar)
     fit = _as_fit(objective, optimum, degenerate)
     return replace(fit, mixture=in_order(fit.mixture))
 

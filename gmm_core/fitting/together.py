@@ -33,7 +33,7 @@ class Entries(NamedTuple):
         numbers, families = zip(*pairs, strict=True)
         constraint, chosen = Constraint(Families(families), data.floors), list(numbers)
         terms = gaussian_terms(starts, constraint.diagonal and are_diagonal(starts.covariances))
-        observed = accumulate(data.blocks, terms, rough=True).as_batch().pick(chosen)
+        observed = accumulate(data.tallied, terms, rough=True).as_batch().pick(chosen)
         covariances = constraint.covariances(observed, starts.covariances[chosen], in_family=False)
         return cls(
             Likelihood(data, constraint, rough=True), observed._replace(covariances=covariances)

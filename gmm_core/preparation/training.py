@@ -76,6 +76,19 @@ class TrainingData:
         return lay_out(self.columns, self.weights, order, self.intervals)
 
     @cached_property
+    def tallied(self) -> Blocks:
+        """For sums: where most rows are repeats, as on short scales, each once with its weight."""
+        opens = np.zeros(self.n_rows, dtype=bool)
+        ends = () if self.intervals is None else self.intervals.reshape(-1, self.n_rows)
+        for line in (*self.columns, *ends):
+            bits = line.view(np.uint64)  # so that NaN equals NaN
+            opens[1:] |= bits[1:] != bits[:-1]
+            if np.count_nonzero(opens) > self.n_rows / 2:
+                return self.blocks
+        starts = np.r_[0, np.flatnonzero(opens)]
+        return self.subset(starts, np.add.reduceat(self.row_weights, starts)).blocks
+
+    @cached_property
     def log_jacobian(self) -> float:
         """A log-likelihood in standardised units, less this, is one in the data's units."""
         present = (~np.isnan(column) for column in self.columns)

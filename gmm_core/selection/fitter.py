@@ -114,10 +114,10 @@ class CandidateFitter:
             entries = self._climbed(Entries.of(rows, starts, pairs), effort.run)
             self._offer(entries.halved(effort.schedule))
 
-    def search(self, known: Candidate, to_beat: float, rounds: int) -> Candidate:
+    def search(self, known: Candidate, to_beat: float, rounds: int, sound_only: bool) -> Candidate:
         """The full search, which may stop short if it cannot reach the log-likelihood `to_beat`.
 
-        With no `rounds` of moves, the known fit is only converged.
+        With no `rounds` of moves, the known fit is only converged. `sound_only` is as for `finish`.
         """
         components, objective = known.n_components, self._objective(known.family)
         best = hint = self.data.to_batch(known.mixture)
@@ -127,10 +127,12 @@ class CandidateFitter:
                 objective, components, self.subsampler, rng, _EFFORT.starts, hint, rounds, to_beat
             )
         steps = MOST_STEPS if rounds or to_beat == -np.inf else _EFFORT.steps_to_take_the_lead
-        candidate = self._finished(objective, best, to_beat, steps)
+        candidate = self._finished(objective, best, to_beat, steps, sound_only)
         if rounds and not known.degenerate and _is_better(known, candidate):
-            candidate = self._finished(objective, hint, to_beat, steps)
-        finished = candidate.fit.converged or to_beat == -np.inf
+            candidate = self._finished(objective, hint, to_beat, steps, sound_only)
+        finished = candidate.fit.converged or (
+            to_beat == -np.inf and not (sound_only and candidate.degenerate)
+        )
         self._keep(replace(candidate, revisited=True, searched=True, finished=finished))
         return self.found[candidate.key]
 
@@ -232,7 +234,7 @@ class CandidateFitter:
         if rows is self.data:
             return candidate.criteria.log_likelihood + rows.log_jacobian
         terms = gaussian_terms(rows.to_batch(candidate.mixture), candidate.family.diagonal)
-        return float(accumulate(rows.blocks, terms, rough=True).log_likelihood[0])
+        return float(accumulate(rows.tallied, terms, rough=True).log_likelihood[0])
 
     def _offer(self, entries: Entries) -> None:
         data, batch = self.data, entries.batch
@@ -266,9 +268,14 @@ class CandidateFitter:
             self.found[candidate.key] = replace(candidate, revisited=revisited)
 
     def _finished(
-        self, objective: Likelihood, start: MixtureBatch, to_beat: float, steps: int
+        self,
+        objective: Likelihood,
+        start: MixtureBatch,
+        to_beat: float,
+        steps: int,
+        sound_only: bool,
     ) -> Candidate:
-        fit = finish(objective, start, most_steps=steps, to_beat=to_beat)
+        fit = finish(objective, start, most_steps=steps, to_beat=to_beat, sound_only=sound_only)
         (criteria,) = self._criteria(self.data.to_batch(fit.mixture), [fit.family])
         return self._candidate(replace(fit, log_likelihood=criteria.log_likelihood), criteria)
 
@@ -296,7 +303,7 @@ class CandidateFitter:
     def _criteria(self, batch: MixtureBatch, families: Sequence[Family]) -> list[Criteria]:
         """Of each model, on all the rows."""
         data, diagonal = self.data, all(family.diagonal for family in families)
-        found = accumulate(data.blocks, gaussian_terms(batch, diagonal))
+        found = accumulate(data.tallied, gaussian_terms(batch, diagonal))
         values, doubts = (found.log_likelihood - data.log_jacobian).tolist(), found.doubt.tolist()
         return [
             Criteria.of(value, doubt, family.n_parameters(*batch.means.shape[1:]), data.total)

@@ -236,18 +236,24 @@ class _Scan:
         """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""
         count, family, latest = contender.n_components, contender.family, contender
         cost = _EFFORT.steps_in_a_round * self.fitter.step_cost(count, family, searching=True)
+        can_spare = any(not c.degenerate for c in self.found() if c.key != contender.key)
         for attempt in range(_EFFORT.attempts):
             rounds = min(max(int(self.allowance / cost), 0), _EFFORT.most_rounds)
             if contender.searched and attempt == 0:
                 rounds = 0  # it was given up, and needs only to be finished
             with self._watching_the_lead():
-                before, latest = latest, self.fitter.search(latest, self._bar(latest), rounds)
+                before, latest = (
+                    latest,
+                    self.fitter.search(latest, self._bar(latest), rounds, can_spare),
+                )
             self.allowance -= cost * min(rounds, _EFFORT.usual_rounds)
             yield
             front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
-            if not self.fitter.has_gained(latest, before) or all(
-                latest is not other for other in front
-            ):
+            # A fit that has not converged would gain from any search, by merely going on.
+            is_new = self.fitter.has_gained(latest, before) and (
+                latest.fit.converged or not latest.finished
+            )
+            if not is_new or all(latest is not other for other in front):
                 break
         self.gains[contender.key] = max(contender.criteria.bic - latest.criteria.bic, 0)
         if self.fitter.has_gained(latest, contender) and any(

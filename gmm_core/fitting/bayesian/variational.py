@@ -147,7 +147,7 @@ class ELBO:
 
     def step(self, batch: MixtureBatch, in_family: bool = True) -> tuple[MixtureBatch, Floats]:
         terms, divergence = expectations(self.prior, self.posteriors(batch))
-        statistics = accumulate(self.data.blocks, terms)
+        statistics = accumulate(self.data.tallied, terms)
         state = statistics.as_batch()
         lifted = clip_eigenvalues(state.covariances, self.data.floor, terms.diagonal)
         return state._replace(covariances=lifted), statistics.log_likelihood - divergence
