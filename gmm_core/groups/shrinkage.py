@@ -103,7 +103,7 @@ class Shrinkage:
 
     def e_step(self, batch: MixtureBatch) -> Counts:
         terms = self.with_background(self.terms(batch))
-        statistics = accumulate(self.blocks, terms)
+        statistics = accumulate(self.blocks, terms, rough=True)
         entropy = statistics.log_likelihood - expected_log_joint(statistics, terms)
         rows, means, scatters = (part[:, :-1] for part in statistics[:3])
         chances, background = self.yes_no.chances(means), statistics.counts[:, -1]
