@@ -226,7 +226,9 @@ class Groups:
     real_gain: float = 0.5
     most_moves: int = 20
     redraws: int = 8  # enough for cells beyond a limit to forget the pilot that first drew them
-    single: Schedule = (Round(12, 1),)  # of one Gaussian, against which those draws are checked
+    # Of models with one component fewer, on the cells as recorded. Beyond limits, EM is slow.
+    pruning: Schedule = (Round(2, 1), Round(1, 1))
+    pruning_at_limits: Schedule = (Round(3, 2), Round(12, 1))
     most_rare_groups: int = 5
     rare_gain: float = 2.0  # for each of its rows: more than any piece of a larger group gains
     rare_evidence: float = 10.0

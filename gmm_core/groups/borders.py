@@ -12,7 +12,7 @@ from gmm_core.groups.components import Components
 from gmm_core.groups.skew import gain_over_skew
 from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
 from gmm_core.kernel.blocks import lay_out
-from gmm_core.kernel.scoring import log_densities, log_responsibilities
+from gmm_core.kernel.scoring import log_densities, log_responsibilities, responsibilities
 from gmm_core.linalg import invert
 
 _RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between unequal widths too
@@ -47,7 +47,6 @@ class Border(NamedTuple):
     first: int
     second: int
     confusion: float  # the share of the smaller one's rows that the model gives to the other
-    unseen: float  # the part of that which is gone once cells beyond a limit are drawn
     low: float  # the least log density on the ridge between them
     elongation: float  # how many times their variance towards each other is that across
 
@@ -150,11 +149,10 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     first, second = _neighbours(means, covariances)
     weights = data.row_weights * shares.sum(axis=1)
     # A missing cell says nothing against two groups, but a limit that hides their difference does.
-    confusions, drawn = (
-        _confusions(np.exp(found.log_responsibilities(unknown, intervals)), weights)[first, second]
-        for unknown in (None if intervals is None else ~np.isnan(intervals[0]), None)
-    )
-    unseen = confusions - drawn
+    given = prior.blocks
+    if intervals is not None:
+        given = prior.blocks_without(~np.isnan(intervals[0]), intervals)
+    confusions = _confusions(responsibilities(given, prior.terms(model)), weights)[first, second]
 
     # All the peaks and passes of two Gaussians lie on this curve (Ray and Lindsay 2005).
     pulls = np.einsum("kij,kj->ki", precisions, means)
@@ -168,10 +166,7 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     elongations = np.sqrt(
         _elongations(found, first, meetings) * _elongations(found, second, meetings)
     )
-    parts = (
-        part.tolist()
-        for part in (first, second, confusions, unseen, along.min(axis=1), elongations)
-    )
+    parts = (part.tolist() for part in (first, second, confusions, along.min(axis=1), elongations))
     borders = sorted(map(Border, *parts), key=lambda border: -border.low)
     return Landscape(found, shares, heights(means), borders)
 

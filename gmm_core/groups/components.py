@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Mask
 from gmm_core.fitting.budget import BUDGET, Round
 from gmm_core.fitting.split_merge import additions, insertions, reductions
 from gmm_core.fitting.starts import varied_starts
 from gmm_core.groups.searched import FEW_COLUMNS, Searched
 from gmm_core.groups.shrinkage import Shrinkage
 from gmm_core.kernel.batch import MixtureBatch
-from gmm_core.kernel.blocks import lay_out, sort_by_pattern
-from gmm_core.kernel.scoring import log_responsibilities
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.training import TrainingData
 
@@ -38,17 +35,6 @@ class Components:
     @property
     def count(self) -> int:
         return self.model.n_components
-
-    def log_responsibilities(self, unknown: Mask | None, intervals: Floats | None) -> Floats:
-        """Without the draws of the `unknown` cells, of which only any `intervals` are known."""
-        prior, blocks = self.prior, self.prior.blocks
-        if unknown is not None:
-            columns, others = blocks[0].columns.copy(), prior.yes_no.others
-            columns[others] = np.where(unknown[others], np.nan, columns[others])
-            if (order := sort_by_pattern(columns, intervals)) is not None:
-                bounds = None if intervals is None else intervals[..., order]
-                blocks = lay_out(columns[:, order], None, order, bounds)
-        return log_responsibilities(blocks, prior.terms(self.model))
 
     def merit(self, charge: float) -> float:
         """The evidence, less what chance and misfit could explain. Few rows have little misfit."""

@@ -10,12 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.families import FULL
 from gmm_core.fitting.budget import BUDGET
-from gmm_core.fitting.constraint import Constraint
-from gmm_core.fitting.em import Likelihood
-from gmm_core.fitting.optimisation import successive_halving
-from gmm_core.fitting.starts import single_gaussian
 from gmm_core.fitting.subsampling import Subsampler, completed
 from gmm_core.groups.borders import Landscape, survey
 from gmm_core.groups.components import (
@@ -26,9 +21,10 @@ from gmm_core.groups.components import (
 )
 from gmm_core.groups.merging import merge_components
 from gmm_core.groups.model import GroupModel
+from gmm_core.groups.pruning import pruned
 from gmm_core.groups.searched import Searched
 from gmm_core.groups.unrounding import levelled, listed, unrounded
-from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
+from gmm_core.kernel.batch import gaussian_terms
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.preparation.training import TrainingData
 
@@ -59,14 +55,13 @@ def find_structure(
         watcher(_structure(found, recorded, searched, subsampler.rng(1)))
     if not recorded.is_complete:
         # The first draws came from a rough model, and may have hidden a group or made one.
-        found = find_components(_fairly_drawn(found, recorded, rng), searched, rng, least)
+        drawn = completed(recorded, gaussian_terms(pruned(found, recorded, 1).model), rng)
+        found = pruned(find_components(drawn, searched, rng, least), recorded, least)
     if many is not few:
         recorded = unrounded(many, searched, rng)
         found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
     if found.count > least or least == 1:
         found = _redrawn(found, recorded, rng)
-    while not recorded.is_complete and found.count > least and (fewer := _pruned(found, recorded)):
-        found = _redrawn(fewer, recorded, rng)
     return _structure(found, recorded, searched, rng)
 
 
@@ -89,39 +84,6 @@ def _structure(
         hierarchy.n_groups,
     )
     return Structure(model, landscape)
-
-
-def _fairly_drawn(
-    found: Components, recorded: TrainingData, rng: np.random.Generator
-) -> TrainingData:
-    """The rows as last drawn, unless one Gaussian explains what was recorded as well.
-
-    Beyond limits, narrow components and the cells drawn from them can keep each other alive.
-    """
-    if recorded.intervals is None or found.count == 1:
-        return found.prior.data
-    objective = Likelihood(recorded, Constraint.of(recorded, FULL))
-    single = successive_halving(objective, single_gaussian(recorded), _EFFORT.single)
-    gain = objective.step(found.model)[1][0] - objective.step(single)[1][0]
-    if gain > (found.count - 1) * _charge(recorded):
-        return found.prior.data
-    return completed(recorded, gaussian_terms(single), rng)
-
-
-def _pruned(found: Components, recorded: TrainingData) -> Components | None:
-    """Without a component that only its own draws need, if there is one."""
-    shares = np.exp(found.log_responsibilities(np.isnan(recorded.columns), recorded.intervals))
-    weights = found.model.weights[0]
-    losses = -recorded.row_weights @ np.log((1 - shares).clip(1e-300) / (1 - weights))
-    if losses.min() > _charge(recorded):
-        return None
-    rest = MixtureBatch(*(np.delete(part, losses.argmin(), axis=1) for part in found.model))
-    return replace(found, model=rest._replace(weights=rest.weights / rest.weights.sum()))
-
-
-def _charge(recorded: TrainingData) -> float:
-    """For a component, as BIC would charge for its weight and mean alone."""
-    return float((recorded.n_columns + 1) * np.log(recorded.total) / 2)
 
 
 def _redrawn(found: Components, recorded: TrainingData, rng: np.random.Generator) -> Components:

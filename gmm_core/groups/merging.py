@@ -125,10 +125,6 @@ class _Merger:
         return max(min(self.tops[border.first], self.tops[border.second]) - border.low, 0.0)
 
     def belong_together(self, border: Border) -> bool:
-        # Beyond a limit, a piece of a group can drift any distance off, with no row to object.
-        lighter = min(border[:2], key=lambda k: self.landscape.found.model.weights[0, k])
-        if border.unseen > _CONFUSED and (self.owners == self.owners[lighter]).sum() == 1:
-            return True
         if self.are_two_bells(border):
             return False
         if border.confusion > _CONFUSED:
@@ -141,8 +137,7 @@ class _Merger:
             return False
         # Gaussians laid along an even ridge dip where they meet, and the rows do not.
         false_dip = dip.ratio > _FLAT > np.exp(-lower)
-        is_even = false_dip or border.elongation > _END_TO_END or higher < _PLATEAU
-        return bool(is_even) and not self.is_a_bridge(border)
+        return bool(false_dip or border.elongation > _END_TO_END or higher < _PLATEAU)
 
     def share_a_slope(self, border: Border) -> bool:
         """In many columns, pieces of one skewed population are told apart by their shapes alone."""
@@ -150,18 +145,10 @@ class _Merger:
             return False
         dip = self.dip(border)
         if dip.is_real or not dip.has_shoulder:
-            return not (dip.is_real or self.is_a_bridge(border))
+            return not dip.is_real
         # Pieces beside these two take rows from their seam, and so can make a shoulder.
         whole = self.landscape.dip(border.first, border.second, self.owners)
         return not (whole.is_real or whole.has_shoulder)
-
-    def is_a_bridge(self, border: Border) -> bool:
-        """In many columns, a small piece can slope to two groups that have a sure dip between."""
-        if self.is_flat:
-            return False
-        first, second = np.where(self._sides(border), self.landscape.peaks, -np.inf).argmax(axis=1)
-        whole = self.landscape.dip(first, second, self.owners)
-        return whole.is_real and whole.depth > _SURE_DEPTH
 
     def is_nested(self, border: Border) -> bool:
         """In many columns a broad group keeps to a shell, with room for a tight one inside."""
@@ -199,8 +186,6 @@ class _Merger:
         pair = border[:2]
         others = (other for other in self.landscape.borders if len({*pair, *other[:2]}) == 3)
         if border.elongation > _END_TO_END or any(other.confusion > _ALONE for other in others):
-            return False
-        if border.unseen > _ALONE:  # a shoulder among drawn cells is the model's own
             return False
         dip, (first, second) = self.dip(border), self._sides(border)
         return dip.has_shoulder and (

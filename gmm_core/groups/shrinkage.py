@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Mask
 from gmm_core.groups.yes_no import YesNo
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, expected_log_joint, gaussian_terms
-from gmm_core.kernel.blocks import Blocks
+from gmm_core.kernel.blocks import Blocks, lay_out, sort_by_pattern
 from gmm_core.linalg import diagonals, outer
 from gmm_core.preparation.floor import FLATTEST
 from gmm_core.preparation.training import TrainingData
@@ -75,6 +75,15 @@ class Shrinkage:
     def blocks(self) -> Blocks:
         return self.yes_no.answered(self.data).blocks
 
+    def blocks_without(self, unknown: Mask, intervals: Floats | None) -> Blocks:
+        """Without the draws of the `unknown` amounts, of which only any `intervals` are known."""
+        columns, others = self.blocks[0].columns.copy(), self.yes_no.others
+        columns[others] = np.where(unknown[others], np.nan, columns[others])
+        if (order := sort_by_pattern(columns, intervals)) is None:
+            return self.blocks
+        bounds = None if intervals is None else intervals[..., order]
+        return lay_out(columns[:, order], self.data.row_weights[order], order, bounds)
+
     @property
     def size(self) -> int:
         """The number of columns in which components are Gaussian."""
@@ -105,10 +114,14 @@ class Shrinkage:
         terms = self.with_background(self.terms(batch))
         statistics = accumulate(self.blocks, terms, rough=True)
         entropy = statistics.log_likelihood - expected_log_joint(statistics, terms)
-        rows, means, scatters = (part[:, :-1] for part in statistics[:3])
-        chances, background = self.yes_no.chances(means), statistics.counts[:, -1]
+        own = (part[:, :-1] for part in statistics[:3])
+        return self.counted(*own)._replace(background=statistics.counts[:, -1], entropy=entropy)
+
+    def counted(self, rows: Floats, means: Floats, scatters: Floats) -> Counts:
+        """From the components' moments in all columns, with no background."""
+        chances, nothing = self.yes_no.chances(means), np.zeros(len(rows))
         means, scatters = self.yes_no.of_others(means, scatters)
-        return Counts(rows, means, scatters + np.diag(self.blur), chances, background, entropy)
+        return Counts(rows, means, scatters + np.diag(self.blur), chances, nothing, nothing)
 
     def m_step(self, counts: Counts) -> MixtureBatch:
         rows, covariances = counts.rows, self._covariances(counts)

@@ -10,7 +10,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats
 
-_FEWEST_RUNGS, _ROWS_ON_A_RUNG = 5, 5  # with fewer, measured values could look like a ladder
+_FEWEST_RUNGS, _ROWS_ON_A_RUNG = 4, 5  # with fewer, measured values could look like a ladder
 _MOST_STEADY_RUNGS = 24  # a longer series is fine enough to be judged as rounding
 _MOST_RUNGS = 90  # one figure, over ten decades
 MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps to their range

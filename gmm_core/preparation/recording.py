@@ -48,7 +48,7 @@ class Recording:
     def is_rating(self) -> bool:
         """Whether its values are a few steps, which need not stand for true differences."""
         if ladder := self.resolution.ladder:
-            return len(ladder.rungs) <= MOST_LEVELS
+            return len(ladder.rungs) <= (_SHORT_SCALE if ladder.is_steady else MOST_LEVELS)
         return bool(self.span[1] - self.span[0] < MOST_LEVELS * self.resolution.steps.min())
 
     @property

@@ -81,13 +81,14 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     first, copies = np.unique(keys, return_index=True, return_counts=True)[1:]
     if (copies > 1).mean() < _COPIED_SHARE:
         return None
-    if np.gcd.reduce(copies) == 1 and (
+    is_even = np.gcd.reduce(copies) > 1
+    # One very common row, such as all zeros, is no sign of a join, and must not outweigh the rest.
+    copies = np.minimum(copies, np.quantile(copies, 0.99, method="lower"))
+    if not is_even and (
         _fills_its_grid(rows[first], copies.astype(float)) or _repeats_with_a_column(rows, distinct)
     ):
         return None
-    # One very common row, such as all zeros, is no reason to count the others for less.
-    worth = _effective(np.minimum(copies, np.quantile(copies, 0.99))).sum()
-    return Weights(np.full(len(rows), worth / len(rows)), "relative")
+    return Weights(np.full(len(rows), _effective(copies).sum() / len(rows)), "relative")
 
 
 def row_keys(rows: np.ndarray) -> np.ndarray:

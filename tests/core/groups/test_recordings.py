@@ -362,3 +362,22 @@ def test_a_group_that_gets_no_rows_joins_its_closest(rng):
     emptied = replace(groups, weights=1.0 * ~middle).without_empty_groups(False)
     assert groups.n_groups == 3 and emptied.n_groups == 2
     assert set(emptied.labels[middle]) == {0} and set(emptied.labels[-200:]) == {1}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_that_is_mostly_below_its_limit_splits_no_group(seed):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(2, size=600)
+    rows = np.maximum(rng.normal(size=(600, 3)) + np.outer(truth, [4, 4, 0]), 0.3).round(2)
+    assert adjusted_rand_score(truth, find_groups(rows).labels) > 0.9
+
+
+@pytest.mark.parametrize("size", [600, 6000])
+def test_a_skewed_column_between_two_limits_is_one_population(size, rng):
+    assert find_groups(rng.lognormal(size=size).round(2).clip(0.74, 1.8)).n_groups == 1
+
+
+def test_many_zeros_beside_rounded_amounts_are_no_copies(rng):
+    amounts = np.exp(rng.normal(np.resize([2.3, 3.7], 200), 0.2)).round(1)
+    rows = amounts * (rng.random(200) < 0.5)
+    assert discount_copies(rows[:, None]) is None and find_groups(rows).n_groups == 2
