@@ -16,6 +16,7 @@ _MOST_TEETH = 1_000  # more are too fine to matter
 _SPACINGS = 2.5  # times the way between its neighbours, so that one tooth may be missing
 _VALLEY = 0.6  # of the way between two teeth: an empty stretch any longer parts real groups
 _HALF = 0.51  # with room for the value that lies just halfway
+_CONVERTED = 1.6  # one step over the next, once converted and rounded: 0.01 inch is 0.2 or 0.3 mm
 _ROWS_ON_A_STEP = 5  # with fewer on each, values can be evenly spaced by chance
 
 
@@ -28,9 +29,14 @@ def heap_widths(values: Floats, counts: np.ndarray) -> Floats:
     widths, gaps = np.zeros(len(values)), np.diff(values)
     # Three values in step, with none between, show a coarser grid however short its stretch.
     tied = counts >= _ROWS_ON_A_STEP
-    even = np.isclose(gaps[1:], gaps[:-1], rtol=0.01, atol=0) & tied[2:] & tied[1:-1] & tied[:-2]
+    even = (
+        (np.abs(np.log(gaps[1:] / gaps[:-1])) < np.log(_CONVERTED))
+        & tied[2:]
+        & tied[1:-1]
+        & tied[:-2]
+    )
     for shift in range(3):
-        widths[np.flatnonzero(even) + shift] = gaps[1:][even]
+        widths[np.flatnonzero(even) + shift] = (gaps[1:] + gaps[:-1])[even] / 2
     teeth = np.arange(len(values))
     # Teeth can have teeth of their own, as tens do among whole numbers.
     while _FEWEST_TEETH <= len(teeth := _teeth_among(teeth, counts)) <= _MOST_TEETH:

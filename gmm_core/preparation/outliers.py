@@ -17,7 +17,7 @@ _SCATTERED = 0.5  # a group's interquartile range is less than this share of its
 _SLIP_SHARE = 0.02  # more scattered rows than this are a wide group,
 _WIDEST_GROUP = 30  # unless their quartiles are this many times apart
 _MISREAD_SHARE = 0.05  # more rows than this in another unit are worth seeing as a group
-_NARROW_BULK = 3.0  # a ratio: between its ends, and between its spread and that of its slips
+NARROW_BULK = 3.0  # a ratio: between its ends, and between its spread and that of its slips
 _NEXT_LEVELS = 2.5  # steps: a rating or a count may skip one
 _JOINT_REACH = 3  # times the distance that nine rows in ten keep within
 _REFERENCE_ROWS = 50_000
@@ -126,12 +126,12 @@ def _in_another_unit(cluster: Floats, bulk: Floats) -> bool:
     """Whether a power of ten gives it the place and the spread of the `bulk`'s middle values."""
     low, middle, high = bulk
     # A bulk that spans a good part of a decade would match any cluster.
-    if min(low, cluster[0]) <= 0 or high > _NARROW_BULK * low:
+    if min(low, cluster[0]) <= 0 or high > NARROW_BULK * low:
         return False
     moved = cluster * 10 ** np.round(np.log10(middle / np.median(cluster)))
     spread = np.ptp(np.quantile(moved, [_TAIL_SHARE, 1 - _TAIL_SHARE])) / (high - low)
     return bool(
-        low <= np.median(moved) <= high and abs(np.log(spread + 1e-9)) < np.log(_NARROW_BULK)
+        low <= np.median(moved) <= high and abs(np.log(spread + 1e-9)) < np.log(NARROW_BULK)
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.ladders import MOST_LEVELS
-from gmm_core.preparation.outliers import outlying_values
+from gmm_core.preparation.outliers import NARROW_BULK, outlying_values
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
 from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
 
@@ -86,8 +86,8 @@ class Recording:
 
     def unrounded(self, fitted: Floats, offsets: Floats) -> Floats:
         """Each value moved by the sum of its offsets, each up to half of its rounding interval."""
-        # Draws on a ladder are smooth as they are, and an answer must stay on its own side.
-        offset = offsets[0] if self.resolution.ladder or self.is_yes_no else offsets.sum(axis=0)
+        # Draws on a ladder are smooth as they are.
+        offset = offsets[0] if self.resolution.ladder else offsets.sum(axis=0)
         values = self.scale.back(fitted)
         moved = self.scale.forward(self.resolution.spread(values, offset))
         # A cell that would leave the scale goes the other way. Left in place, those would pile up.
@@ -235,6 +235,9 @@ def _quantiles(column: Tally, resolution: Resolution) -> Floats:
 
 def _fences(column: Tally, scale: Scale) -> tuple[float, float]:
     """Judged on the scale, where a skewed column's own tail is nothing unusual."""
+    low, high = column.values[[len(column.values) // 10, -1 - len(column.values) // 10]]
+    if high < NARROW_BULK * low:  # so it has no skew, and only slips can have earned it a scale
+        scale = Scale()
     fitted = scale.forward(column.values)
     usable = np.isfinite(fitted)
     fitted = fitted[usable]

@@ -88,7 +88,9 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
         _fills_its_grid(rows[first], copies.astype(float)) or _repeats_with_a_column(rows, distinct)
     ):
         return None
-    return Weights(np.full(len(rows), _effective(copies).sum() / len(rows)), "relative")
+    return Weights(
+        np.full(len(rows), _effective(copies.astype(float)).sum() / len(rows)), "relative"
+    )
 
 
 def row_keys(rows: np.ndarray) -> np.ndarray:

@@ -165,6 +165,8 @@ class Features:
         if self.loadings is not None:
             return rows + self._rounding_errors(len(rows), rng)
         offsets = rng.uniform(-0.5, 0.5, (1 + smooth, *rows.T.shape)).swapaxes(0, 1)
+        if len(self.columns) > 1:
+            offsets[self.yes_no, 1:] = 0  # the search reads those answers back from the draws
         return np.column_stack(list(map(Recording.unrounded, self.recordings, rows.T, offsets)))
 
     def restore(self, rows: Floats, zeros: Mask | None, rng: np.random.Generator) -> pd.DataFrame:

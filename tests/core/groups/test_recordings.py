@@ -381,3 +381,13 @@ def test_many_zeros_beside_rounded_amounts_are_no_copies(rng):
     amounts = np.exp(rng.normal(np.resize([2.3, 3.7], 200), 0.2)).round(1)
     rows = amounts * (rng.random(200) < 0.5)
     assert discount_copies(rows[:, None]) is None and find_groups(rows).n_groups == 2
+
+
+def test_values_converted_from_other_units_and_rounded_again_are_one_population(rng):
+    inches = rng.gamma(0.8, 0.25, 15_000).round(2)
+    assert find_groups((25.4 * inches).round(1)).n_groups == 1
+
+
+def test_slips_of_a_decimal_point_are_set_aside_even_if_they_bend_the_scale(rng):
+    values = rng.normal(20, 1, 2000).round(2) * np.where(np.arange(2000) < 29, 10, 1)
+    assert np.flatnonzero(find_groups(values).cells.unusable).tolist() == [*range(29)]
