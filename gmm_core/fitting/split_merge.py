@@ -26,7 +26,7 @@ def splits(model: MixtureBatch, count: int, rng: np.random.Generator) -> Mixture
     weights, means, covariances = (part[0] for part in model)
     components, size = means.shape
     parents = np.resize(np.argsort(-weights * diagonals(covariances).sum(axis=1) ** 0.5), count)
-    spectra, axes = np.linalg.eigh(covariances[parents])
+    spectra, axes = (part[parents] for part in np.linalg.eigh(covariances))
     directions = rng.standard_normal((count, size))
     directions[:components] = np.eye(size)[-1]
     directions[components : 2 * components] = np.eye(size)[0]

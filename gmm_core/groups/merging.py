@@ -6,14 +6,13 @@ it does not. The merges go on past the groups, to one, so that any count is at h
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.arrays import Floats, Mask
 from gmm_core.groups.borders import Border, Landscape
+from gmm_core.groups.hierarchy import Hierarchy, Merge
 from gmm_core.groups.ordinal import valley
 
 # Gaussians that merely share out one skewed or heavy-tailed population confuse a sixth of their
@@ -35,35 +34,6 @@ _SURE_DEPTH = 4.0  # standard errors; the sparse rows of a long tail leave shall
 _HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
 _ALONE = _CONFUSED / 4  # a component that confuses fewer rows with any other is no piece of it
 _DECISIVE = 8.0  # in log-likelihood: two Gaussians gain less on a small, even spread of rows
-
-
-class Merge(NamedTuple):
-    first: int  # a component of each side
-    second: int
-
-
-@dataclass(frozen=True)
-class Hierarchy:
-    merges: tuple[Merge, ...]  # one fewer than there are components
-    n_groups: int  # that the rows support
-
-    def membership(self, count: int) -> Ints:
-        """Each component's group, in no particular order, when there are `count` groups."""
-        owners = np.arange(len(self.merges) + 1)
-        for merge in self.merges[: len(owners) - count]:
-            owners[owners == owners[merge.second]] = owners[merge.first]
-        return np.unique(owners, return_inverse=True)[1]
-
-    def without(self, components: Mask) -> "Hierarchy":
-        """With the group of these components joined to its closest."""
-        undone = self.between(self.n_groups)
-        closest = next(merge for merge in undone if components[list(merge)].any())
-        rest = tuple(merge for merge in undone if merge != closest)
-        return Hierarchy((*self.merges[: -len(undone)], closest, *rest), self.n_groups - 1)
-
-    def between(self, count: int) -> tuple[Merge, ...]:
-        """The merges that `count` groups leave undone, the closest first."""
-        return self.merges[len(self.merges) + 1 - count :]
 
 
 def merge_components(

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, logsumexp, ndtri
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
-from gmm_core.groups.merging import Hierarchy
+from gmm_core.groups.hierarchy import Hierarchy
 from gmm_core.groups.shrinkage import LEAST_BACKGROUND
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import impute

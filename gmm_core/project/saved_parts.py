@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gmm_core.arrays import Floats
-from gmm_core.groups.merging import Hierarchy, Merge
+from gmm_core.groups.hierarchy import Hierarchy, Merge
 from gmm_core.groups.model import GroupModel
 from gmm_core.limits import MAX_COMPONENTS, MAX_FILE_COLUMNS, MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
