@@ -7,6 +7,8 @@ ID_NAME = re.compile(
     r"(.* )?(id|uid|uuid|zip|zip ?code|post ?code|postal code|phone|barcode|isbn|ean|sku)( \d+)?"
     r"|id .*|.*(sample|serial|case|row|record|patient|subject|order|invoice|account|customer"
     r"|student|ticket|phone|tag|ring|line|item|specimen) ?(number|num|no|nr)"
+    r"|(school|child|town|dist|district|firm|fam|family|pers|person|hh|household|student|subj|subject"
+    r"|patient|user|cust|customer|store|prod|product|state|county|country|case|site|geo)(id|fips?)"
     r"|.+ (nr|nro)|\w*nummer|\w*(编号|序号|番号|номер)"
 )
 NUMBER_NAME = re.compile(r".+ (number|num|no|#)|(no|n|nº|num|numero|número|numéro) .+")

@@ -188,7 +188,7 @@ def _by_name(values: Floats, distinct: int, words: str) -> _Verdict | None:
     is_dense = high - low < 2 * distinct
     if hints.UNIT_OF_STUDY_NAME.fullmatch(words) and is_dense:
         return _Verdict(Role.IDENTIFIER, "holds identifiers")
-    if hints.ID_NAME.fullmatch(words) or words.split()[-1:] == ["code"]:
+    if hints.ID_NAME.fullmatch(words) or words.endswith("code"):
         return _Verdict(Role.IDENTIFIER, "holds identifiers")
     is_one_each = distinct == len(values) >= _ENOUGH_VALUES and low > 0
     # A number of cells, unlike an employee's, varies in length and comes in no order.

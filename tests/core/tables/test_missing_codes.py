@@ -117,3 +117,16 @@ def test_an_earlier_file_settles_codes_and_limits():
     assert read(["<1", "<1"], like=coded).intervals["x"][0, 1] == 1
     wide = like(read(RNG.normal(0, 900, 200)))
     assert not read([3, 4, 5, 6, -999], like=wide).frame["x"].hasnans
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.r_[np.repeat(np.arange(26, 62, 5), 12), 32, 33, 37, 44, np.repeat([66, 71], 15)],
+        np.r_[np.linspace(94, 181, 32).round(), [66] * 6],
+        np.log(np.repeat(np.r_[0.4, 0.75, np.linspace(1, 5, 15)], 20)),
+    ],
+    ids=["a score of 66 below one of 71", "66 below the rest", "logarithms below zero"],
+)
+def test_real_values_that_only_resemble_codes_stay(values):
+    assert read(values).frame["x"].notna().all()

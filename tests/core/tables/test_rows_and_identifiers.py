@@ -134,3 +134,22 @@ def test_the_last_values_of_a_skewed_column_with_limits_are_no_statistics(seed):
     near = [seen.mean(), seen.std()] * 2 + rng.normal(0, 0.5, 4)
     cells = ["<1" if value < 1 else f"{value:.3f}" for value in (*values, *near)]
     assert len(read_table("\n".join(["titre", *cells]).encode()).frame) == len(cells)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_last_rows_of_rare_flags_are_no_statistics(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(1 * (rng.random((900, 7)) < 0.1)).add_prefix("flag ")
+    frame["income"] = rng.lognormal(3, 1, 900).round(3)
+    assert len(read(frame.to_csv(index=False)).frame) == 900
+
+
+def test_a_run_of_years_is_a_header_even_over_numbers_of_their_size(rng):
+    frame = pd.DataFrame(rng.integers(0, 5000, (40, 6)), columns=range(1990, 1996))
+    assert list(read(frame.to_csv(index=False)).frame) == [*map(str, range(1990, 1996))]
+
+
+@pytest.mark.parametrize("name", ["schoolid", "statefip", "ccode"])
+def test_identifiers_written_as_one_word_are_not_fitted(name, rng):
+    frame = pd.DataFrame({"acid": rng.integers(20, 90, 200), name: rng.integers(20, 900, 200)})
+    assert list(read(frame.to_csv(index=False)).measurements) == ["acid"]

@@ -24,6 +24,7 @@ _MANY_VALUES = 10  # with fewer, a column may hold doses or prices, which are sp
 _LEAST_STEPS = 3  # a gap of two is one value that happens not to occur
 _LEAST_PILE = 3  # two rounded values can tie by chance
 _BEYOND_A_SCALE = 10  # times its length, a number is no level of it, whatever its digits
+_LEAST_FRACTIONAL = 100  # a code with decimals is an instrument's limit, such as −327.68
 _CUSTOMARY = re.compile(r"-?(9+[5-9]|([6-9])\2+|99+\.(9+|25))")
 _UNMISTAKABLE = re.compile(r"-99+(\.(9+|25))?")  # even in a single cell
 
@@ -98,19 +99,27 @@ def _beyond(ordered: Floats, counts: Ints, sign: int) -> tuple[list[float], list
         for value, count in zip(outer, counts[-size:], strict=True):
             near = [other for other in outer if abs(other - value) < min(span, gap)]
             is_customary = all(_is_customary(sign * other, sign * rest) for other in near)
-            if value == 0 or (len(near) > 1 and not is_customary):
-                continue
             is_pile = len(rest) >= _MANY_VALUES and count >= _LEAST_PILE
+            may_be = value != 0 and (len(near) == 1 or is_customary)
             if count == 1:
                 is_code = is_far and counts[:-size].sum() >= _LEAST_PILE
                 is_code = is_code and _UNMISTAKABLE.fullmatch(f"{sign * value:.15g}")
             elif is_customary:
-                is_code = is_far or is_pile
+                # Below a column's other values, a positive 66 or 99 is just a low one.
+                is_code = is_far or (is_pile and value > 0)
             else:
-                is_code = is_far and _is_out_of_reach(value, rest)
-            if is_code:
+                is_made_up = value % 1 == 0 or abs(value) > _LEAST_FRACTIONAL
+                is_code = is_far and is_made_up and _is_out_of_reach(value, rest)
+            if may_be and is_code:
                 codes.append(sign * value)
-            elif is_pile and size == 1 and gap >= _LEAST_STEPS * np.diff(rest[-_MOST_CODES:]).max():
+            elif size > 1 and count >= _LEAST_PILE and not is_far:
+                codes.clear()  # they lie among real values
+            elif (
+                may_be
+                and is_pile
+                and size == 1
+                and gap >= _LEAST_STEPS * np.diff(rest[-_MOST_CODES:]).max()
+            ):
                 doubts = [sign * value]
         if codes:
             return codes, []
@@ -121,7 +130,9 @@ def _is_customary(value: float, rest: Floats) -> bool:
     """Nines and the like, or a negative among amounts. A lone 9 may be a count, but no rating."""
     low, high = sorted((rest[0], rest[-1]))
     is_rating = low == 1 and high == len(rest) < _MANY_VALUES
-    is_negative = value < 0 <= low
+    is_negative = value < 0 <= low and value % 1 == 0
+    if value % 1 and np.isclose(rest % 1, value % 1).mean() > 0.5:
+        return False  # 99.99 is a price among prices
     return is_negative or (value == 9 and is_rating) or bool(_CUSTOMARY.fullmatch(f"{value:.15g}"))
 
 

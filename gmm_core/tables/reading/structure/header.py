@@ -239,7 +239,7 @@ def _has_numbers_for_names(sample: TopRows, at: int) -> bool:
         return True
     are_years = names[0] >= 1900 and names[-1] <= 2100
     is_series = len(steps) == 1 and (len(names) > 2 or (names[0] == 0 and steps == {1}))
-    return stands_out and (are_years or is_series)
+    return (are_years and is_series) or (stands_out and (are_years or is_series))
 
 
 def _stands_out(name: str, cells: list[str]) -> bool:

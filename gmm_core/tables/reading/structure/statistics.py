@@ -28,7 +28,8 @@ _MOMENTS = 6  # the statistics before the count and the quartiles
 def statistics_start(body: Grid, numbers: Mapping[int, Floats]) -> int:
     """The position of the first such row, or the number of rows."""
     size = len(body)
-    numbers = dict(list(numbers.items())[-_MOST_COLUMNS:])
+    # From all over the table, since neighbouring columns tend to be alike.
+    numbers = dict(list(numbers.items())[:: -(len(numbers) // -_MOST_COLUMNS)])
     for end in range(max(_LEAST_DATA, size - _MOST_ROWS), size):
         is_odd = breaks_pattern(body, end, end)
         stands_out = is_odd or body.lines[end] > body.lines[end - 1] + 1
@@ -47,7 +48,9 @@ def statistics_start(body: Grid, numbers: Mapping[int, Floats]) -> int:
         else:
             limit = _CHANCE_IF_ODD if is_odd else _CHANCE
             is_mostly_proven = chances.count(1) <= len(chances) / 2
-            if is_mostly_proven and chances[0] < _CHANCE_OF_FIRST and np.prod(chances) < limit:
+            # Neighbouring rows tend to be alike, so many weak matches are not enough.
+            is_sure = np.prod(chances) < limit and min(chances) < np.sqrt(limit)
+            if is_mostly_proven and chances[0] < _CHANCE_OF_FIRST and is_sure:
                 return end
     return size
 
@@ -64,7 +67,7 @@ class _Above(NamedTuple):
     """One column of the rows that may be summed up."""
 
     statistics: Floats
-    distinct: Floats
+    ordered: Floats  # its values, or those of its first rows
     leeway: float  # for cells that have a value in the author's sums and none in ours
 
     @classmethod
@@ -81,7 +84,7 @@ class _Above(NamedTuple):
             quartiles = [np.nan] * 3 if is_long else np.quantile(values, [0.25, 0.5, 0.75])
             found += [len(values), values.min(), values.max(), *quartiles]
         leeway = min(1 - len(values) / len(column), _MOST_LEEWAY) * np.ptp(values) * stands_out
-        return cls(np.array(found), np.unique(values[:_LONG_TABLE]), leeway)
+        return cls(np.array(found), np.sort(values[:_LONG_TABLE]), leeway)
 
 
 def _chance(
@@ -89,13 +92,15 @@ def _chance(
 ) -> float:
     """That a row of data would match one statistic in as many columns; 1 if this matches none."""
     agrees, shares, ties = [], [], []
-    for at, (statistics, distinct, leeway) in above.items():
+    for at, (statistics, ordered, leeway) in above.items():
         if np.isnan(value := numbers[at][row]):
             continue
         slack = _rounding(body.columns[at][row].as_py(), value) + leeway
         agrees.append(np.abs(statistics - value) <= slack)
-        low, high = distinct[0], distinct[-1]
+        low, high, distinct = ordered[0], ordered[-1], np.unique(ordered)
         share = 2 * slack / max(max(high, value) - min(low, value), 2 * slack)
+        # A column's commonest value, such as the zero of a rare flag, is near many statistics.
+        share = max(share, float(np.mean(ordered == value)))
         shares.append(share)
         # Most of a skewed column lies in a small part of its range, and there are many statistics.
         alike = (np.abs(distinct[:, None] - statistics[:_MOMENTS]) <= slack).any(axis=1).mean()
