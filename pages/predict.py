@@ -25,7 +25,7 @@ with inputs:
 with answers:
     result = models.current_result(dataset)
 with inputs:
-    st.caption(f"The Fit page's model of it has {result.model}.")
+    st.caption(f"The Fit page's model has {result.model}.")
 
 if tab == "score":
     with answers:

@@ -14,6 +14,7 @@ from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
 from gmm_core.kernel.blocks import lay_out
 from gmm_core.kernel.scoring import log_densities, log_responsibilities, responsibilities
 from gmm_core.linalg import invert
+from gmm_core.mixture import Mixture
 
 _RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between unequal widths too
 _NEAREST = 8  # a border is looked for with this many of a component's neighbours
@@ -59,6 +60,11 @@ class Landscape:
     responsibilities: Floats  # (rows, components), without the background's
     peaks: Floats  # the log density at each mean
     borders: list[Border]  # the highest first
+
+    @property
+    def mixture(self) -> Mixture:
+        """On the columns' scales, and in any flags for zeros after those."""
+        return self.found.prior.data.to_mixture(self.found.model)
 
     def dip(self, first: int, second: int, owners: Ints | None = None) -> Dip:
         """Between two components or, given each component's owner, between their two groups."""

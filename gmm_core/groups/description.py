@@ -26,7 +26,7 @@ class Description:
     quantiles: Floats  # (groups, columns, 3): the low end of the range, the median, the high end
     others: Floats  # (groups, columns): the median of the rows in all other groups
     marks: Floats  # (columns,): the higher of only two values; 0 where that means none; or NaN
-    marked: Floats  # (2, groups, columns): the share that has it, in the group and in the rest
+    marked: Floats  # (2, groups, columns): the share with it, or with no 0, here and in the rest
     standing: Floats  # (groups, columns): the chance that a member exceeds a row from the rest
     separation: Floats  # (columns,): the share of the variance in ranks that lies between groups
     typical: list[Ints]  # each group's rows that lie nearest its middle, by position
@@ -91,6 +91,7 @@ def describe(groups: Groups, table: Table) -> Description:
         if len(distinct) == 2 or (j in features.zero_columns and 0 in distinct):
             marks[j] = distinct[1] if len(distinct) == 2 else 0
             own = counts[:, np.searchsorted(distinct, marks[j])]
+            own = own if marks[j] else totals - own
             marked[:, :, j] = [own, own.sum() - own] / np.maximum(
                 [totals, totals.sum() - totals], 1e-300
             )

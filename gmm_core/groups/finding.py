@@ -72,8 +72,8 @@ def _structure(
     landscape = survey(found, recorded.intervals)
     levels = levelled(prior.data, recorded, searched.with_flags)
     hierarchy = merge_components(landscape, levels, searched.is_flat, rng)
-    whole = data.to_mixture(found.model)
-    chances = whole.means[:, size:] if data.n_columns > size else searched.zero_shares
+    whole = landscape.mixture
+    chances = 1 - whole.means[:, size:] if data.n_columns > size else searched.zero_shares
     model = GroupModel(
         searched.features,
         whole.marginal(list(range(size))),

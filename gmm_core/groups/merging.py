@@ -148,8 +148,12 @@ class _Merger:
             return False
         weights = self.landscape.responsibilities.T * self.landscape.found.prior.data.row_weights
         found = valley(self.levels, self.ratings, self._sides(border) @ weights, self.rng)
-        is_emptier = 1 - found.ratio > _EMPTIER * min(dip.ratio / _SHALLOW, 1)
-        return not (is_emptier and found.depth > _VALLEY_DEPTH * dip.ratio)
+        own = dip.ratio
+        if len(self.landscape.found.prior.yes_no.columns) == len(self.ratings):
+            # Spreading blurs a dip between answers, but not how seldom their rows are confused.
+            own = min(own, border.confusion / _CONFUSED)
+        is_emptier = 1 - found.ratio > _EMPTIER * min(own / _SHALLOW, 1)
+        return not (is_emptier and found.depth > _VALLEY_DEPTH * own)
 
     def are_two_bells(self, border: Border) -> bool:
         """Two Gaussians on their own, with a shoulder that no skew explains, overlap as groups."""

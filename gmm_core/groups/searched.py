@@ -18,7 +18,7 @@ _FLAG = Recording(resolution=Resolution(np.zeros(1), np.ones(1)), span=(0, 1))
 
 @dataclass(frozen=True, eq=False)
 class Searched:
-    data: TrainingData  # the fitted columns, and then any flags: 1 where a cell is "none"
+    data: TrainingData  # the fitted columns, and then any flags: 0 where a cell is "none"
     features: Features
     is_tally: bool  # then each of a row's counts is a row of its own
     zero_shares: Floats  # of each column in which zero means none
@@ -32,16 +32,16 @@ class Searched:
         weights: Floats | None,
         is_tally: bool,
     ) -> "Searched":
-        if not (columns := features.zero_columns):
+        if not features.zero_columns:
             return cls(training, features, is_tally, np.zeros(0))
-        flags = np.where(cells.zeros | ~np.isnan(cells.rows[:, columns]), cells.zeros, np.nan)
+        rows = with_zero_flags(cells, features)
+        flags = rows[:, training.n_columns :]
         counted = np.ones(len(flags)) if weights is None else weights
         shares = counted @ cells.zeros / (counted @ ~np.isnan(flags))
         if training.n_columns > 1:  # a zero in the only column could belong to any group
             intervals = cells.intervals
             if intervals is not None:
                 intervals = np.dstack([intervals, np.full((2, *flags.shape), np.nan)])
-            rows = np.hstack([cells.rows, flags])
             rows[training.outliers] = np.nan
             training = prepare(
                 rows,
@@ -84,3 +84,9 @@ class Searched:
         for j in () if self.is_flat else self.features.ratings:
             steps[j] = self.features.recordings[j].plain_step
         return (steps / self.data.scale) ** 2 / 12
+
+
+def with_zero_flags(cells: Cells, features: Features) -> Floats:
+    """The rows, and then for each column in which zero means none, whether it has an amount."""
+    is_known = cells.zeros | ~np.isnan(cells.rows[:, features.zero_columns])
+    return np.hstack([cells.rows, np.where(is_known, ~cells.zeros, np.nan)])

@@ -25,13 +25,17 @@ def as_recorded(
 
     Rounding would not: no Gaussian is narrow enough to keep to a value, or leave one nearly empty.
     """
-    rows = rows.copy()
-    for j, column in enumerate(observed.T):
+    table = features.restore(rows, zeros, rng)
+    for j, column in enumerate(observed.T if features.loadings is None else ()):
         levels, counts = tally(column, weights)
         ends = np.flatnonzero(np.diff(levels, append=np.inf))
         levels, below = levels[ends], ends + 1 if counts is None else counts.cumsum()[ends]
         if len(levels) > min(_MOST_VALUES, below[-1] / _ROWS_ON_A_VALUE):
             continue
         ranks = ndtr((rows[:, j, None] - mixture.means[:, j]) / mixture.deviations[:, j])
-        rows[:, j] = levels[np.searchsorted(below[:-1] / below[-1], ranks @ mixture.weights)]
-    return features.restore(rows, zeros, rng)
+        drawn = levels[np.searchsorted(below[:-1] / below[-1], ranks @ mixture.weights)]
+        # The way back from a scale leaves noise in the last digits.
+        cells = pd.Series(drawn).map({x: float(f"{features.to_own(j, x):.12g}") for x in levels})
+        is_none = j in features.zero_columns and table[features.columns[j]] == 0
+        table[features.columns[j]] = np.where(is_none, 0, cells)
+    return table

@@ -72,6 +72,12 @@ class Question:
         by_column = dict(zip(self.dataset.features.zero_columns, chances.tolist(), strict=True))
         return by_column.get(column, 0.0)
 
+    def yes_chance(self, column: int) -> float:
+        """Of the higher value in a yes-or-no column. Only the groups' model has such chances."""
+        no, yes = self.dataset.features.recordings[column].span
+        mean = self._placement.probabilities[0] @ self.groups.mixture.means[:, column]
+        return float(np.clip((mean - no) / (yes - no), 0, 1))
+
     def draw(self, count: int, seed: int) -> tuple[Floats, Ints]:
         """Whole rows on the columns' scales, which hold the given values, and their components."""
         rows = np.empty((count, self.mixture.n_columns))
@@ -86,7 +92,12 @@ class Question:
         dataset, features, zeros = self.dataset, self.dataset.features, None
         rng = np.random.default_rng([seed, 1])
         if columns := features.zero_columns:
-            chances = self.groups.mixture.responsibilities(rows) @ self.groups.zero_chances
+            # One component for each row, or zeros that go together would fall independently.
+            shares = self._with_known_zeros(
+                self.groups.mixture, self.groups.zero_chances
+            ).responsibilities(rows)
+            owners = (shares.cumsum(axis=1)[:, :-1] < rng.random((len(rows), 1))).sum(axis=1)
+            chances = self.groups.zero_chances[owners]
             zeros = rng.random((len(rows), len(columns))) < chances
         table = as_recorded(rows, zeros, self.mixture, features, dataset.rows, dataset.weights, rng)
         if features.loadings is None:
@@ -112,14 +123,16 @@ class Question:
 
     @cached_property
     def _given_zeros(self) -> Mixture:
+        if not np.isin(self.dataset.features.zero_columns, list(self.known)).any():
+            return self.mixture
+        return self._with_known_zeros(self.mixture, self.dataset.zero_chances(self.mixture))
+
+    def _with_known_zeros(self, mixture: Mixture, chances: Floats) -> Mixture:
         """Reweighted by which of the known cells are none, and which are not."""
         columns = self.dataset.features.zero_columns
-        if not (known := np.isin(columns, list(self.known))).any():
-            return self.mixture
-        chances = self.dataset.zero_chances(self.mixture)
-        likelihoods = np.where(np.isin(columns, self._zeros), chances, 1 - chances)[:, known]
-        weights = self.mixture.weights * likelihoods.prod(axis=1)
-        return replace(self.mixture, weights=weights / weights.sum())
+        likelihoods = np.where(np.isin(columns, self._zeros), chances, 1 - chances)
+        weights = mixture.weights * likelihoods[:, np.isin(columns, list(self.known))].prod(axis=1)
+        return replace(mixture, weights=weights / weights.sum())
 
     @cached_property
     def _conditional(self) -> Mixture:

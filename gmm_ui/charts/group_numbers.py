@@ -6,8 +6,8 @@ import numpy as np
 
 from gmm_core.analysis.projection import View, column_view, principal_view, separating_view
 from gmm_core.arrays import Floats, Ints
-from gmm_core.groups.description import Description
 from gmm_core.groups.groups import Groups
+from gmm_core.groups.searched import with_zero_flags
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.mixtures import MOST_DOTS
 from gmm_ui.charts.numbers import curves_of, diameters_of
@@ -32,20 +32,21 @@ def best_view(dataset: Dataset, groups: Groups) -> View:
         return column_view(dataset.names, range(len(dataset.names)))
     if groups.n_groups == 1:
         return principal_view(dataset.training)
-    return separating_view(
-        apart(dataset.features.own_names, _NAME_LETTERS),
-        groups.model.mixture,
-        groups.model.membership,
-    )
+    names, mixture = apart(dataset.features.own_names, _NAME_LETTERS), groups.landscape.mixture
+    zeros = [f"often {names[j]}" for j in dataset.features.zero_columns]
+    return separating_view([*names, *zeros], mixture, groups.model.membership)
 
 
 def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
     positions = dataset.some(MOST_DOTS)
-    rows = dataset.rows[positions]
+    rows, features, mixture = dataset.rows[positions], dataset.features, groups.model.mixture
+    if view.matrix.shape[1] > rows.shape[1]:
+        rows = with_zero_flags(dataset.cells.take(positions), features)
+        features, mixture = dataset.searched.with_flags, groups.landscape.mixture
     if view.columns is None:
         # In a blend, a column of a few whole numbers would draw stripes that look like groups.
-        rows = dataset.features.unrounded(rows, np.random.default_rng(0))
-    points = view.of_rows(rows, groups.model.mixture)
+        rows = features.unrounded(rows, np.random.default_rng(0))
+    points = view.of_rows(rows, mixture)
     sureness = groups.probabilities[positions].max(axis=1)
     return GroupDots(
         positions, points, groups.labels[positions], sureness, diameters_of(dataset, positions)
@@ -73,9 +74,3 @@ def group_curves(groups: Groups) -> list[Floats]:
 def cutoffs_of(groups: Groups) -> Floats:
     """Many columns have none, even where they are reduced to one."""
     return groups.cutoffs if len(groups.model.features.columns) == 1 else np.empty(0)
-
-
-def profile_of(description: Description, most: int) -> tuple[Ints, Floats, Floats]:
-    """The most telling columns, and for each a line of the groups' standings and their medians."""
-    columns = description.ranking[:most]
-    return columns, description.standing.T[columns], description.quantiles[:, :, 1].T[columns]

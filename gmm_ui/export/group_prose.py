@@ -81,14 +81,29 @@ def distinction(dataset: Dataset, description: Description, group: int) -> str:
 
 def _trait(dataset: Dataset, description: Description, group: int, j: int, title: str) -> str:
     """By the medians, or by shares where those say little."""
-    cell = partial(_cell, dataset, description.columns[j])
+    cell = partial(value_text, dataset, description.columns[j])
     own, rest = description.quantiles[group, j, 1], description.others[group, j]
     if description.is_yes_no(j) or own == rest:
         here, elsewhere = map(percent, description.marked[:, group, j])
-        contrast = f"{here} have {cell(description.marks[j])}, against {elsewhere}"
+        contrast = f"{here} {_having(dataset, description, j)}, against {elsewhere}"
     else:
         contrast = f"median {cell(own)} against {cell(rest)}"
     return f"{'higher' if description.standing[group, j] > 0.5 else 'lower'} {title} ({contrast})"
+
+
+def _having(dataset: Dataset, description: Description, j: int) -> str:
+    mark = value_text(dataset, description.columns[j], description.marks[j])
+    return f"are {mark}" if description.is_yes_no(j) else "are not 0"
+
+
+def profile_cells(dataset: Dataset, description: Description, j: int) -> list[str]:
+    """Each group's median in a column, or its share where medians say little."""
+    medians = description.quantiles[:, j, 1]
+    if description.is_yes_no(j) or (description.marks[j] == 0 and not medians.all()):
+        return [
+            f"{percent(s)} {_having(dataset, description, j)}" for s in description.marked[0, :, j]
+        ]
+    return [value_text(dataset, description.columns[j], median) for median in medians]
 
 
 def profile_rows(dataset: Dataset, groups: Groups, description: Description, most: int) -> Rows:
@@ -100,10 +115,9 @@ def profile_rows(dataset: Dataset, groups: Groups, description: Description, mos
     ]
     for j in description.ranking[:most]:
         name = description.columns[j]
-        cell = partial(_cell, dataset, name)
+        cell = partial(value_text, dataset, name)
         if description.is_yes_no(j):
-            mark = cell(description.marks[j])
-            cells = [f"{percent(share)} have {mark}" for share in description.marked[0, :, j]]
+            cells = profile_cells(dataset, description, j)
         else:
             cells = ["{1} ({0} to {2})".format(*map(cell, q)) for q in description.quantiles[:, j]]
         rows.append([heading(name, units.get(name)), *cells])
@@ -224,7 +238,11 @@ def _estimate(outcome: Outcome, estimate: float) -> str:
     return digits(estimate, 10 * float(np.nanmin(np.ptp(outcome.intervals, axis=0))))
 
 
-def _cell(dataset: Dataset, column: str, number: float) -> str:
+def value_text(dataset: Dataset, column: str, number: float) -> str:
+    """As a cell would give it: the word of a yes or no, or a number with any sign of a limit."""
+    words = {score: word for word, score in dataset.source.table.levels.get(column, {}).items()}
+    if len(words) == 2 and number in words:
+        return quoted(words[number])
     return limit_sign(dataset, column, number) + value(number)
 
 

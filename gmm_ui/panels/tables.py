@@ -1,6 +1,6 @@
 """Tables that several pages show: a mixture's parameters, and some of the user's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -60,12 +60,19 @@ def parameter_table(shown: Shown, dataset: Dataset, intervals: Intervals | None 
     controls.note(zero_key(dataset))
 
 
-def rows_table(dataset: Dataset, positions: Ints, extra: dict[str, np.ndarray]) -> None:
-    """Some of the user's rows, with their numbers, after the `extra` columns."""
-    rows = dataset.frame.iloc[positions, :_LISTED_COLUMNS].reset_index(drop=True)
-    for name in rows.columns.intersection(list(typed := dataset.source.table.unreadable)):
+def as_typed(dataset: Dataset, positions: Ints, columns: int, names: Iterable[str]) -> pd.DataFrame:
+    """Some rows of the first columns, with the cells of those `names` as the file has them."""
+    rows = dataset.frame.iloc[positions, :columns].reset_index(drop=True)
+    typed = dataset.source.table.unreadable
+    for name in rows.columns.intersection([name for name in names if name in typed]):
         pairs = zip(positions.tolist(), rows[name].astype("str"), strict=True)
         rows[name] = [typed[name].get(at, cell) for at, cell in pairs]
+    return rows
+
+
+def rows_table(dataset: Dataset, positions: Ints, extra: dict[str, np.ndarray]) -> None:
+    """Some of the user's rows, with their numbers, after the `extra` columns."""
+    rows = as_typed(dataset, positions, _LISTED_COLUMNS, dataset.frame)
     table = pd.concat([pd.DataFrame({"row": dataset.row_numbers(positions)} | extra), rows], axis=1)
     table.columns = unique_names(list(table.columns))[0]
     st.dataframe(table, hide_index=True, height=min(420, 36 * len(table) + 40), placeholder="–")

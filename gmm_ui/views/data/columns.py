@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from gmm_core import DataError
@@ -16,6 +17,7 @@ from gmm_core.wording import counted, listed
 from gmm_ui.escaping import markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.panels.gallery import gallery
+from gmm_ui.panels.tables import as_typed
 from gmm_ui.session import state
 
 _PREVIEW_CELLS = 8_000
@@ -151,11 +153,10 @@ def notes(dataset: Dataset) -> None:
 
 def preview(dataset: Dataset) -> None:
     frame = dataset.frame
-    head = frame.iloc[: min(max(_PREVIEW_CELLS // frame.shape[1], 10), 500), :200]
-    texts = {name: head[name].str[:_PREVIEW_CHARACTERS] for name in head.select_dtypes("str")}
-    head = head.copy()
-    for name, cells in texts.items():
-        head[name] = cells
+    count = min(max(_PREVIEW_CELLS // frame.shape[1], 10), 500, len(frame))
+    head = as_typed(dataset, np.arange(count), 200, dataset.source.table.intervals)
+    for name in head.select_dtypes("str"):
+        head[name] = head[name].str[:_PREVIEW_CHARACTERS]
     st.dataframe(
         head.set_axis(dataset.row_numbers(head.index.to_numpy())), height=290, placeholder="–"
     )

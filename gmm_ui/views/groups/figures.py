@@ -12,10 +12,11 @@ from gmm_core.groups.outcomes import Outcome
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, path
-from gmm_ui.charts.group_numbers import DOUBTFUL, cutoffs_of, group_curves, group_dots, profile_of
+from gmm_ui.charts.group_numbers import DOUBTFUL, cutoffs_of, group_curves, group_dots
 from gmm_ui.charts.mixtures import MOST_DOTS, column_histogram
 from gmm_ui.charts.numbers import diameters_of
 from gmm_ui.escaping import plotly_text, shortened
+from gmm_ui.export.group_prose import profile_cells
 from gmm_ui.formatting import value
 
 HEIGHT = 370  # with the verdict and the controls, it fits a projector
@@ -151,10 +152,13 @@ def dip_figure(groups: Groups, pair: tuple[int, int], dip: Dip) -> go.Figure:
     )
 
 
-def profile_figure(groups: Groups, description: Description, most: int) -> go.Figure:
+def profile_figure(
+    dataset: Dataset, groups: Groups, description: Description, most: int
+) -> go.Figure:
     """A cell for each group and column, the most telling column first."""
-    columns, standing, medians = profile_of(description, most)
-    texts = [[value(median) for median in row] for row in medians]
+    columns = description.ranking[:most]
+    standing = description.standing.T[columns]
+    texts = [[*map(plotly_text, profile_cells(dataset, description, j))] for j in columns]
     heat = {
         "type": "heatmap",
         "z": standing,
@@ -162,7 +166,7 @@ def profile_figure(groups: Groups, description: Description, most: int) -> go.Fi
         "texttemplate": "%{text}"
         if standing.size <= _MOST_NUMBERED_CELLS or groups.n_groups <= 10
         else "",
-        "hovertemplate": "median %{text}<br>above %{z:.0%} of the rest<extra></extra>",
+        "hovertemplate": "%{text}<br>above %{z:.0%} of the rest<extra></extra>",
         "zmin": 0,
         "zmax": 1,
         "xgap": 2,

@@ -118,12 +118,12 @@ def profiles(dataset: Dataset, groups: Groups) -> None:
     description = held.description_of(dataset, groups)
     if groups.n_groups > 1:
         controls.chart(
-            figures.profile_figure(groups, description, _MOST_PROFILED), "group profiles"
+            figures.profile_figure(dataset, groups, description, _MOST_PROFILED), "group profiles"
         )
         first = description.ranking[0]
         controls.note(
-            "Numbers are medians. Columns are ranked by how much of their variation, in ranks, "
-            "the "
+            "Numbers are medians or shares. Columns are ranked by how much of their variation, "
+            "in ranks, the "
             f"groups explain: {prose.quoted_columns(dataset)[first]} leads, with "
             f"{percent(description.separation[first])}.",
             f"These are the first {_MOST_PROFILED} of {len(description.columns)}."

@@ -134,7 +134,13 @@ def synthetic_traces(dataset: Dataset, column: int, values: Floats, legend: bool
     real = column_histogram(dataset, column, name="real", showlegend=legend, legendgroup="real")
     return [
         real,
-        histogram(values, name="synthetic", showlegend=legend, legendgroup="made", marker=marker),
+        histogram(
+            values[~np.isnan(values)],
+            name="synthetic",
+            showlegend=legend,
+            legendgroup="made",
+            marker=marker,
+        ),
     ]
 
 

@@ -13,7 +13,7 @@ from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
-from gmm_ui.export.group_prose import limit_sign
+from gmm_ui.export.group_prose import limit_sign, value_text
 from gmm_ui.export.spreadsheet import csv_bytes
 from gmm_ui.formatting import digits, percent
 from gmm_ui.panels import controls
@@ -23,6 +23,7 @@ from gmm_ui.views.predict import figures as pictures
 
 _FAR = 1e-3
 _MOST_PANELS = 12
+_MOST_SHOWN = 20_000
 _MOST_CELLS = 5_000_000
 
 
@@ -143,7 +144,8 @@ def synthetic_rows(question: Question) -> None:
             "synthetic.csv",
             "text/csv",
         )
-    columns = question.others[:4]
+    shown = question.recorded(rows[:_MOST_SHOWN], components[:_MOST_SHOWN], seed)
+    rows, columns = dataset.features.read(shown).rows, question.others[:4]
     traces = [
         pictures.synthetic_traces(dataset, j, rows[:, j], legend=j == columns[0]) for j in columns
     ]
@@ -164,6 +166,9 @@ def _value(dataset: Dataset, column: int) -> float:
     typical = features.to_own(column, training.centre[column])
     spread = features.to_own(column, training.centre[column] + training.scale[column]) - typical
     places = 1 - int(np.floor(np.log10(spread)))
+    if column in features.ratings:
+        typical = float(features.recordings[column].write(training.centre[[column]])[0])
+        places, spread = 12, 4 * features.recordings[column].resolution.steps.min()
     key = f"given.{column}"
     value = settings.number(key, -1e100, 1e100, float(f"{round(typical, places):.15g}"))
     st.number_input(
@@ -200,6 +205,12 @@ def _marks(question: Question, column: int) -> list[tuple[float, str]]:
 
 
 def _prediction(question: Question, column: int) -> str:
+    features = question.dataset.features
+    if column in features.yes_no:
+        yes = value_text(
+            question.dataset, features.columns[column], features.recordings[column].span[1]
+        )
+        return f"It is {yes} with probability {percent(question.yes_chance(column))}."
     (middle, median), *ends = _marks(question, column)
     pairs = list(zip(ends[::2], ends[1::2], strict=False))
     spans = ", or between ".join(f"{low[1]} and {high[1]}" for low, high in pairs)

@@ -122,11 +122,28 @@ def test_an_earlier_file_settles_codes_and_limits():
 @pytest.mark.parametrize(
     "values",
     [
-        np.r_[np.repeat(np.arange(26, 62, 5), 12), 32, 33, 37, 44, np.repeat([66, 71], 15)],
+        np.r_[
+            np.repeat(np.arange(26, 62, 5), 12),
+            31:34,
+            36,
+            37,
+            39,
+            42:45,
+            47,
+            48,
+            52,
+            57,
+            58,
+            [66, 71] * 15,
+        ],
         np.r_[np.linspace(94, 181, 32).round(), [66] * 6],
-        np.log(np.repeat(np.r_[0.4, 0.75, np.linspace(1, 5, 15)], 20)),
+        np.r_[[-0.916] * 30, np.repeat(np.linspace(0, 1.6, 30).round(3), 5)],
     ],
     ids=["a score of 66 below one of 71", "66 below the rest", "logarithms below zero"],
 )
 def test_real_values_that_only_resemble_codes_stay(values):
     assert read(values).frame["x"].notna().all()
+
+
+def test_the_dearest_of_prices_that_end_in_99_is_no_code(rng):
+    assert read(rng.choice([4.99, 9.99, 19.99, 49.99, 99.99], 300)).frame["x"].notna().all()

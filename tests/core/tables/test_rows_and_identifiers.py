@@ -139,7 +139,8 @@ def test_the_last_values_of_a_skewed_column_with_limits_are_no_statistics(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_last_rows_of_rare_flags_are_no_statistics(seed):
     rng = np.random.default_rng(seed)
-    frame = pd.DataFrame(1 * (rng.random((900, 7)) < 0.1)).add_prefix("flag ")
+    frame = pd.DataFrame(1 * (rng.random((900, 7)) < 0.03)).add_prefix("flag ")
+    frame["visits"], frame["age"] = rng.poisson(0.4, 900), rng.integers(18, 40, 900)
     frame["income"] = rng.lognormal(3, 1, 900).round(3)
     assert len(read(frame.to_csv(index=False)).frame) == 900
 

@@ -184,3 +184,14 @@ def test_a_long_search_shows_the_rows_and_then_a_first_answer(visitor, monkeypat
     assert len(set(figures["provisional looking for groups"].data[0].marker.color)) == 1
     assert len(set(figures["provisional 2 groups at first sight"].data[0].marker.color)) == 2
     assert "Provisional" not in visitor.text
+
+
+def test_groups_that_differ_in_their_zeros_are_drawn_apart(visitor, figures, rng):
+    kinds = rng.integers(2, size=600)
+    bought = rng.random((600, 8)) < np.where(kinds[:, None] == np.arange(8) // 4, 0.9, 0.1)
+    visitor.upload(
+        pd.DataFrame(rng.lognormal(3, 0.5, (600, 8)).round(2) * bought).add_prefix("aisle ")
+    )
+    visitor.open("groups")
+    first, second = (np.array(trace.x) for trace in figures["groups"].data if "Group" in trace.name)
+    assert abs(first.mean() - second.mean()) > 3 * max(first.std(), second.std())

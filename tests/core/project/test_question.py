@@ -1,0 +1,33 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gmm_core import fit_table
+from gmm_core.project.question import Question
+
+
+def asked(rows, known):
+    result = fit_table(pd.DataFrame(rows).add_prefix("item "))
+    return Question(result.dataset, result.fit.mixture, result.groups.model, known)
+
+
+def ticks(rng, size=800):
+    """Two kinds of row, each with its own half of the items."""
+    kinds = rng.integers(2, size=(size, 1))
+    return rng.random((size, 8)) < np.where(kinds == np.arange(8) // 4, 0.9, 0.1)
+
+
+def test_synthetic_zeros_fall_together_as_the_real_ones_do(rng):
+    bought = ticks(rng)
+    question = asked(rng.lognormal(3, 0.5, bought.shape).round(2) * bought, {})
+    made = question.recorded(*question.draw(5000, 0), 0).to_numpy()[:, :8] > 0
+    for other in (1, 5):
+        real = bought[bought[:, 0], other].mean()
+        assert made[made[:, 0], other].mean() == pytest.approx(real, abs=0.06)
+
+
+@pytest.mark.parametrize("answer", [0, 1])
+def test_a_yes_is_predicted_about_as_often_as_it_occurs(answer, rng):
+    answers = ticks(rng) * 1
+    real = answers[answers[:, 0] == answer, 1].mean()
+    assert asked(answers, {0: answer}).yes_chance(1) == pytest.approx(real, abs=0.06)
