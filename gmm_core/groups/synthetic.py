@@ -10,6 +10,7 @@ from gmm_core.preparation.rounding import tally
 from gmm_core.tables.features import Features
 
 _MOST_VALUES, _ROWS_ON_A_VALUE = 30, 5  # with more, or sparser ones, the next may be a new one
+_DIGITS = 11
 
 
 def as_recorded(
@@ -33,9 +34,9 @@ def as_recorded(
         if len(levels) > min(_MOST_VALUES, below[-1] / _ROWS_ON_A_VALUE):
             continue
         ranks = ndtr((rows[:, j, None] - mixture.means[:, j]) / mixture.deviations[:, j])
-        drawn = levels[np.searchsorted(below[:-1] / below[-1], ranks @ mixture.weights)]
+        values, name = features.scales[j].back(levels), features.columns[j]
         # The way back from a scale leaves noise in the last digits.
-        cells = pd.Series(drawn).map({x: float(f"{features.to_own(j, x):.12g}") for x in levels})
-        is_none = j in features.zero_columns and table[features.columns[j]] == 0
-        table[features.columns[j]] = np.where(is_none, 0, cells)
+        values = values.round(_DIGITS - int(np.log10(np.abs(values).max()))) + 0.0
+        drawn = values[np.searchsorted(below[:-1] / below[-1], ranks @ mixture.weights)]
+        table[name] = np.where(j in features.zero_columns and table[name] == 0, 0, drawn)
     return table
