@@ -10,6 +10,7 @@ from gmm_core.preparation.rounding import tally
 from gmm_core.tables.features import Features
 
 _MOST_VALUES, _ROWS_ON_A_VALUE = 30, 5  # with more, or sparser ones, the next may be a new one
+_GLANCE = 1_000  # rows, which mostly show that there are more, and spare a sort of the column
 _DIGITS = 11
 
 
@@ -28,6 +29,8 @@ def as_recorded(
     """
     table = features.restore(rows, zeros, rng)
     for j, column in enumerate(observed.T if features.loadings is None else ()):
+        if len(np.unique(column[:_GLANCE])) > _MOST_VALUES + 1:
+            continue
         levels, counts = tally(column, weights)
         ends = np.flatnonzero(np.diff(levels, append=np.inf))
         levels, below = levels[ends], ends + 1 if counts is None else counts.cumsum()[ends]
