@@ -147,9 +147,8 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
         columns = np.ascontiguousarray(points.reshape(-1, data.n_columns).T)
         return log_densities(lay_out(columns, None, None), terms).reshape(points.shape[:-1])
 
-    shares = np.exp(log_responsibilities(prior.blocks, prior.with_background(prior.terms(model))))[
-        :, :-1
-    ]
+    own = prior.terms(model)
+    shares = np.exp(log_responsibilities(prior.blocks, prior.with_background(own)))[:, :-1]
     if found.count == 1:
         return Landscape(found, shares, heights(means), [])
     first, second = _neighbours(means, covariances)
@@ -158,7 +157,7 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     given = prior.blocks
     if intervals is not None:
         given = prior.blocks_without(~np.isnan(intervals[0]), intervals)
-    confusions = _confusions(responsibilities(given, prior.terms(model)), weights)[first, second]
+    confusions = _confusions(responsibilities(given, own), weights)[first, second]
 
     # All the peaks and passes of two Gaussians lie on this curve (Ray and Lindsay 2005).
     pulls = np.einsum("kij,kj->ki", precisions, means)

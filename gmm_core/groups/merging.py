@@ -149,7 +149,7 @@ class _Merger:
         weights = self.landscape.responsibilities.T * self.landscape.found.prior.data.row_weights
         found = valley(self.levels, self.ratings, self._sides(border) @ weights, self.rng)
         own = dip.ratio
-        if len(self.landscape.found.prior.yes_no.columns) == len(self.ratings):
+        if len(self.landscape.found.prior.yes_no) == len(self.ratings):
             # Spreading blurs a dip between answers, but not how seldom their rows are confused.
             own = min(own, border.confusion / _CONFUSED)
         is_emptier = 1 - found.ratio > _EMPTIER * min(own / _SHALLOW, 1)

@@ -98,7 +98,7 @@ class Shrinkage:
         gaussians = MixtureBatch(batch.weights, *self.yes_no.of_others(*batch[1:]))
         terms = gaussian_terms(gaussians)
         terms = terms._replace(offsets=terms.offsets - diagonals(terms.precisions) @ self.blur / 2)
-        return self.yes_no.with_terms(terms, self.yes_no.chances(batch.means))
+        return self.yes_no.with_terms(terms, batch.means)
 
     def with_background(self, terms: LogJointTerms) -> LogJointTerms:
         """It comes last, as a Gaussian with no precision."""
@@ -132,13 +132,14 @@ class Shrinkage:
         """Of each model: a Normal-Wishart marginal for each component, and one for the weights."""
         rows, size = counts.rows, self.size
         degrees, axes = self.strength + max(size - 1, 0), np.arange(size)
-        prior_volumes = size * np.log(self.strength * self._volumes(counts))
+        volumes = self._volumes(counts)
+        prior_volumes = size * np.log(self.strength * volumes)
         marginals = (
             (gammaln((degrees + rows[..., None] - axes) / 2) - gammaln((degrees - axes) / 2)).sum(
                 -1
             )
             + degrees / 2 * (prior_volumes + np.linalg.slogdet(self.shape)[1])
-            - (degrees + rows) / 2 * np.linalg.slogdet(self._posterior_scatters(counts))[1]
+            - (degrees + rows) / 2 * np.linalg.slogdet(self._posterior_scatters(counts, volumes))[1]
             + size
             / 2
             * (np.log(self.mean_strength / (self.mean_strength + rows)) - rows * np.log(np.pi))
@@ -168,7 +169,8 @@ class Shrinkage:
         return prior
 
     def _covariances(self, counts: Counts) -> Floats:
-        return self._posterior_scatters(counts) / (self.strength + counts.rows)[..., None, None]
+        scatters = self._posterior_scatters(counts, self._volumes(counts))
+        return scatters / (self.strength + counts.rows)[..., None, None]
 
     def _volumes(self, counts: Counts) -> Floats:
         """How many times the common shape each component's spread is."""
@@ -176,9 +178,9 @@ class Shrinkage:
         cells = np.maximum(counts.rows - 1, 0) * self.size
         return (_VOLUME_CELLS + counts.rows * ratios) / (_VOLUME_CELLS + cells)
 
-    def _posterior_scatters(self, counts: Counts) -> Floats:
+    def _posterior_scatters(self, counts: Counts, volumes: Floats) -> Floats:
         rows = counts.rows[..., None, None]
-        prior = self.strength * self._volumes(counts)[..., None, None] * self.shape
+        prior = self.strength * volumes[..., None, None] * self.shape
         away = outer(counts.means) * self.mean_strength / (self.mean_strength + rows)
         return prior + rows * (counts.scatters + away)
 

@@ -28,9 +28,12 @@ class YesNo:
     no: Floats  # where that answer lies in each column, standardised
     step: Floats  # from there to a yes
 
+    def __len__(self) -> int:
+        return len(self.columns)
+
     def answered(self, data: TrainingData) -> TrainingData:
         """Complete rows, with each of these cells back on its nearer answer."""
-        if not len(self.columns):
+        if not self:
             return data
         columns, (no, step) = data.columns.copy(), (self.no[:, None], self.step[:, None])
         columns[self.columns] = no + step * (columns[self.columns] > no + step / 2)
@@ -40,7 +43,7 @@ class YesNo:
         return ((means[..., self.columns] - self.no) / self.step).clip(_SURE, 1 - _SURE)
 
     def of_others(self, means: Floats, matrices: Floats) -> tuple[Floats, Floats]:
-        if not len(self.columns):
+        if not self:
             return means, matrices
         return means[..., self.others], matrices[..., self.others[:, None], self.others]
 
@@ -48,19 +51,26 @@ class YesNo:
         self, means: Floats, covariances: Floats, chances: Floats, rows: Floats
     ) -> tuple[Floats, Floats]:
         """Those of the other columns, with these put in."""
+        if not self:
+            return means, covariances
         chances = (chances * rows[..., None] + PRIOR_ROWS) / (rows[..., None] + 2 * PRIOR_ROWS)
         variances = (chances * (1 - chances) + 1 / 12) * self.step**2
         return self._joined(means, covariances, self.no + chances * self.step, variances)
 
-    def with_terms(self, terms: LogJointTerms, chances: Floats) -> LogJointTerms:
+    def with_terms(self, terms: LogJointTerms, means: Floats) -> LogJointTerms:
         """For the kernel: a bell on the likelier answer, that falls by the odds to the other."""
+        if not self:
+            return terms
+        chances = self.chances(means)
         offsets = terms.offsets + np.log(np.maximum(chances, 1 - chances)).sum(axis=-1)
         offsets -= np.log(self.step).sum()
         own = self.no + self.step * (chances > 0.5), 2 * np.abs(logit(chances)) / self.step**2
         return LogJointTerms(offsets, *self._joined(terms.means, terms.precisions, *own))
 
-    def evidence(self, chances: Floats, rows: Floats) -> Floats:
+    def evidence(self, chances: Floats, rows: Floats) -> Floats | int:
         """Of each component's answers, with its chances integrated out."""
+        if not self:
+            return 0
         rows = rows[..., None]
         marginals = betaln(rows * chances + PRIOR_ROWS, rows * (1 - chances) + PRIOR_ROWS)
         return (marginals - betaln(PRIOR_ROWS, PRIOR_ROWS) - rows * np.log(self.step)).sum(axis=-1)
@@ -68,8 +78,6 @@ class YesNo:
     def _joined(
         self, means: Floats, matrices: Floats, own_means: Floats, own_diagonals: Floats
     ) -> tuple[Floats, Floats]:
-        if not len(self.columns):
-            return means, matrices
         lines = np.zeros((2, *means.shape[:-1], len(self.columns) + len(self.others)))
         lines[0][..., self.others], lines[0][..., self.columns] = means, own_means
         lines[1][..., self.columns] = own_diagonals

@@ -185,10 +185,11 @@ def prepare(
 
     `intervals`, shape (2, rows, columns), gives the ends between which a cell is known to lie, and
     is NaN for any other. Such a cell's value in `rows` only helps to standardise its column.
-    Unless it is `checked`, a column may follow from others.
+    Unless it is `checked`, there may be any number of columns, and one may follow from others.
     """
     table = checks.as_numbers(rows)
-    checks.check_shape(table.shape)
+    if checked:
+        checks.check_shape(table.shape)
     names = getattr(rows, "columns", None) if names is None else names
     labels = checks.column_labels(names, table.shape[1])
     checks.check_finite(table, labels)

@@ -28,6 +28,7 @@ from gmm_core.tables.reading.structure.top_rows import (
 )
 from gmm_core.wording import quoted
 
+_RUN_OF_YEARS = 5  # fewer years in one row could be evenly spaced by chance
 _MOST_DETAIL_ROWS = 60
 
 
@@ -239,7 +240,8 @@ def _has_numbers_for_names(sample: TopRows, at: int) -> bool:
         return True
     are_years = names[0] >= 1900 and names[-1] <= 2100
     is_series = len(steps) == 1 and (len(names) > 2 or (names[0] == 0 and steps == {1}))
-    return (are_years and is_series) or (stands_out and (are_years or is_series))
+    is_run = are_years and is_series and len(names) >= _RUN_OF_YEARS
+    return is_run or (stands_out and (are_years or is_series))
 
 
 def _stands_out(name: str, cells: list[str]) -> bool:
