@@ -56,7 +56,10 @@ class Shown:
 
 def sample_note(dataset: Dataset, most: int = MOST_DOTS) -> str:
     total = len(dataset.fitted)
-    return f"The picture shows {most:,} of the {total:,} rows." if total > most else ""
+    sentences = [f"The picture shows {most:,} of the {total:,} rows."] * (total > most)
+    if dataset.features.zero_columns:
+        sentences.append("A zero that means none has no place on its column's axis.")
+    return " ".join(sentences)
 
 
 def ellipses(shown: Shown, legend: bool = True) -> list[Trace]:
