@@ -220,6 +220,11 @@ def _elongations(found: Components, components: Ints, towards: Floats) -> Floats
     return lengths / own / np.exp((log_volumes - log_volume) / data.n_columns)
 
 
+def shortfall(found: Floats, expected: Floats) -> Floats:
+    """In standard errors. A kernel sum is nearly a Poisson count, whose root has one variance."""
+    return (np.sqrt(expected) - np.sqrt(found)) * 2 / 2**0.25
+
+
 def _profile_dip(places: Floats, weights: Floats, variances: Floats) -> Dip:
     """`variances` are those of the two sides, in the units of `places`."""
     bandwidth = _BANDWIDTH * variances.prod() ** 0.25
@@ -230,7 +235,6 @@ def _profile_dip(places: Floats, weights: Floats, variances: Floats) -> Dip:
     inner = profile[_BETWEEN]
     rims = np.minimum(np.maximum.accumulate(inner), np.maximum.accumulate(inner[::-1])[::-1])
     slope = np.geomspace(inner[0], inner[-1], len(inner))
-    # A kernel sum is nearly a Poisson count, whose root has a constant variance.
-    depth, sag = ((np.sqrt([rims, slope]) - np.sqrt(inner)).max(axis=1) * 2 / 2**0.25).tolist()
+    depth, sag = shortfall(inner, np.array([rims, slope])).max(axis=1).tolist()
     has_shoulder = bool((inner / slope).min() < _SAG and sag > _SAG_DEPTH)
     return Dip(profile / profile.max(), float((inner / rims).min()), depth, has_shoulder)

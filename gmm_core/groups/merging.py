@@ -122,10 +122,12 @@ class _Merger:
 
     def is_nested(self, border: Border) -> bool:
         """In many columns a broad group keeps to a shell, with room for a tight one inside."""
+        if self.is_flat:
+            return False
         pair = list(border[:2])
         weights, _, covariances = (part[0, pair] for part in self.landscape.found.model)
         tight, broad = np.argsort(np.linalg.slogdet(covariances)[1]).tolist()
-        if self.is_flat or weights[broad] < _HALO * weights.sum():
+        if weights[broad] < _HALO * weights.sum():
             return False
         dip = self.landscape.radial_dip(pair[tight], pair[broad])
         return dip.is_real and dip.depth > _SEAM_DEPTH

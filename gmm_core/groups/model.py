@@ -93,14 +93,19 @@ class GroupModel:
             empty | (background > _CLEARLY_BACKGROUND), -1, probabilities.argmax(axis=1)
         )
 
+    def yes_chances(self, column: int) -> Floats:
+        """Each component's, of the higher value in a yes-or-no column."""
+        no, yes = self.features.recordings[column].span
+        return (self.mixture.means[:, column] - no) / (yes - no)
+
     @cached_property
     def for_drawing(self) -> Mixture:
         """With each yes-or-no column moved, so as to pass halfway with its chance of a yes."""
         means = self.mixture.means.copy()
         for j in self.features.yes_no if self.mixture.n_columns > 1 else ():
-            no, yes = self.features.recordings[j].span
-            chances = ((means[:, j] - no) / (yes - no)).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
-            means[:, j] = (no + yes) / 2 + ndtri(chances) * self.mixture.deviations[:, j]
+            halfway = sum(self.features.recordings[j].span) / 2
+            chances = self.yes_chances(j).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+            means[:, j] = halfway + ndtri(chances) * self.mixture.deviations[:, j]
         return replace(self.mixture, means=means)
 
     def draw(self, n: int, rng: np.random.Generator) -> tuple[Floats, Mask, Ints]:

@@ -11,11 +11,14 @@ import numpy as np
 from scipy.special import ndtri
 
 from gmm_core.arrays import Floats
+from gmm_core.groups.borders import shortfall
 from gmm_core.linalg import compose
+from gmm_core.preparation.rounding import running_counts
 
 _SIMULATED = 5_000  # rows: enough to know a valley's share to within about 3%
 _ROUNDS = 10  # each mends about half of what the correlations still lack
 _LEAST = 0.01  # of a column's variance, in any direction, so that few rows can be inverted
+_IN_NEITHER = 0.01  # of the heaviest row: a row with less weight in the two groups is left out
 _VALLEY = np.linspace(0.3, 0.7, 9)[:, None]  # of the way from one group's centre to the other's
 _BANDWIDTH, _LEAST_BANDWIDTH = 0.6, 0.08  # in standard deviations, and of that way
 _TINY = 1e-9
@@ -28,7 +31,7 @@ class Valley(NamedTuple):
 
 def valley(columns: Floats, ratings: list[int], sides: Floats, rng: np.random.Generator) -> Valley:
     """Where it is deepest. `sides` has each row's weight in each of the two groups."""
-    held = sides.sum(axis=0) > _LEAST * sides.max()
+    held = sides.sum(axis=0) > _IN_NEITHER * sides.max()
     sides = sides[:, held] + _TINY
     weights = sides.sum(axis=0)
     columns = _standardised(columns[:, held], weights)
@@ -51,10 +54,9 @@ def valley(columns: Floats, ratings: list[int], sides: Floats, rng: np.random.Ge
         places = (direction @ rows - start) / (end - start + _TINY)
         return np.exp(-(((places - _VALLEY) / bandwidth) ** 2) / 2) + _TINY
 
-    ratios = kernels(columns) @ weights / (expected := kernels(simulated).mean(1) * weights.sum())
-    # A kernel sum is nearly a Poisson count, whose root has a constant variance.
-    depths = (1 - np.sqrt(ratios)) * np.sqrt(expected) * 2 / 2**0.25
-    return Valley(float(ratios[depths.argmax()]), float(depths.max()))
+    found, expected = kernels(columns) @ weights, kernels(simulated).mean(1) * weights.sum()
+    depths = shortfall(found, expected)
+    return Valley(float((found / expected)[depths.argmax()]), float(depths.max()))
 
 
 def one_population(
@@ -67,7 +69,7 @@ def one_population(
     """
     given, filled = ~np.isnan(columns), np.nan_to_num(columns)
     wanted = (filled * weights) @ filled.T / ((given * weights) @ given.T + _TINY)
-    cuts = {j: _cuts(columns[j, given[j]], weights[given[j]]) for j in ratings if given[j].any()}
+    cuts = {j: _cuts(columns[j], weights) for j in ratings if given[j].any()}
     noise, correlations = rng.standard_normal((len(columns), _SIMULATED)), wanted
     for _ in range(_ROUNDS):
         np.fill_diagonal(correlations := correlations.copy(), 1)
@@ -83,8 +85,7 @@ def one_population(
 
 def _cuts(rating: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The levels, and where they meet on a standard normal."""
-    levels, places = np.unique(rating, return_inverse=True)
-    below = np.bincount(places, weights).cumsum()
+    levels, below = running_counts(rating, weights)
     return levels, ndtri(below[:-1] / below[-1])
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.mixture import Mixture
-from gmm_core.preparation.rounding import tally
+from gmm_core.prediction.own_units import share_below
+from gmm_core.preparation.rounding import running_counts
 from gmm_core.tables.features import Features
 
 _MOST_VALUES, _ROWS_ON_A_VALUE = 30, 5  # with more, or sparser ones, the next may be a new one
@@ -31,15 +31,12 @@ def as_recorded(
     for j, column in enumerate(observed.T if features.loadings is None else ()):
         if len(np.unique(column[:_GLANCE])) > _MOST_VALUES + 1:
             continue
-        levels, counts = tally(column, weights)
-        ends = np.flatnonzero(np.diff(levels, append=np.inf))
-        levels, below = levels[ends], ends + 1 if counts is None else counts.cumsum()[ends]
+        levels, below = running_counts(column, weights)
         if len(levels) > min(_MOST_VALUES, below[-1] / _ROWS_ON_A_VALUE):
             continue
-        ranks = ndtr((rows[:, j, None] - mixture.means[:, j]) / mixture.deviations[:, j])
         values, name = features.scales[j].back(levels), features.columns[j]
         # The way back from a scale leaves noise in the last digits.
         values = values.round(_DIGITS - int(np.log10(np.abs(values).max()))) + 0.0
-        drawn = values[np.searchsorted(below[:-1] / below[-1], ranks @ mixture.weights)]
+        drawn = values[np.searchsorted(below[:-1] / below[-1], share_below(mixture, j, rows[:, j]))]
         table[name] = np.where(j in features.zero_columns and table[name] == 0, 0, drawn)
     return table

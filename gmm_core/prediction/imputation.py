@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Ints
 from gmm_core.kernel.accumulation import exponentiate
 from gmm_core.kernel.batch import LogJointTerms
 from gmm_core.kernel.blocks import Blocks
@@ -43,7 +43,7 @@ def draw_missing(
     columns = columns.copy()
     for shares, completed in _completions(blocks, terms):
         block, rows = completed.block, np.arange(len(completed.block))
-        owners = (shares.cumsum(axis=0)[:-1] < rng.random(len(rows))).sum(axis=0)
+        owners = draw_components(shares, rng)
         gaps = block.gaps.T
         deviations, spread = (part[owners, ..., rows] for part in completed.missing_cells())
         # A narrow interval can leave a covariance singular but for rounding.
@@ -56,6 +56,11 @@ def draw_missing(
             drawn = (2 * drawn.clip(low, high) - drawn).clip(low, high)
         columns[gaps, np.asarray(block.positions)[:, None]] = drawn
     return columns
+
+
+def draw_components(shares: Floats, rng: np.random.Generator) -> Ints:
+    """One for each row, by its responsibilities, shape (components, rows)."""
+    return np.asarray((shares.cumsum(axis=0)[:-1] < rng.random(shares.shape[1])).sum(axis=0))
 
 
 def _completions(blocks: Blocks, terms: LogJointTerms) -> Iterator[tuple[Floats, Completed]]:

@@ -14,11 +14,15 @@ from gmm_core.preparation.scales import Scale
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
 
 
+def share_below(mixture: Mixture, column: int, places: Floats) -> Floats:
+    gaps = (places[:, None] - mixture.means[:, column]) / mixture.deviations[:, column]
+    return ndtr(gaps) @ mixture.weights
+
+
 def quantiles(mixture: Mixture, scale: Scale, chances: Sequence[float]) -> Floats:
     """For one column. A scale keeps the order of values, so it carries quantiles with it."""
     grid = covering_grid(mixture, 401)
-    below = ndtr((grid[:, None] - mixture.means[:, 0]) / mixture.deviations[:, 0]) @ mixture.weights
-    return scale.back(np.interp(chances, below, grid))
+    return scale.back(np.interp(chances, share_below(mixture, 0, grid), grid))
 
 
 def impute_in_own_units(

@@ -50,8 +50,11 @@ class Resolution:
     def step_at(self, values: Floats, between: bool = True) -> Floats:
         """Unless it may lie `between` those of two places, it is that of the nearer."""
         if not between:
-            return self.steps[np.searchsorted((self.places[1:] + self.places[:-1]) / 2, values)]
+            return self.steps[self._nearest(values)]
         return np.interp(values, self.places, self.steps)
+
+    def _nearest(self, values: Floats) -> np.ndarray:
+        return np.searchsorted((self.places[1:] + self.places[:-1]) / 2, values)
 
     def width_at(self, values: Floats) -> Floats:
         """The step or, near a point mass, what remains of its width at that distance."""
@@ -78,7 +81,7 @@ class Resolution:
         """To the grid, on which `origin` lies."""
         if self.ladder:
             # Where zero is a rung, it is the first of the places.
-            return self.places[np.searchsorted((self.places[1:] + self.places[:-1]) / 2, values)]
+            return self.places[self._nearest(values)]
         if not self.steps.any():
             return values
         steps = self.step_at(values, between=False)
@@ -105,6 +108,15 @@ def tally(column: Floats, weights: Floats | None) -> Tally:
         return Tally(np.sort(column)[:present], None)
     order = np.argsort(column)[:present]
     return Tally(column[order], weights[order])
+
+
+def running_counts(column: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """A column's distinct values, and the weight of the rows up to and with each."""
+    given = ~np.isnan(column)
+    levels, places = np.unique(column[given], return_inverse=True)
+    return levels, np.bincount(places, None if weights is None else weights[given]).cumsum(
+        dtype=float
+    )
 
 
 def resolution_of(column: Tally) -> Resolution:

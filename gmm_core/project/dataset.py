@@ -115,10 +115,10 @@ class Dataset:
         used = ~self.training.outliers & ~np.isnan(self.rows).all(axis=1)
         return np.flatnonzero(used if self.weights is None else used & (self.weights > 0))
 
-    @property
+    @cached_property
     def rows_used(self) -> int:
         """Those that are zero throughout count too, towards the chances of a zero."""
-        zeros = np.isnan(self.rows).all(axis=1) & self.cells.zeros.any(axis=1)
+        zeros = self.cells.zero_throughout
         counted = zeros if self.weights is None else zeros & (self.weights > 0)
         return self.training.n_rows + int(np.count_nonzero(counted))
 

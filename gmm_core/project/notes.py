@@ -65,7 +65,7 @@ def recording_notes(table: Table, features: Features, cells: Cells) -> Iterator[
                 yield Note(NoteKind.LIMITS, text, name)
     if names := [quoted(features.columns[j]) for j in features.zero_columns]:
         text = f"Zero means none in {listed(names, most=WIDE)}: it has a chance of its own."
-        if throughout := int(np.sum(np.isnan(cells.rows).all(axis=1) & ~cells.empty)):
+        if throughout := int(cells.zero_throughout.sum()):
             text += f" The Gaussians leave out {counted(throughout, 'row')} with no amount at all."
         yield Note(NoteKind.ZEROS, text)
     if len(empty := np.flatnonzero(cells.empty)):

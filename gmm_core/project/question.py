@@ -12,6 +12,7 @@ from gmm_core.errors import DataError
 from gmm_core.groups.model import GroupModel, Placement
 from gmm_core.groups.synthetic import as_recorded
 from gmm_core.mixture import Mixture
+from gmm_core.prediction.imputation import draw_components
 from gmm_core.prediction.own_units import quantiles
 from gmm_core.prediction.predictive import highest_density_intervals
 from gmm_core.project.dataset import Dataset
@@ -74,9 +75,8 @@ class Question:
 
     def yes_chance(self, column: int) -> float:
         """Of the higher value in a yes-or-no column. Only the groups' model has such chances."""
-        no, yes = self.dataset.features.recordings[column].span
-        mean = self._placement.probabilities[0] @ self.groups.mixture.means[:, column]
-        return float(np.clip((mean - no) / (yes - no), 0, 1))
+        chance = self._placement.probabilities[0] @ self.groups.yes_chances(column)
+        return float(np.clip(chance, 0, 1))
 
     def draw(self, count: int, seed: int) -> tuple[Floats, Ints]:
         """Whole rows on the columns' scales, which hold the given values, and their components."""
@@ -93,11 +93,10 @@ class Question:
         rng = np.random.default_rng([seed, 1])
         if columns := features.zero_columns:
             # One component for each row, or zeros that go together would fall independently.
-            shares = self._with_known_zeros(
-                self.groups.mixture, self.groups.zero_chances
-            ).responsibilities(rows)
-            owners = (shares.cumsum(axis=1)[:, :-1] < rng.random((len(rows), 1))).sum(axis=1)
-            chances = self.groups.zero_chances[owners]
+            mixture = self._with_known_zeros(self.groups.mixture, self.groups.zero_chances)
+            chances = self.groups.zero_chances[
+                draw_components(mixture.responsibilities(rows).T, rng)
+            ]
             zeros = rng.random((len(rows), len(columns))) < chances
         table = as_recorded(rows, zeros, self.mixture, features, dataset.rows, dataset.weights, rng)
         if features.loadings is None:

@@ -42,6 +42,11 @@ class Cells(NamedTuple):
         )
 
     @property
+    def zero_throughout(self) -> Mask:
+        """The rows that have zeros, and no amount."""
+        return np.asarray(np.isnan(self.rows).all(axis=1) & self.zeros.any(axis=1))
+
+    @property
     def empty(self) -> Mask:
         """The rows of which nothing is known."""
         return np.asarray(np.isnan(self.rows).all(axis=1) & ~self.zeros.any(axis=1))
