@@ -10,7 +10,7 @@ from scipy.special import expit
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.components import Components
 from gmm_core.groups.skew import gain_over_skew
-from gmm_core.kernel.batch import LogJointTerms, gaussian_terms
+from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, gaussian_terms
 from gmm_core.kernel.blocks import lay_out
 from gmm_core.kernel.scoring import log_densities, log_responsibilities, responsibilities
 from gmm_core.linalg import invert
@@ -50,6 +50,7 @@ class Border(NamedTuple):
     confusion: float  # the share of the smaller one's rows that the model gives to the other
     low: float  # the least log density on the ridge between them
     elongation: float  # how many times their variance towards each other is that across
+    turn: float  # the same for the rounder of the two, against the average component's shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,10 +169,12 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     # Where the two are equally likely, they meet.
     odds = sum(sign * _log_terms(terms, side, ridges) for sign, side in ((1, first), (-1, second)))
     meetings = ridges[np.arange(len(ridges)), np.abs(odds).argmin(axis=1)]
-    elongations = np.sqrt(
-        _elongations(found, first, meetings) * _elongations(found, second, meetings)
+    in_table, in_average = (
+        np.array([_elongations(model, side, meetings, yardstick) for side in (first, second)])
+        for yardstick in (data.covariance, model.pooled()[0])
     )
-    parts = (part.tolist() for part in (first, second, confusions, along.min(axis=1), elongations))
+    shapes = np.sqrt(in_table.prod(axis=0)), in_average.min(axis=0)
+    parts = (part.tolist() for part in (first, second, confusions, along.min(axis=1), *shapes))
     borders = sorted(map(Border, *parts), key=lambda border: -border.low)
     return Landscape(found, shares, heights(means), borders)
 
@@ -207,17 +210,18 @@ def _log_terms(terms: LogJointTerms, components: Ints, points: Floats) -> Floats
     return terms.offsets[0, components, None] - distances / 2
 
 
-def _elongations(found: Components, components: Ints, towards: Floats) -> Floats:
-    """Measured with the whole table made round, so that a correlation is no elongation."""
-    data, covariances = found.prior.data, found.model.covariances[0, components]
-    whitening, log_volume = invert(data.covariance)
-    precisions, log_volumes = invert(covariances)
-    gaps = towards - found.model.means[0, components] + 1e-12
+def _elongations(
+    model: MixtureBatch, components: Ints, towards: Floats, yardstick: Floats
+) -> Floats:
+    """Measured with the `yardstick` made round, so that a correlation is no elongation."""
+    whitening, log_volume = invert(yardstick)
+    precisions, log_volumes = invert(model.covariances[0, components])
+    gaps = towards - model.means[0, components] + 1e-12
     lengths, own = (
         np.einsum("pi,ij,pj->p", gaps, whitening, gaps),
         np.einsum("pi,pij,pj->p", gaps, precisions, gaps),
     )
-    return lengths / own / np.exp((log_volumes - log_volume) / data.n_columns)
+    return lengths / own / np.exp((log_volumes - log_volume) / len(yardstick))
 
 
 def shortfall(found: Floats, expected: Floats) -> Floats:

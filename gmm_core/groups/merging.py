@@ -24,6 +24,8 @@ _SEAM_DEPTH = 3.0  # standard errors; a curve has many seams, so one must be sur
 _END_TO_END = 2.0  # times the variance along the way to each other as across it
 _PLATEAU = np.log(2)  # a pass within this of the higher peak
 _FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip at all
+_TURNING = 1.15  # pieces of a curve point at each other; groups of one shape give 1
+_FULLER = 1.25  # times the model's ratio of pass to peak, which true Gaussians' rows stay nearer
 _BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other columns part them alone
 # One trait seldom leaves a valley a sixth emptier than simulated. Groups must, by this share and
 # this many standard errors; less in proportion where their own dip is deeper than `_SHALLOW`.
@@ -103,11 +105,23 @@ class _Merger:
         if self.fall(border) > lower + _BRIDGE or higher > _GAP:
             return False
         dip = self.dip(border)
+        if self.has_a_false_dip(border, lower, higher):
+            return True
         if dip.is_real and dip.depth > _SEAM_DEPTH:
             return False
-        # Gaussians laid along an even ridge dip where they meet, and the rows do not.
-        false_dip = dip.ratio > _FLAT > np.exp(-lower)
-        return bool(false_dip or border.elongation > _END_TO_END or higher < _PLATEAU)
+        return bool(border.elongation > _END_TO_END or higher < _PLATEAU)
+
+    def has_a_false_dip(self, border: Border, lower: float, higher: float) -> bool:
+        """Gaussians laid along an even ridge dip where they meet, and the rows do so less.
+
+        `lower` and `higher` are the falls from their peaks.
+        """
+        of_rows, of_model = self.dip(border).ratio, float(np.exp(-lower))
+        if self.is_flat:
+            return of_rows > _FLAT > of_model
+        # Long pieces cut a curve's corners, so that even the rows seem to dip on a straight line.
+        is_curve = border.turn > _TURNING and higher < _BRIDGE and border.confusion > _ALONE
+        return is_curve and of_rows > _FULLER * of_model
 
     def share_a_slope(self, border: Border) -> bool:
         """In many columns, pieces of one skewed population are told apart by their shapes alone."""

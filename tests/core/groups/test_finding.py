@@ -126,6 +126,20 @@ def test_a_curved_group_is_one_group_of_several_components(make):
     assert agreement(groups, truth) > 0.95
 
 
+def test_a_curve_through_many_columns_is_seldom_cut_up_and_groups_in_a_row_stay_apart(rng):
+    def helix():
+        t = rng.uniform(0, 7, 1500)
+        return np.c_[np.sin(t), np.cos(t), t / 2, np.zeros((1500, 3))] + rng.normal(
+            0, 0.15, (1500, 6)
+        )
+
+    assert sum(find_groups(helix()).n_groups == 1 for _ in range(5)) >= 3
+    truth = rng.integers(4, size=1600)
+    assert (
+        find_groups(rng.normal(size=(1600, 5)) + np.outer(4.0 * truth, np.eye(5)[0])).n_groups == 4
+    )
+
+
 def test_scattered_rows_are_background_and_no_group(rng):
     rows, _ = blobs(rng, (300, 300), 2, 12)
     groups = find_groups(np.r_[rows, rng.uniform(-25, 35, (90, 2))])
