@@ -25,6 +25,7 @@ _END_TO_END = 2.0  # times the variance along the way to each other as across it
 _PLATEAU = np.log(2)  # a pass within this of the higher peak
 _FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip at all
 _TURNING = 1.15  # pieces of a curve point at each other; groups of one shape give 1
+_CORNER = np.log(5)  # the deepest that long pieces of an even curve dip where they meet
 _FULLER = 1.25  # times the model's ratio of pass to peak, which true Gaussians' rows stay nearer
 _BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other columns part them alone
 # One trait seldom leaves a valley a sixth emptier than simulated. Groups must, by this share and
@@ -120,7 +121,7 @@ class _Merger:
         if self.is_flat:
             return of_rows > _FLAT > of_model
         # Long pieces cut a curve's corners, so that even the rows seem to dip on a straight line.
-        is_curve = border.turn > _TURNING and higher < _BRIDGE and border.confusion > _ALONE
+        is_curve = border.turn > _TURNING and higher < _CORNER and border.confusion > _ALONE
         return is_curve and of_rows > _FULLER * of_model
 
     def share_a_slope(self, border: Border) -> bool:
