@@ -83,7 +83,7 @@ def _gain(
     null = squarem(objective, start, 0.01, 100)
     starts = [
         additions(null.batch, data, 12, rng),
-        varied_starts(data, start.n_components + 1, 4, rng, constraint.units),
+        varied_starts(data, start.n_components + 1, 4, rng, constraint.view),
     ]
     larger = squarem(objective, successive_halving(objective, join(starts), _SCHEDULE), 0.01, 60)
     return 0.0 if larger.degenerate else max(2 * (larger.value - null.value), 0), null.batch

@@ -45,6 +45,11 @@ class Constraint:
         return family
 
     @property
+    def view(self) -> Floats | None:
+        """The map under which distances are in the columns' own units, if those count."""
+        return None if self.units is None else np.diag(self.units / self.units.max())
+
+    @property
     def diagonal(self) -> bool:
         return self.families.like("..I") is ALL
 

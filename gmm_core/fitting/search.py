@@ -95,7 +95,7 @@ def explore(
     )
     count = BUDGET.affordable(starts, small.data, components, family.diagonal)
     opening = Round(effort.opening_steps, max(int(effort.opening_share * count), 2))
-    seeded = varied_starts(small.data, components, count, rng, constraint.units)
+    seeded = varied_starts(small.data, components, count, rng, constraint.view)
     finalists = successive_halving(small, seeded, [opening, effort.semifinal])
     if hints is not None:
         finalists = join([finalists, hints])

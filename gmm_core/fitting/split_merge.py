@@ -21,12 +21,19 @@ _GROWTH = 2.1  # an inserted component seldom grows by more; it shrinks onto its
 _PAIRS_FOR_EACH = 4  # a component is only ever merged with one of its nearest
 
 
-def splits(model: MixtureBatch, count: int, rng: np.random.Generator) -> MixtureBatch:
-    """Cut one component in two: across its length first, then in random directions."""
+def splits(
+    model: MixtureBatch, stretch: Floats | None, count: int, rng: np.random.Generator
+) -> MixtureBatch:
+    """Cut one component in two: across its length first, then in random directions.
+
+    Lengths are taken after any `stretch` of the rows.
+    """
     weights, means, covariances = (part[0] for part in model)
     components, size = means.shape
-    parents = np.resize(np.argsort(-weights * diagonals(covariances).sum(axis=1) ** 0.5), count)
-    spectra, axes = (part[parents] for part in np.linalg.eigh(covariances))
+    stretched = covariances if stretch is None else stretch @ covariances @ stretch.T
+    parents = np.resize(np.argsort(-weights * diagonals(stretched).sum(axis=1) ** 0.5), count)
+    spectra, axes = (part[parents] for part in np.linalg.eigh(stretched))
+    axes = axes if stretch is None else np.linalg.inv(stretch) @ axes
     directions = rng.standard_normal((count, size))
     directions[:components] = np.eye(size)[-1]
     directions[components : 2 * components] = np.eye(size)[0]
@@ -95,7 +102,7 @@ def additions(
     """About `count` ways to one component more, which must come to hold `rows_needed`."""
     inserted = insertions(model, data, max(count // 3, 1), rng)
     inserted = inserted.pick(inserted.weights[:, -1] * data.total * _GROWTH >= rows_needed)
-    return join([splits(model, max(count - inserted.n_models, 1), rng), inserted])
+    return join([splits(model, data.stretch, max(count - inserted.n_models, 1), rng), inserted])
 
 
 def reductions(model: MixtureBatch, count: int, diagonal: bool = False) -> MixtureBatch:

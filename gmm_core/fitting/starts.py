@@ -17,19 +17,19 @@ _TEXTBOOK_ROWS = 20_000  # to seed among
 
 
 def varied_starts(
-    data: TrainingData, components: int, count: int, rng: np.random.Generator, units: Floats | None
+    data: TrainingData, components: int, count: int, rng: np.random.Generator, view: Floats | None
 ) -> MixtureBatch:
-    """Partitions around seeds, each as a mixture. `units` adds the data's own sense of distance."""
-    views = _views(data, units)
+    """Partitions around seeds, each as a mixture. The first takes its distances in any `view`."""
+    views = _views(data, view)
     kinds = np.arange(count) % len(views)
     seeds = np.empty((count, components), dtype=np.intp)
-    for kind, view in enumerate(views[:count]):
+    for kind, own in enumerate(views[:count]):
         seeds[kinds == kind] = _spread_seeds(
-            view @ data.filled, data.weights, components, int((kinds == kind).sum()), rng
+            own @ data.filled, data.weights, components, int((kinds == kind).sum()), rng
         )
     plain = np.arange(count) % _PLAIN_EVERY == _PLAIN_EVERY - 1
     seeds[plain] = _draw(data.row_weights, (plain.sum(), components), rng)
-    metrics = np.array([view.T @ view + _FAINTEST * np.eye(data.n_columns) for view in views])
+    metrics = np.array([own.T @ own + _FAINTEST * np.eye(data.n_columns) for own in views])
     precisions = metrics[kinds, None].repeat(components, axis=1) * _CRISPNESS * components
     terms = LogJointTerms(np.zeros(seeds.shape), data.filled.T[seeds], precisions)
     cells = accumulate(data.blocks, terms).as_batch()
@@ -60,12 +60,10 @@ def simple_start(
     return data.to_mixture(MixtureBatch(weights, points.T[seeds][None], covariances[None]))
 
 
-def _views(data: TrainingData, units: Floats | None) -> list[Floats]:
+def _views(data: TrainingData, first: Floats | None) -> list[Floats]:
     """Linear maps of the rows, under each of which other groups stand out."""
     size = data.n_columns
-    views = [np.eye(size)]
-    if units is not None:
-        views.insert(0, np.diag(units / units.max()))
+    views = [np.eye(size)] if first is None else [first, np.eye(size)]
     if size > 1:
         spectrum, axes = np.linalg.eigh(data.covariance)
         whitening = (axes / np.sqrt(np.maximum(spectrum, _FAINTEST))) @ axes.T
@@ -73,7 +71,11 @@ def _views(data: TrainingData, units: Floats | None) -> list[Floats]:
         white = whitening @ data.filled
         emphasis = (white**2).sum(axis=0) * data.row_weights
         flattest = np.linalg.eigh((white * emphasis) @ white.T)[1][:, :1]
-        views += [whitening, np.eye(size), flattest.T @ whitening]
+        views += [
+            whitening,
+            np.eye(size) if data.stretch is None else data.stretch,
+            flattest.T @ whitening,
+        ]
     return [view / np.sqrt(diagonals(view @ data.covariance @ view.T).mean()) for view in views]
 
 

@@ -15,6 +15,7 @@ from gmm_core.kernel.blocks import lay_out
 from gmm_core.kernel.scoring import log_densities, log_responsibilities, responsibilities
 from gmm_core.linalg import invert
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.valleys import rims
 
 _RIDGE_SHARES = expit(np.linspace(-7, 7, 29))  # spaced so as to pass between unequal widths too
 _NEAREST = 8  # a border is looked for with this many of a component's neighbours
@@ -237,8 +238,7 @@ def _profile_dip(places: Floats, weights: Floats, variances: Floats) -> Dip:
     kernels = np.exp(-(((places[near] - PROFILE[:, None]) / max(bandwidth, spacing)) ** 2) / 2)
     profile = kernels @ weights[near] + 1e-300
     inner = profile[_BETWEEN]
-    rims = np.minimum(np.maximum.accumulate(inner), np.maximum.accumulate(inner[::-1])[::-1])
-    slope = np.geomspace(inner[0], inner[-1], len(inner))
-    depth, sag = shortfall(inner, np.array([rims, slope])).max(axis=1).tolist()
+    filled, slope = rims(inner), np.geomspace(inner[0], inner[-1], len(inner))
+    depth, sag = shortfall(inner, np.array([filled, slope])).max(axis=1).tolist()
     has_shoulder = bool((inner / slope).min() < _SAG and sag > _SAG_DEPTH)
-    return Dip(profile / profile.max(), float((inner / rims).min()), depth, has_shoulder)
+    return Dip(profile / profile.max(), float((inner / filled).min()), depth, has_shoulder)

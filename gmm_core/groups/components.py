@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gmm_core.arrays import Floats
 from gmm_core.fitting.budget import BUDGET, Round
 from gmm_core.fitting.split_merge import additions, insertions, reductions
 from gmm_core.fitting.starts import varied_starts
@@ -47,28 +48,46 @@ def find_components(
 ) -> Components:
     """The best count that is at least `least`, on rows that are complete and untied."""
     is_rugged = not searched.is_flat and data.n_rows <= _EFFORT.few_rows * data.n_columns
-    found = [
-        _search(data, searched, rng, least) for _ in range(_EFFORT.searches if is_rugged else 1)
-    ]
-    charge = max(map(_misfit_charge, found))
-    return max(found, key=lambda each: each.merit(charge))
-
-
-def _search(
-    data: TrainingData, searched: Searched, rng: np.random.Generator, least: int
-) -> Components:
+    # Stretched starts go apart from the others, as they call for a prior of another shape.
+    views = [None, data.stretch] if is_rugged or data.stretch is not None else [None]
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
+    found = [_best_count(data, searched, view, range(least, most + 1), rng) for view in views]
+    charge = max(own for _, own in found)
+    found.sort(key=lambda each: -each[0].merit(charge))
+    improved = [_improved(*each, range(least, most + 1), rng) for each in found[: 1 + is_rugged]]
+    charge = max(map(_misfit_charge, improved))
+    return max(improved, key=lambda each: each.merit(charge))
+
+
+def _best_count(
+    data: TrainingData,
+    searched: Searched,
+    view: Floats | None,
+    counts: range,
+    rng: np.random.Generator,
+) -> tuple[Components, float]:
+    """On the way down from too many, and the charge for misfit by which it is the best."""
     for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
-        path = _descend(data, searched, max(min(start, most), least), least, rng)
+        count, models = (
+            max(min(start, counts[-1]), counts[0]),
+            _EFFORT.models if view is None else 1,
+        )
+        path = _descend(data, searched, varied_starts(data, count, models, rng, view), counts[0])
         charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
         best = max(path, key=lambda stage: stage.merit(charge))
-        if best.count < _EFFORT.crowded * start or start >= most:
+        if best.count < _EFFORT.crowded * start or start >= counts[-1]:
             break
-    if (settled := settle(best.prior, best.model, (), _EFFORT.settling)).count >= least:
+    return best, charge
+
+
+def _improved(
+    best: Components, charge: float, counts: range, rng: np.random.Generator
+) -> Components:
+    if (settled := settle(best.prior, best.model, (), _EFFORT.settling)).count in counts:
         best = settled
     for _ in range(_EFFORT.most_moves):
         bar = best.merit(charge) + _EFFORT.real_gain
-        trials = (trial for trial in _neighbours(best, rng) if least <= trial.count <= most)
+        trials = (trial for trial in _neighbours(best, rng) if trial.count in counts)
         better = next((t for t in trials if t.merit(charge) > bar), None)
         if better is None:
             break
@@ -115,9 +134,8 @@ def settle(
 
 
 def _descend(
-    data: TrainingData, searched: Searched, count: int, least: int, rng: np.random.Generator
+    data: TrainingData, searched: Searched, starts: MixtureBatch, least: int
 ) -> list[Components]:
-    starts = varied_starts(data, count, _EFFORT.models, rng, None)
     starts = starts._replace(covariances=starts.covariances + np.diag(searched.blur))
     shape = searched.yes_no.of_others(starts.means, starts.pooled()[0])[1]
     strength = _FIRST_STRENGTH * (max(len(shape), 1) / 2) ** 3

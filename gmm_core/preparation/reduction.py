@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gmm_core.arrays import Floats, Mask
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.linalg import diagonals, outer
+from gmm_core.preparation.valleys import DEEP, valleys
 from gmm_core.preparation.weights import row_keys
 
 WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
@@ -18,6 +19,9 @@ _FEWEST_ROWS = 3
 _LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays near the centre
 _MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
 _BLOCK_WORK = 100_000_000  # multiplications
+_SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
+_DEEPEST_OF_MANY = 1.2  # over the root of the rows: what chance adds to some column's valleys
+_TIED = 0.06  # of the rows on one value: such steps are as wide as the valleys' bandwidth
 _ALIKE = 4  # the ranges of most columns that share a unit differ by less than this factor
 
 
@@ -36,7 +40,10 @@ def share_a_unit(values: Floats) -> bool:
     return len(ranges) > WIDE and ranges.max() < _ALIKE * np.quantile(ranges, 0.25)
 
 
-def principal_components(rows: Floats, count: int | None, standardize: bool) -> Reduction:
+def principal_components(
+    rows: Floats, count: int | None, standardize: bool, for_groups: bool = False
+) -> Reduction:
+    """`for_groups` gives more say to a standardised column that shows groups by itself."""
     if rows.size > _MOST_CELLS:
         # By their hashes, so that the same rows are taken in whatever order they come.
         rows = rows[np.argsort(row_keys(rows))[: _MOST_CELLS // rows.shape[1]]]
@@ -48,6 +55,10 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
     scaled, seen = np.nan_to_num((rows - centre) / divisors), ~np.isnan(rows)
     if len(rows) < _FEWEST_ROWS or not scaled.any():
         raise DataError("Principal components need at least 3 rows, and a column that varies.")
+    say = np.ones(len(spreads))
+    if standardize and for_groups:
+        say[_show_groups(np.where(seen, scaled, np.nan))] = _SAY
+        scaled, spreads, divisors = scaled * say, spreads / say, divisors / say
     # Each product is averaged over the rows that have both cells.
     fewest = (1 - _MOST_LOST) * len(rows)  # an average of fewer is mostly noise, and is shrunk
     pairs = len(rows) if seen.all() else np.maximum(seen.T.astype(float) @ seen, fewest)
@@ -62,7 +73,7 @@ def principal_components(rows: Floats, count: int | None, standardize: bool) -> 
         axes[:count] * np.sign(axes[np.arange(count), np.abs(axes[:count]).argmax(axis=1)])[:, None]
     )
     left = (np.diag(products) - variances[:count] @ axes**2).clip(0)
-    kept = float(variances[:count].sum() / variances.sum())
+    kept = float(1 - left @ say**-2 / (np.diag(products) @ say**-2))
     return Reduction(centre, axes / divisors, spreads, kept, np.sqrt(left) * spreads)
 
 
@@ -78,6 +89,15 @@ def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
         kept = np.eye(count) - (1 - _LEAST_SEEN) * lost
         found = np.linalg.solve(kept, scores[rows, :, None])[..., 0]
         scores[rows] = np.where(diagonals(lost) > _MOST_LOST, np.nan, found)
+
+
+def _show_groups(standardised: Floats) -> Ints:
+    """The columns with valleys, but for those that a pile or coarse rounding has made."""
+    rows, size = standardised.shape
+    shares = valleys(standardised.T, np.ones(rows), np.zeros(size))
+    found = np.flatnonzero(shares > DEEP + _DEEPEST_OF_MANY / np.sqrt(rows))
+    counts = (np.unique(standardised[:, j], return_counts=True, equal_nan=False)[1] for j in found)
+    return found[[own.max() <= max(_TIED * rows, 2) for own in counts]]
 
 
 def _above_noise(variances: Floats, longer_side: int) -> int:

@@ -19,6 +19,7 @@ from gmm_core.preparation import checks
 from gmm_core.preparation.floor import Floor, clip_eigenvalues
 from gmm_core.preparation.outliers import SetAside, joint_outliers, outlying_values
 from gmm_core.preparation.rounding import resolution_of, tally
+from gmm_core.preparation.valleys import stretch
 from gmm_core.preparation.weights import WeightKind, resolve_weights, row_keys
 
 _BLOCK_ROWS = 50_000
@@ -109,6 +110,10 @@ class TrainingData:
     def covariance(self) -> Floats:
         covariance = np.atleast_2d(np.cov(self.filled, aweights=self.weights, ddof=0))
         return clip_eigenvalues(covariance[None], self.floor)[0]
+
+    @cached_property
+    def stretch(self) -> Floats | None:
+        return stretch(self.columns, self.row_weights, self.floor, self.covariance)
 
     def subset(self, rows: Ints, weights: Floats | None, row_worth: float = 1.0) -> "TrainingData":
         """These rows, which must be in the order of `sort_by_pattern`, as ascending ones are."""

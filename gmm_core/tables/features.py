@@ -221,7 +221,11 @@ def choose_features(
         return LOG_OF_COUNT if (frame[column] == 0).any() else Scale("log")
 
     features = Features(tuple(columns), tuple(Recording(scale(column)) for column in columns))
-    return _reduced(features, features.apply(frame), principal, True) if principal else features
+    if not principal:
+        return features
+    return replace(
+        features, **principal_components(features.apply(frame), principal, True)._asdict()
+    )
 
 
 def find_features(
@@ -249,9 +253,12 @@ def find_features(
         return find_recording(column, counts, kinds.get(name), set_aside, not reduce, typed)
 
     features = Features(tuple(columns), tuple(map(recording, range(len(columns)), columns)))
-    return (
-        _reduced(features, features.read(table).rows, principal, not shared) if reduce else features
+    if not reduce:
+        return features
+    reduction = principal_components(
+        features.read(table).rows, principal, not shared, for_groups=True
     )
+    return replace(features, **reduction._asdict())
 
 
 def _recordings_in_one_unit(values: Floats) -> list[Recording]:
@@ -261,10 +268,6 @@ def _recordings_in_one_unit(values: Floats) -> list[Recording]:
     span = (np.nanmin(values), np.nanmax(values))
     found = (find_recording(own, None, "none", set_aside=False, find_piles=False) for own in some.T)
     return [replace(recording, span=span) for recording in found]
-
-
-def _reduced(features: Features, rows: Floats, count: int | None, standardize: bool) -> Features:
-    return replace(features, **principal_components(rows, count, standardize)._asdict())
 
 
 def _numbers(frame: pd.DataFrame, columns: Sequence[str]) -> Floats:

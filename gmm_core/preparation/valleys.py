@@ -1,0 +1,55 @@
+"""The directions in which the rows show groups by themselves.
+
+Standardising shrinks such a direction until, by distances, it looks like noise: the further apart
+its groups, the more. Beside a few other columns, no start would then part them. So starts and
+splits also look at the rows with these directions stretched.
+"""
+
+import numpy as np
+
+from gmm_core.arrays import Floats
+
+_REACH, _BINS = 8, 512  # standard deviations on each side; a bin is half of the finest bandwidth
+_BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep at any size
+DEEP = 0.2  # of a density; chance leaves up to 0.13 in valleys, and groups 4 deviations apart 0.3
+_STRETCH = 10.0  # so that even eight groups in a row lie further apart than the noise is wide
+_PLANE = 2  # columns: too few for groups to hide among
+_FAINT = 1e-9  # a principal axis with less variance is rounding error
+_MOST_ROWS = 2_500
+_FREQUENCIES = 2 * np.pi * np.fft.rfftfreq(_BINS, 2 * _REACH / _BINS)
+
+
+def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats) -> Floats | None:
+    """A map of standardised rows, if any column or principal axis has valleys."""
+    if len(columns) <= _PLANE:
+        return None
+    spectrum, axes = np.linalg.eigh(covariance)
+    directions = np.vstack([np.eye(len(axes)), (axes / np.sqrt(spectrum.clip(_FAINT))).T])
+    every = slice(None, None, len(weights) // _MOST_ROWS + 1)
+    lines = directions @ np.nan_to_num(columns[:, every])
+    lines[: len(axes)] = columns[:, every]
+    found = directions[valleys(lines, weights[every], directions**2 @ floor) > DEEP]
+    if not len(found):
+        return None
+    return np.linalg.cholesky(np.eye(len(axes)) + _STRETCH**2 * found.T @ found).T.astype(float)
+
+
+def valleys(lines: Floats, weights: Floats, floor: Floats) -> Floats:
+    """The share that they take of each line's density, once filled.
+
+    The lines are standardised. Their rounding, of variance `floor`, makes no valleys.
+    """
+    inside = np.abs(lines) < _REACH
+    bins = ((np.where(inside, lines, 0) / _REACH + 1) * _BINS / 2).astype(np.intp) % _BINS
+    bins += _BINS * np.arange(len(lines))[:, None]
+    counts = np.bincount(bins.ravel(), (inside * weights).ravel(), _BINS * len(lines))
+    variances = (_BANDWIDTH**2 / min(len(weights), _MOST_ROWS) ** (2 / 3) + floor)[:, None]
+    spectra = np.fft.rfft(counts.reshape(-1, _BINS)) * np.exp(-variances * _FREQUENCIES**2 / 2)
+    density = np.fft.irfft(spectra) + 1e-300
+    return 1 - density.sum(axis=1) / rims(density).sum(axis=1)
+
+
+def rims(density: Floats) -> Floats:
+    """With its valleys filled, each to the lower of the peaks on either side."""
+    rising, falling = (np.maximum.accumulate(way, axis=-1) for way in (density, density[..., ::-1]))
+    return np.minimum(rising, falling[..., ::-1])
