@@ -50,6 +50,8 @@ def find_components(
     is_rugged = not searched.is_flat and data.n_rows <= _EFFORT.few_rows * data.n_columns
     # Stretched starts go apart from the others, as they call for a prior of another shape.
     views = [None, data.stretch] if is_rugged or data.stretch is not None else [None]
+    # On few rows, the means of many idle columns can cost more than plain valleys gain.
+    least = max(least, 1 + (data.stretch is not None))
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
     found = [_best_count(data, searched, view, range(least, most + 1), rng) for view in views]
     charge = max(own for _, own in found)

@@ -8,7 +8,7 @@ import pandas as pd
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.linalg import diagonals, outer
-from gmm_core.preparation.valleys import DEEP, valleys
+from gmm_core.preparation.valleys import have_valleys
 from gmm_core.preparation.weights import row_keys
 
 WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
@@ -20,7 +20,6 @@ _LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays nea
 _MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
 _BLOCK_WORK = 100_000_000  # multiplications
 _SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
-_DEEPEST_OF_MANY = 1.2  # over the root of the rows: what chance adds to some column's valleys
 _TIED = 0.06  # of the rows on one value: such steps are as wide as the valleys' bandwidth
 _ALIKE = 4  # the ranges of most columns that share a unit differ by less than this factor
 
@@ -94,8 +93,7 @@ def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
 def _show_groups(standardised: Floats) -> Ints:
     """The columns with valleys, but for those that a pile or coarse rounding has made."""
     rows, size = standardised.shape
-    shares = valleys(standardised.T, np.ones(rows), np.zeros(size))
-    found = np.flatnonzero(shares > DEEP + _DEEPEST_OF_MANY / np.sqrt(rows))
+    found = np.flatnonzero(have_valleys(standardised.T, np.ones(rows), np.zeros(size)))
     counts = (np.unique(standardised[:, j], return_counts=True, equal_nan=False)[1] for j in found)
     return found[[own.max() <= max(_TIED * rows, 2) for own in counts]]
 

@@ -7,11 +7,13 @@ splits also look at the rows with these directions stretched.
 
 import numpy as np
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Mask
 
 _REACH, _BINS = 8, 512  # standard deviations on each side; a bin is half of the finest bandwidth
 _BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep at any size
-DEEP = 0.2  # of a density; chance leaves up to 0.13 in valleys, and groups 4 deviations apart 0.3
+# The valleys' share of a density once they are filled: 0.1 for an even spread, and 0.3 for groups
+# four deviations apart. Chance adds up to this, over the root of the rows, to one of many lines.
+_DEEP, _BY_CHANCE = 0.2, 1.2
 _STRETCH = 10.0  # so that even eight groups in a row lie further apart than the noise is wide
 _PLANE = 2  # columns: too few for groups to hide among
 _FAINT = 1e-9  # a principal axis with less variance is rounding error
@@ -28,17 +30,14 @@ def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats)
     every = slice(None, None, len(weights) // _MOST_ROWS + 1)
     lines = directions @ np.nan_to_num(columns[:, every])
     lines[: len(axes)] = columns[:, every]
-    found = directions[valleys(lines, weights[every], directions**2 @ floor) > DEEP]
+    found = directions[have_valleys(lines, weights[every], directions**2 @ floor)]
     if not len(found):
         return None
     return np.linalg.cholesky(np.eye(len(axes)) + _STRETCH**2 * found.T @ found).T.astype(float)
 
 
-def valleys(lines: Floats, weights: Floats, floor: Floats) -> Floats:
-    """The share that they take of each line's density, once filled.
-
-    The lines are standardised. Their rounding, of variance `floor`, makes no valleys.
-    """
+def have_valleys(lines: Floats, weights: Floats, floor: Floats) -> Mask:
+    """For each line of standardised values. Their rounding, of variance `floor`, makes none."""
     inside = np.abs(lines) < _REACH
     bins = ((np.where(inside, lines, 0) / _REACH + 1) * _BINS / 2).astype(np.intp) % _BINS
     bins += _BINS * np.arange(len(lines))[:, None]
@@ -46,7 +45,8 @@ def valleys(lines: Floats, weights: Floats, floor: Floats) -> Floats:
     variances = (_BANDWIDTH**2 / min(len(weights), _MOST_ROWS) ** (2 / 3) + floor)[:, None]
     spectra = np.fft.rfft(counts.reshape(-1, _BINS)) * np.exp(-variances * _FREQUENCIES**2 / 2)
     density = np.fft.irfft(spectra) + 1e-300
-    return 1 - density.sum(axis=1) / rims(density).sum(axis=1)
+    shares = 1 - density.sum(axis=1) / rims(density).sum(axis=1)
+    return np.asarray(shares > _DEEP + _BY_CHANCE / np.sqrt(len(weights)))
 
 
 def rims(density: Floats) -> Floats:
