@@ -15,6 +15,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from gmm_core.arrays import Floats, Mask
+from gmm_core.groups.searched import FEW_COLUMNS
 from gmm_core.groups.yes_no import YesNo
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, expected_log_joint, gaussian_terms
@@ -31,6 +32,9 @@ _MOST_BACKGROUND = 0.4  # with more, it would take evenly filled groups too
 _RANGE_ROWS = 20  # few rows understate their range, by about this many in their number
 # Ordinary answers fill a short scale almost evenly. Over a wider range, the background leaves them.
 _PAST_RATINGS = 0.15
+# In standard deviations. Any narrower, it suits an even column better than a Gaussian does, and in
+# many such columns takes whole groups.
+_LEAST_WIDTH = 4.5
 _SURE_CORRELATIONS = 3  # rows for each column, beyond which correlations are shrunk ever less
 _RIDGE = 1e-12
 
@@ -65,6 +69,8 @@ class Shrinkage:
         low, high = self.data.columns.min(axis=1), self.data.columns.max(axis=1)
         margin = (high - low) * _RANGE_ROWS / self.data.total / 2
         margin[self.ratings] += (high - low)[self.ratings] * _PAST_RATINGS
+        if len(low) > FEW_COLUMNS:
+            margin = np.maximum(margin, (_LEAST_WIDTH - (high - low)) / 2)
         return np.array([low - margin, high + margin])
 
     @cached_property
