@@ -32,6 +32,7 @@ class NoteKind(StrEnum):
     LIMITS = auto()
     ZEROS = auto()
     PROJECTION = auto()
+    YES_NO = auto()
     UNTRIED = auto()
     DEGENERATE = auto()
     UNCONVERGED = auto()

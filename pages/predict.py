@@ -17,7 +17,7 @@ TABS = {
     "score": "Score a file",
 }
 
-inputs, answers = controls.beside_picture([2, 5])
+inputs, answers = st.columns([2, 5], gap="medium")
 with answers:
     tab = controls.tabs("predict.tab", TABS)
 with inputs:

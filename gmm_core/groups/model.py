@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, logsumexp, ndtri
+from scipy.special import chdtrc, expit, logit, logsumexp, ndtri, softmax
 
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.groups.hierarchy import Hierarchy
 from gmm_core.groups.shrinkage import LEAST_BACKGROUND
+from gmm_core.groups.yes_no import SURE, log_chances
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import impute
 from gmm_core.prediction.predictive import covering_grid
@@ -20,7 +21,6 @@ from gmm_core.wording import counted
 _CLEARLY_BACKGROUND = 0.9  # a row with a lower chance of being background goes to its best group
 _NEARLY_AS_ODD = 0.8  # of a row's oddest cell
 _BLOCK_ROWS = 100_000
-_LEAST_CHANCE = 1e-4  # of a zero, or of none: one cell must not rule a group out
 
 
 class Placement(NamedTuple):
@@ -102,9 +102,9 @@ class GroupModel:
     def for_drawing(self) -> Mixture:
         """With each yes-or-no column moved, so as to pass halfway with its chance of a yes."""
         means = self.mixture.means.copy()
-        for j in self.features.yes_no if self.mixture.n_columns > 1 else ():
+        for j in self.features.yes_no:
             halfway = sum(self.features.recordings[j].span) / 2
-            chances = self.yes_chances(j).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+            chances = self.yes_chances(j).clip(SURE, 1 - SURE)
             means[:, j] = halfway + ndtri(chances) * self.mixture.deviations[:, j]
         return replace(self.mixture, means=means)
 
@@ -189,26 +189,28 @@ class GroupModel:
         return self.features.scales[0].back(np.array(places))
 
     def _place(self, cells: Cells) -> Placement:
-        terms = self.mixture.log_terms(cells.rows, cells.intervals)
-        seen = ~np.isnan(cells.rows)
-        if cells.intervals is not None:
-            seen &= np.isnan(cells.intervals[0])
-        level = np.log(self.background / (1 - self.background)) - seen @ np.log(
-            self.box[1] - self.box[0]
-        )
+        rows, intervals, features = cells.rows, cells.intervals, self.features
+        seen = ~np.isnan(rows)
+        if intervals is not None:
+            seen &= np.isnan(intervals[0])
+        terms = self._log_terms(rows, intervals)
         # Background rows are as often at a limit as any, so only exact cells tell them apart.
-        exact = (
-            terms
-            if cells.intervals is None
-            else self.mixture.log_terms(np.where(seen, cells.rows, np.nan))
-        )
-        odds = (logsumexp(exact, axis=1) - level).clip(max=700)
-        if columns := self.features.zero_columns:
-            chances = self.zero_chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
-            terms = (
-                terms
-                + cells.zeros @ np.log(chances).T
-                + ~np.isnan(cells.rows[:, columns]) @ np.log1p(-chances).T
-            )
-        shares = np.exp(terms - terms.max(axis=1, keepdims=True))
-        return Placement(shares / shares.sum(axis=1, keepdims=True), 1 / (1 + np.exp(odds)))
+        exact = terms if intervals is None else self._log_terms(np.where(seen, rows, np.nan), None)
+        level = logit(self.background) - seen @ np.log(self.box[1] - self.box[0])
+        background = expit(level - logsumexp(exact, axis=1))
+        if columns := features.zero_columns:
+            terms = terms + log_chances(cells.zeros, ~np.isnan(rows[:, columns]), self.zero_chances)
+        return Placement(softmax(terms, axis=1), background)
+
+    def _log_terms(self, rows: Floats, intervals: Floats | None) -> Floats:
+        """As in the search: an answer has its chance, spread over its half of the column."""
+        if not (answers := self.features.yes_no):
+            return self.mixture.log_terms(rows, intervals)
+        no, yes = np.transpose([self.features.recordings[j].span for j in answers])
+        given, chances = rows[:, answers], np.transpose([*map(self.yes_chances, answers)])
+        terms = log_chances(given > (no + yes) / 2, given <= (no + yes) / 2, chances)
+        terms -= (~np.isnan(given) @ np.log(yes - no))[:, None]
+        if not len(others := np.delete(np.arange(rows.shape[1]), answers)):
+            return terms + np.log(self.mixture.weights)
+        bounds = None if intervals is None else intervals[..., others]
+        return terms + self.mixture.marginal(others).log_terms(rows[:, others], bounds)

@@ -66,9 +66,8 @@ class Searched:
 
     @cached_property
     def yes_no(self) -> YesNo:
-        """One such column alone has nothing to go together with, and stays a rating."""
         data, features = self.data, self.with_flags
-        columns = np.array(features.yes_no if data.n_columns > 1 else [], dtype=np.intp)
+        columns = np.array(features.yes_no, dtype=np.intp)
         spans = np.reshape([features.recordings[j].span for j in columns], (-1, 2)).T
         no, yes = (spans - data.centre[columns]) / data.scale[columns]
         others = np.delete(np.arange(data.n_columns), columns)

@@ -12,13 +12,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import betaln, logit
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.kernel.batch import LogJointTerms
 from gmm_core.linalg import from_diagonals
 from gmm_core.preparation.training import TrainingData
 
 PRIOR_ROWS = 0.5  # of each outcome, so that no chance is quite 0 or 1
-_SURE = 1e-4  # how near 0 or 1 a chance may start
+SURE = 1e-4  # how near 0 or 1 a chance may come: one cell must not rule a group out
+
+
+def log_chances(yes: Mask, no: Mask, chances: Floats) -> Floats:
+    """Of each row's answers, in each component. A cell that is neither is missing."""
+    chances = chances.clip(SURE, 1 - SURE)
+    return np.asarray(yes @ np.log(chances).T + no @ np.log1p(-chances).T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +46,7 @@ class YesNo:
         return replace(data, columns=columns)
 
     def chances(self, means: Floats) -> Floats:
-        return ((means[..., self.columns] - self.no) / self.step).clip(_SURE, 1 - _SURE)
+        return ((means[..., self.columns] - self.no) / self.step).clip(SURE, 1 - SURE)
 
     def of_others(self, means: Floats, matrices: Floats) -> tuple[Floats, Floats]:
         if not self:

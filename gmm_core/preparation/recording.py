@@ -165,10 +165,11 @@ def find_recording(
         # On such a scale the density has no place at zero, so nothing lies beyond it.
         limits, zero_is_none = (limits[0] or -np.inf, limits[1] or np.inf), True
     span = (distinct[0], distinct[-1]) if len(distinct) <= MOST_LEVELS else _OPEN
+    least = step * (zero_is_none or bool(column.values.all()))  # in size: no animal weighs 0
     if column.values[0] >= 0 and span == _OPEN:
-        span = (step if zero_is_none else 0.0, np.inf)
+        span = (least, np.inf)
     elif column.values[-1] <= 0 and span == _OPEN:
-        span = (-np.inf, -step if zero_is_none else 0.0)
+        span = (-np.inf, -least)
     fences = _fences(rest, scale) if set_aside else _OPEN
     if typed is not None:
         # Synthetic rows stop at the widest of the limits that were typed.

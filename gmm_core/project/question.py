@@ -11,6 +11,7 @@ from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
 from gmm_core.groups.model import GroupModel, Placement
 from gmm_core.groups.synthetic import as_recorded
+from gmm_core.groups.yes_no import log_chances
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import draw_components
 from gmm_core.prediction.own_units import quantiles
@@ -129,8 +130,8 @@ class Question:
     def _with_known_zeros(self, mixture: Mixture, chances: Floats) -> Mixture:
         """Reweighted by which of the known cells are none, and which are not."""
         columns = self.dataset.features.zero_columns
-        likelihoods = np.where(np.isin(columns, self._zeros), chances, 1 - chances)
-        weights = mixture.weights * likelihoods[:, np.isin(columns, list(self.known))].prod(axis=1)
+        zeros, amounts = np.isin(columns, self._zeros), np.isin(columns, list(self.given))
+        weights = mixture.weights * np.exp(log_chances(zeros, amounts, chances))
         return replace(mixture, weights=weights / weights.sum())
 
     @cached_property

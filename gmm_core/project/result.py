@@ -10,7 +10,7 @@ from gmm_core.notes import Note, NoteKind
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.specs import ModelSpec
 from gmm_core.selection.candidates import Candidate, CandidateTable, ranked
-from gmm_core.wording import counted
+from gmm_core.wording import counted, listed, quoted
 
 _NEAR_TIE = 2.0  # in a criterion: a smaller gap is no evidence either way
 _AIMS = {
@@ -82,7 +82,13 @@ class FitResult:
 
     @property
     def cautions(self) -> tuple[Note, ...]:
-        notes = []
+        notes, features = [], self.dataset.features
+        if names := [quoted(features.columns[j]) for j in features.yes_no]:
+            text = (
+                f"Bells suit a column of two values poorly: {listed(names)}. The groups are found "
+                "with a chance for each value instead."
+            )
+            notes.append(Note(NoteKind.YES_NO, text))
         if untried := self.ranking.untried:
             text = f"Too few rows differ to compare models of {untried[0]} or more components."
             notes.append(Note(NoteKind.UNTRIED, text))

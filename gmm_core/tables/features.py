@@ -103,8 +103,8 @@ class Features:
 
     @property
     def yes_no(self) -> list[int]:
-        """The ratings that have two values."""
-        return [j for j in self.ratings if self.recordings[j].is_yes_no]
+        """The ratings that have two values. One alone has nothing to go together with."""
+        return [j for j in self.ratings if self.recordings[j].is_yes_no and len(self.columns) > 1]
 
     def without(self, position: int) -> "Features":
         kept = [j for j in range(len(self.columns)) if j != position]
@@ -170,8 +170,7 @@ class Features:
         if self.loadings is not None:
             return rows + self._rounding_errors(len(rows), rng)
         offsets = rng.uniform(-0.5, 0.5, (1 + smooth, *rows.T.shape)).swapaxes(0, 1)
-        if len(self.columns) > 1:
-            offsets[self.yes_no, 1:] = 0  # the search reads those answers back from the draws
+        offsets[self.yes_no, 1:] = 0  # the search reads those answers back from the draws
         return np.column_stack(list(map(Recording.unrounded, self.recordings, rows.T, offsets)))
 
     def restore(self, rows: Floats, zeros: Mask | None, rng: np.random.Generator) -> pd.DataFrame:

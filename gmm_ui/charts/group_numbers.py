@@ -15,6 +15,7 @@ from gmm_ui.escaping import apart
 
 DOUBTFUL = 0.8  # a row whose likeliest group has a lower probability
 
+_JITTER = 0.6  # of a level's step, which leaves a gap to the next
 _NAME_LETTERS = 24  # two names share an axis's title
 
 
@@ -46,11 +47,24 @@ def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
     if view.columns is None:
         # In a blend, a column of a few whole numbers would draw stripes that look like groups.
         rows = features.unrounded(rows, np.random.default_rng(0))
+    elif ratings := jittered(dataset, view):
+        moves = features.unrounded(rows, np.random.default_rng(0)) - rows
+        rows[:, ratings] += _JITTER * moves[:, ratings]
     points = view.of_rows(rows, mixture)
     sureness = groups.probabilities[positions].max(axis=1)
     return GroupDots(
         positions, points, groups.labels[positions], sureness, diameters_of(dataset, positions)
     )
+
+
+def jittered(dataset: Dataset, view: View) -> list[int]:
+    """The ratings on the axes, whose dots would hide each other."""
+    return [j for j in view.columns or () if j in dataset.features.ratings]
+
+
+def jitter_note(dataset: Dataset, view: View) -> str:
+    is_moved = len(view.names) > 1 and jittered(dataset, view)
+    return "Dots are spread a little around each level, so that all show." if is_moved else ""
 
 
 def group_curves(groups: Groups) -> list[Floats]:

@@ -12,7 +12,7 @@ from gmm_core.groups.outcomes import Outcome
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, path
-from gmm_ui.charts.group_numbers import DOUBTFUL, cutoffs_of, group_curves, group_dots
+from gmm_ui.charts.group_numbers import DOUBTFUL, cutoffs_of, group_curves, group_dots, jittered
 from gmm_ui.charts.mixtures import MOST_DOTS, column_histogram
 from gmm_ui.charts.numbers import diameters_of
 from gmm_ui.escaping import plotly_text, shortened
@@ -28,7 +28,8 @@ def rows_figure(dataset: Dataset, groups: Groups, view: View) -> go.Figure:
     if len(view.names) == 1:
         return curves_figure(dataset, groups, cutoffs_of(groups).tolist())
     shown, traces = group_dots(dataset, groups, view), []
-    hover = "row %{customdata[0]:,}, probability %{customdata[1]:.2f}<br>%{x:.4~g}, %{y:.4~g}"
+    hover = "row %{customdata[0]:,}, probability %{customdata[1]:.2f}"
+    hover += "<br>%{x:.4~g}, %{y:.4~g}" * (not jittered(dataset, view))
     for group, title in [(-1, "background"), *enumerate(groups.model.titles)]:
         if not (own := shown.labels == group).any():
             continue

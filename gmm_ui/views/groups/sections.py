@@ -16,7 +16,7 @@ from gmm_core.groups.naming import LONGEST_NAME
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted, listed
 from gmm_ui.charts import palette
-from gmm_ui.charts.group_numbers import DOUBTFUL, best_view
+from gmm_ui.charts.group_numbers import DOUBTFUL, best_view, jitter_note
 from gmm_ui.charts.mixtures import limits_note, sample_note
 from gmm_ui.escaping import markdown_text
 from gmm_ui.export import group_prose as prose
@@ -106,6 +106,7 @@ def picture(dataset: Dataset, groups: Groups, view: View) -> None:
             * (groups.n_groups > 1),
             prose.background_sentence(dataset, groups),
             limits_note(dataset) if flat else sample_note(dataset),
+            jitter_note(dataset, view),
         )
     with right:
         for group in range(groups.n_groups):

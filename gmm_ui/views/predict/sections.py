@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from gmm_core.analysis.projection import column_view
@@ -140,7 +141,7 @@ def synthetic_rows(question: Question) -> None:
         rows, components = question.draw(count, seed)
         download(
             "Download",
-            lambda: csv_bytes(question.recorded(rows, components, seed)),
+            lambda: csv_bytes(_as_typed(dataset, question.recorded(rows, components, seed))),
             "synthetic.csv",
             "text/csv",
         )
@@ -159,6 +160,19 @@ def synthetic_rows(question: Question) -> None:
         controls.chart(pictures.synthetic_figure(dataset, view, rows), "synthetic")
     with right:
         controls.chart(each, "synthetic columns")
+
+
+def _as_typed(dataset: Dataset, drawn: pd.DataFrame) -> pd.DataFrame:
+    """With worded answers as their words, and a cell at a typed limit as `<0.5`."""
+    for name in drawn.columns.intersection(dataset.features.columns):
+        column = drawn[name]
+        texts = {score: word for word, score in dataset.source.table.levels.get(name, {}).items()}
+        for end in (column.min(), column.max()):
+            if sign := limit_sign(dataset, name, end):
+                texts[end] = f"{sign}{end:.12g}"
+        if texts:
+            drawn[name] = column.astype(object).replace(texts)
+    return drawn
 
 
 def _value(dataset: Dataset, column: int) -> float:
