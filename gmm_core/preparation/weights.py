@@ -81,16 +81,15 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     first, copies = np.unique(keys, return_index=True, return_counts=True)[1:]
     if (copies > 1).mean() < _COPIED_SHARE:
         return None
-    is_even = np.gcd.reduce(copies) > 1
+    # Rows that were all copied alike may have ties of their own besides.
+    times = int(np.gcd.reduce(copies))
+    once = np.repeat(first, copies // times)
     # One very common row, such as all zeros, is no sign of a join, and must not outweigh the rest.
-    copies = np.minimum(copies, np.quantile(copies, 0.99, method="lower"))
-    if not is_even and (
-        _fills_its_grid(rows[first], copies.astype(float)) or _repeats_with_a_column(rows, distinct)
-    ):
-        return None
-    return Weights(
-        np.full(len(rows), _effective(copies.astype(float)).sum() / len(rows)), "relative"
-    )
+    ties = np.minimum(copies, np.quantile(copies, 0.99, method="lower")) / times
+    worth = float(_effective(ties).sum())
+    if _fills_its_grid(rows[first], ties) or _repeats_with_a_column(rows[once], distinct):
+        worth = len(once)
+    return Weights(np.full(len(rows), worth / len(rows)), "relative") if worth < len(rows) else None
 
 
 def row_keys(rows: np.ndarray) -> np.ndarray:

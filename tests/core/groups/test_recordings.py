@@ -391,3 +391,31 @@ def test_values_converted_from_other_units_and_rounded_again_are_one_population(
 def test_slips_of_a_decimal_point_are_set_aside_even_if_they_bend_the_scale(rng):
     values = rng.normal(20, 1, 2000).round(2) * np.where(np.arange(2000) < 29, 10, 1)
     assert np.flatnonzero(find_groups(values).cells.unusable).tolist() == [*range(29)]
+
+
+def test_a_doubled_table_of_rounded_values_counts_as_the_table(rng):
+    ages = rng.normal(40, 8, (400, 1)).round()
+    assert discount_copies(np.repeat(ages, 2, axis=0)).values.sum() == pytest.approx(400)
+
+
+def test_evenly_spread_columns_leave_no_group_to_the_background(rng):
+    truth = rng.integers(2, size=600)
+    groups = find_groups(np.c_[rng.normal(6.0 * truth), rng.random((600, 10))])
+    assert adjusted_rand_score(truth, groups.labels) > 0.95
+
+
+def test_rows_are_placed_by_the_chances_of_their_answers(rng):
+    truth = rng.integers(2, size=500)
+    answers = rng.random((500, 7)) < np.where(truth[:, None] == np.arange(7) % 2, 0.9, 0.1)
+    groups = find_groups(answers.astype(float))
+    model = groups.model
+    chances = np.transpose([model.yes_chances(j) for j in range(7)])
+    joint = model.mixture.weights * np.where(answers[:, None], chances, 1 - chances).prod(axis=2)
+    expected = joint / joint.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(groups.placement.probabilities, expected, atol=1e-9)
+
+
+def test_a_column_with_no_zero_gets_none_in_synthetic_rows(rng):
+    grams = rng.normal(500, 230, 400).round()
+    groups = find_groups(pd.DataFrame({"grams": grams[grams > 0]}))
+    assert groups.sample(20_000, rng)[0]["grams"].min() > 0

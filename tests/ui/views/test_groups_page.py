@@ -195,3 +195,10 @@ def test_groups_that_differ_in_their_zeros_are_drawn_apart(visitor, figures, rng
     visitor.open("groups")
     first, second = (np.array(trace.x) for trace in figures["groups"].data if "Group" in trace.name)
     assert abs(first.mean() - second.mean()) > 3 * max(first.std(), second.std())
+
+
+def test_dots_on_two_ratings_are_spread_around_their_levels(visitor, figures, rng):
+    visitor.upload(pd.DataFrame(rng.binomial(4, 0.6, (300, 2)), columns=["rating_a", "rating_b"]))
+    assert "spread a little" in visitor.open("groups").text
+    across = np.concatenate([trace.x for trace in figures["groups"].data])
+    assert len(set(across)) > 250 and np.abs(across - across.round()).max() <= 0.31

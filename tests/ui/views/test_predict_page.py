@@ -3,6 +3,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from gmm_core import read_table
+from gmm_ui.views.predict import sections
+
 
 def test_a_long_eruption_predicts_a_long_wait(visitor, figures):
     visitor.open("predict", {"data": "faithful", "k": 2, "given.0": 4.5})
@@ -65,3 +68,16 @@ def test_a_zero_informs_a_prediction_and_has_its_chance_among_the_parameters(vis
     chances = sorted(float(cell.rstrip("%")) for cell in table.loc["cost: zero"])
     np.testing.assert_allclose(chances, [5, 80], atol=5)
     assert "leave out the zeros" in visitor.text
+
+
+def test_synthetic_rows_are_written_as_the_real_ones_were_typed(visitor, monkeypatch, rng):
+    files = []
+    monkeypatch.setattr(sections, "download", lambda _, build, *__: files.append(build()))
+    lead = rng.lognormal(size=600).round(2)
+    answers = rng.choice(["Disagree", "Neutral", "Agree"], 600)
+    table = {"lead": np.where(lead < 0.5, "<0.5", lead.astype(str)), "view": answers}
+    visitor.upload(pd.DataFrame(table | {"age": rng.normal(40, 9, 600).round()}))
+    visitor.open("predict", {"predict.tab": "synthetic"})
+    drawn = read_table(files[-1])
+    assert abs(np.isinf(drawn.intervals["lead"][:, 0]).mean() - (lead < 0.5).mean()) < 0.06
+    assert {word.lower() for word in drawn.levels["view"]} >= {"disagree", "neutral", "agree"}
