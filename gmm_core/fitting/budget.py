@@ -127,6 +127,7 @@ class Scan:
     usual_most: int = 9  # as in mclust; beyond it, only the best families go on
     fewest_counts: int = 6  # on an expensive table
     patience: int = 3  # counts tried beyond the best one
+    horizon: int = 15  # counts in which a family, at its average gain, must be able to catch up
     rows: int = 1_200
     rows_for_each_column: int = 25
     judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these
@@ -228,7 +229,7 @@ class Groups:
     # Of models with one component fewer, on the cells as recorded. Beyond limits, EM is slow.
     pruning: Schedule = (Round(2, 1), Round(1, 1))
     pruning_at_limits: Schedule = (Round(3, 2), Round(12, 1))
-    most_rare_groups: int = 5
+    most_rare_groups: int = 8
     rare_gain: float = 2.0  # for each of its rows: more than any piece of a larger group gains
     rare_evidence: float = 10.0
     refit: Run = Run(30)  # to a resample, from the fit to all rows

@@ -52,6 +52,7 @@ class Border(NamedTuple):
     low: float  # the least log density on the ridge between them
     elongation: float  # how many times their variance towards each other is that across
     turn: float  # the same for the rounder of the two, against the average component's shape
+    distance: float  # between their means, squared, against their two covariances
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +154,7 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
     shares = np.exp(log_responsibilities(prior.blocks, prior.with_background(own)))[:, :-1]
     if found.count == 1:
         return Landscape(found, shares, heights(means), [])
-    first, second = _neighbours(means, covariances)
+    first, second, distances = _neighbours(means, covariances)
     weights = data.row_weights * shares.sum(axis=1)
     # A missing cell says nothing against two groups, but a limit that hides their difference does.
     given = prior.blocks
@@ -175,7 +176,9 @@ def survey(found: Components, intervals: Floats | None) -> Landscape:
         for yardstick in (data.covariance, model.pooled()[0])
     )
     shapes = np.sqrt(in_table.prod(axis=0)), in_average.min(axis=0)
-    parts = (part.tolist() for part in (first, second, confusions, along.min(axis=1), *shapes))
+    parts = (
+        part.tolist() for part in (first, second, confusions, along.min(axis=1), *shapes, distances)
+    )
     borders = sorted(map(Border, *parts), key=lambda border: -border.low)
     return Landscape(found, shares, heights(means), borders)
 
@@ -186,8 +189,8 @@ def _confusions(responsibilities: Floats, weights: Floats) -> Floats:
     return weighted.T @ responsibilities / np.minimum.outer(sizes, sizes)
 
 
-def _neighbours(means: Floats, covariances: Floats) -> tuple[Ints, Ints]:
-    """Each component's nearest, and enough other pairs to connect them all."""
+def _neighbours(means: Floats, covariances: Floats) -> tuple[Ints, Ints, Floats]:
+    """Each component's nearest, and enough other pairs to connect them all; and how far."""
     first, second = np.triu_indices(len(means), 1)
     gaps = means[second] - means[first]
     pulls = np.linalg.solve(covariances[first] + covariances[second], gaps[..., None])[..., 0]
@@ -196,7 +199,7 @@ def _neighbours(means: Floats, covariances: Floats) -> tuple[Ints, Ints]:
     near = distances <= np.sort(distances, axis=1)[:, min(_NEAREST, len(means) - 1) - 1, None]
     near |= minimum_spanning_tree(np.where(np.isinf(distances), 0, distances)).toarray() > 0
     kept = (near | near.T)[first, second]
-    return first[kept], second[kept]
+    return first[kept], second[kept], distances[first, second][kept]
 
 
 def _ridge(precisions: Floats, pulls: Floats) -> Floats:

@@ -102,12 +102,14 @@ def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator
     best = settle(replace(found.prior, data=data), found.model, (), _EFFORT.settling)
     for _ in range(min(_EFFORT.most_rare_groups, MAX_COMPONENTS - best.count)):
         trials = insertions(best.model, data, _EFFORT.models, rng)
-        trial = settle(best.prior, trials, _EFFORT.after_removing, _EFFORT.on_the_way)
-        gained = trial.evidence - best.evidence
-        # A rare group is far from the others, so each of its rows gains much.
-        if trial.count <= best.count or gained < max(
-            _EFFORT.rare_gain * trial.model.weights[0, -1] * data.total, _EFFORT.rare_evidence
-        ):
+        trial = settle(
+            best.prior.for_new_means(), trials, _EFFORT.after_removing, _EFFORT.on_the_way
+        )
+        gained, rows = trial.evidence - best.evidence, trial.model.weights[0, -1] * data.total
+        # A rare group is far from the others: each of its rows gains much, or was background.
+        freed = (best.prior.background - trial.prior.background) * data.total
+        is_far = gained > _EFFORT.rare_gain * rows or freed > rows / 2
+        if trial.count <= best.count or gained < _EFFORT.rare_evidence or not is_far:
             break
         best = trial
     return best
@@ -172,7 +174,7 @@ def _neighbours(best: Components, rng: np.random.Generator) -> Iterator[Componen
     if best.count > 1:
         yield fewer(best)
     trials = additions(best.model, data, BUDGET.search.moves + best.count // 2, rng)
-    yield (more := settle(prior, trials, _EFFORT.after_adding, steps))
+    yield (more := settle(prior.for_new_means(), trials, _EFFORT.after_adding, steps))
     if more.count > 1:
         yield fewer(more)
     if 1 < best.count <= _EFFORT.starts[0]:

@@ -36,6 +36,7 @@ _PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes
 _SURE_DEPTH = 4.0  # standard errors; the sparse rows of a long tail leave shallower dips by chance
 _HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
 _ALONE = _CONFUSED / 4  # a component that confuses fewer rows with any other is no piece of it
+_TIE = 0.1  # for the logarithm of a distance: too little to outweigh a real difference in falls
 _DECISIVE = 8.0  # in log-likelihood: two Gaussians gain less on a small, even spread of rows
 
 
@@ -53,7 +54,7 @@ def merge_components(
         merger.join(border)
     n_groups = len(landscape.peaks) - len(merger.merges)
     while apart := list(filter(merger.parts, landscape.borders)):
-        merger.join(min(apart, key=lambda border: merger.fall(border) - border.confusion))
+        merger.join(min(apart, key=merger.remoteness))
     return Hierarchy(tuple(merger.merges), n_groups)
 
 
@@ -96,6 +97,10 @@ class _Merger:
     def fall(self, border: Border) -> float:
         """From the peak of the lower of the two groups, down to this pass."""
         return max(min(self.tops[border.first], self.tops[border.second]) - border.low, 0.0)
+
+    def remoteness(self, border: Border) -> float:
+        """Every wide gap falls to the background's level, and there the nearer pair goes first."""
+        return float(self.fall(border) - border.confusion + _TIE * np.log(border.distance))
 
     def belong_together(self, border: Border) -> bool:
         if self.are_two_bells(border):

@@ -27,6 +27,7 @@ from gmm_core.preparation.training import TrainingData
 _STRENGTHS = np.geomspace(0.25, 3_000, 25)  # in rows: from no borrowing to a shared shape
 _VOLUME_CELLS = 3.0  # the prior on a component's volume is worth this many cells
 _STRONGEST_MEAN_PRIOR = 1.0  # in rows
+_VAGUE = 1e-3
 LEAST_BACKGROUND = 1e-3  # its share is never quite gone, so that it can grow
 _MOST_BACKGROUND = 0.4  # with more, it would take evenly filled groups too
 _RANGE_ROWS = 20  # few rows understate their range, by about this many in their number
@@ -170,7 +171,14 @@ class Shrinkage:
         covariances = prior._covariances(counts)[0]
         pulls = np.linalg.solve(covariances, counts.means[0][..., None])[..., 0]
         distance = (pulls * counts.means[0]).sum(axis=1).mean() / max(self.size, 1)
-        prior = replace(prior, mean_strength=1 / max(distance, 1 / _STRONGEST_MEAN_PRIOR))
+        return self._with(prior, 1 / max(distance, 1 / _STRONGEST_MEAN_PRIOR))
+
+    def for_new_means(self) -> "Shrinkage":
+        """Tuned to the present means, the prior would rule out one far from them."""
+        return self._with(self, min(self.mean_strength, _VAGUE))
+
+    def _with(self, prior: "Shrinkage", mean_strength: float) -> "Shrinkage":
+        prior = replace(prior, mean_strength=mean_strength)
         vars(prior).update(box=self.box, blocks=self.blocks)  # the rows are the same
         return prior
 

@@ -138,7 +138,8 @@ class _Scan:
 
     def _next_fits(self, leaders: Sequence[Candidate]) -> tuple[int, list[Family]] | None:
         """The lowest count that lacks any of the fits that are wanted, and those families."""
-        leading = [leader.n_components for leader in leaders]
+        chasing = self._chasing(leaders)
+        leading = [leader.n_components for leader in (*leaders, *chasing)]
         top = _EFFORT.fewest_counts if self.expensive else _EFFORT.usual_most
         top = min(max(top, max(leading, default=0) + _EFFORT.patience), MAX_COMPONENTS)
         counts = self.counts or range(1, top + 1)
@@ -149,11 +150,27 @@ class _Scan:
             if self.allowance > 0 or count <= _EFFORT.usual_most:
                 wanted += [(count, self.families), (count - 1, self.families)]
             wanted += [(count + step, [leader.family]) for step in (-1, 1)]
+            wanted.append((count, [f for f in self.families if f.diagonal]))  # these cost little
+        wanted += [(c.n_components + step, [c.family]) for c in chasing for step in range(1, _EFFORT.patience + 1)]
         for count, families in wanted:
             allowed = self._allowed(count) if count in counts else []
             if due := [f for f in allowed if not self.fitter.get(count, f) and f in families]:
                 return count, due
         return None
+
+    def _chasing(self, leaders: Sequence[Candidate]) -> list[Candidate]:
+        """The best fit of one shared covariance, if it gains fast enough to take the lead.
+
+        Among many groups, a few free covariances each cover several, and lead long before it does.
+        """
+        own = {c.n_components: c for c in self.found() if c.family.code == "EEE"}
+        if not own:
+            return []
+        # Its average gain, since a quick fit from another family's partition can fall well short.
+        best, first = best_of(own.values(), "bic"), own[min(own)]
+        gain = (first.criteria.bic - best.criteria.bic) / best.n_components
+        gap = best.criteria.bic - leaders[0].criteria.bic
+        return [best] if 0 < gap < gain * _EFFORT.horizon else []
 
     def _breadth(self, count: int) -> Sequence[Family]:
         """The families to try at a count, wherever the best may turn out to lie."""
