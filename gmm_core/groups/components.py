@@ -11,9 +11,11 @@ from gmm_core.fitting.split_merge import additions, insertions, reductions
 from gmm_core.fitting.starts import varied_starts
 from gmm_core.groups.searched import FEW_COLUMNS, Searched
 from gmm_core.groups.shrinkage import Shrinkage
-from gmm_core.kernel.batch import MixtureBatch
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
+from gmm_core.kernel.scoring import scores
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.training import TrainingData
+from gmm_core.preparation.valleys import have_valleys
 
 _EFFORT = BUDGET.groups
 _ROWS_FOR_A_START = 4
@@ -24,6 +26,7 @@ _FIRST_STRENGTH = 1.0  # times the cube of half the columns: wide starts must sh
 # gain this much for each row and column, times the root of its share. In fewer, such pieces are
 # seen to touch, and merged.
 _MISFIT = 0.12
+_HIDING = 0.25  # of the rows; one or two such components are split by the later moves
 _CHANCE = 0.5  # for each further column: what a few rows gain in the direction that suits them
 
 
@@ -69,17 +72,30 @@ def _best_count(
     rng: np.random.Generator,
 ) -> tuple[Components, float]:
     """On the way down from too many, and the charge for misfit by which it is the best."""
+    path: list[Components] = []
     for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
         count, models = (
             max(min(start, counts[-1]), counts[0]),
             _EFFORT.models if view is None else 1,
         )
-        path = _descend(data, searched, varied_starts(data, count, models, rng, view), counts[0])
+        path += _descend(data, searched, varied_starts(data, count, models, rng, view), counts[0])
         charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
         best = max(path, key=lambda stage: stage.merit(charge))
-        if best.count < _EFFORT.crowded * start or start >= counts[-1]:
+        is_crowded = best.count >= _EFFORT.crowded * start or _hides_groups(best)
+        if not is_crowded or start >= counts[-1]:
             break
     return best, charge
+
+
+def _hides_groups(found: Components) -> bool:
+    """Whether many rows are in components that have valleys along their own length."""
+    data, (weights, means, covariances) = found.prior.data, (part[0] for part in found.model)
+    spectra, axes = np.linalg.eigh(covariances)
+    directions = axes[..., -1] / np.sqrt(spectra[:, -1:])
+    lines = directions @ data.columns - np.vecdot(directions, means)[:, None]
+    owners = scores(data.blocks, gaussian_terms(found.model)).component
+    lines[owners != np.arange(found.count)[:, None]] = np.nan
+    return bool(weights @ have_valleys(lines, data.row_weights, np.zeros(found.count)) > _HIDING)
 
 
 def _improved(

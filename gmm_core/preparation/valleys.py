@@ -37,16 +37,20 @@ def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats)
 
 
 def have_valleys(lines: Floats, weights: Floats, floor: Floats) -> Mask:
-    """For each line of standardised values. Their rounding, of variance `floor`, makes none."""
+    """For each line of standardised values, with NaN for any that do not count.
+
+    Their rounding, of variance `floor`, makes none.
+    """
     inside = np.abs(lines) < _REACH
+    rows = np.maximum(inside.sum(axis=1), 1)
     bins = ((np.where(inside, lines, 0) / _REACH + 1) * _BINS / 2).astype(np.intp) % _BINS
     bins += _BINS * np.arange(len(lines))[:, None]
     counts = np.bincount(bins.ravel(), (inside * weights).ravel(), _BINS * len(lines))
-    variances = (_BANDWIDTH**2 / min(len(weights), _MOST_ROWS) ** (2 / 3) + floor)[:, None]
+    variances = (_BANDWIDTH**2 / np.minimum(rows, _MOST_ROWS) ** (2 / 3) + floor)[:, None]
     spectra = np.fft.rfft(counts.reshape(-1, _BINS)) * np.exp(-variances * _FREQUENCIES**2 / 2)
     density = np.fft.irfft(spectra) + 1e-300
     shares = 1 - density.sum(axis=1) / rims(density).sum(axis=1)
-    return np.asarray(shares > _DEEP + _BY_CHANCE / np.sqrt(len(weights)))
+    return np.asarray(shares > _DEEP + _BY_CHANCE / np.sqrt(rows))
 
 
 def rims(density: Floats) -> Floats:

@@ -151,7 +151,11 @@ class _Scan:
                 wanted += [(count, self.families), (count - 1, self.families)]
             wanted += [(count + step, [leader.family]) for step in (-1, 1)]
             wanted.append((count, [f for f in self.families if f.diagonal]))  # these cost little
-        wanted += [(c.n_components + step, [c.family]) for c in chasing for step in range(1, _EFFORT.patience + 1)]
+        wanted += [
+            (c.n_components + step, [c.family])
+            for c in chasing
+            for step in range(1, _EFFORT.patience + 1)
+        ]
         for count, families in wanted:
             allowed = self._allowed(count) if count in counts else []
             if due := [f for f in allowed if not self.fitter.get(count, f) and f in families]:
@@ -233,7 +237,12 @@ class _Scan:
     def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
         """The rivals of one count that are due to be revisited."""
         if self.allowance <= 0:
-            return []
+            # The counts beside the leader may date from before it was found.
+            best = tables[0][0]
+            beside = (self.fitter.get(best.n_components + step, best.family) for step in (1, -1))
+            return [
+                c for c in beside if c and not c.revisited and any(c is own for own in tables[0])
+            ][:1]
         stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
         if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
             # A new leader is still the best start for its own family's counts beside it.
