@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
 from gmm_core.linalg import diagonals, outer
 from gmm_core.preparation.valleys import have_valleys
-from gmm_core.preparation.weights import row_keys
+from gmm_core.preparation.weights import some_rows
 
 WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
 
@@ -20,7 +20,9 @@ _LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays nea
 _MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
 _BLOCK_WORK = 100_000_000  # multiplications
 _SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
-_TIED = 0.06  # of the rows on one value: such steps are as wide as the valleys' bandwidth
+_MOST_TIED = 3  # rows that count for a value, so that no pile or step of a count is a peak
+# With fewer rows counted than both of these, the gaps are the steps of a rating or a rounding.
+_FEWEST_COUNTED, _UNTIED = 150, 0.8
 _ALIKE = 4  # the ranges of most columns that share a unit differ by less than this factor
 
 
@@ -43,9 +45,7 @@ def principal_components(
     rows: Floats, count: int | None, standardize: bool, for_groups: bool = False
 ) -> Reduction:
     """`for_groups` gives more say to a standardised column that shows groups by itself."""
-    if rows.size > _MOST_CELLS:
-        # By their hashes, so that the same rows are taken in whatever order they come.
-        rows = rows[np.argsort(row_keys(rows))[: _MOST_CELLS // rows.shape[1]]]
+    rows = some_rows(rows, _MOST_CELLS // rows.shape[1])
     table = pd.DataFrame(rows)
     centre, spreads = table.mean().fillna(0).to_numpy(), table.std().to_numpy()
     varies = spreads > 1e-14 * np.abs(centre)
@@ -90,12 +90,12 @@ def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
         scores[rows] = np.where(diagonals(lost) > _MOST_LOST, np.nan, found)
 
 
-def _show_groups(standardised: Floats) -> Ints:
-    """The columns with valleys, but for those that a pile or coarse rounding has made."""
-    rows, size = standardised.shape
-    found = np.flatnonzero(have_valleys(standardised.T, np.ones(rows), np.zeros(size)))
-    counts = (np.unique(standardised[:, j], return_counts=True, equal_nan=False)[1] for j in found)
-    return found[[own.max() <= max(_TIED * rows, 2) for own in counts]]
+def _show_groups(standardised: Floats) -> Mask:
+    """The columns that have valleys."""
+    lines = np.sort(standardised.T)
+    lines[:, _MOST_TIED:][lines[:, _MOST_TIED:] == lines[:, :-_MOST_TIED]] = np.nan
+    has_steps = np.isfinite(lines).sum(axis=1) < min(_FEWEST_COUNTED, _UNTIED * len(standardised))
+    return have_valleys(lines, np.ones(len(standardised)), np.zeros(len(lines))) & ~has_steps
 
 
 def _above_noise(variances: Floats, longer_side: int) -> int:

@@ -20,6 +20,8 @@ SCALE_WORDS = {
 
 QUANTILES = 200  # a scale is judged as if on this many rows, so that only a plain skew decides
 _STRAY_SHARE = 0.01  # of the cells, or a single one, may lie off a scale: a refund, a slip
+_FEWEST_TOGETHER = 5  # distinct negative values; fewer may be codes, or close by chance
+_TOGETHER = 0.3  # of the positive values: the share whose sizes lie among theirs
 _FEWEST_ROWS = 20
 _CONVINCING = 6.0  # in BIC, over leaving the column as it is
 _MOST_COMPONENTS = 3
@@ -180,8 +182,21 @@ def _off_scale(ordered: Floats, scale: Scale) -> int:
 def _extent(ordered: Floats) -> tuple[float, float]:
     """The least and greatest values, but for strays."""
     strays = _strays(ordered)
-    low = ordered[strays] if ordered[0] < 0 else ordered[0]
+    low = (
+        ordered[strays]
+        if ordered[0] < 0 <= ordered[strays] and not _keep_together(ordered)
+        else ordered[0]
+    )
     return float(low), float(ordered[-1 - strays])
+
+
+def _keep_together(ordered: Floats) -> bool:
+    """Whether the negative values are a group or a tail. Refunds are of all sizes, as sales are."""
+    sizes, positive = -np.unique(ordered[ordered < 0]), ordered[ordered > 0]
+    if len(sizes) < _FEWEST_TOGETHER:
+        return False
+    ranks = np.searchsorted(positive, np.quantile(sizes, _TAILS[::2]))
+    return bool(np.ptp(ranks) < _TOGETHER * len(positive))
 
 
 def _bic(points: Floats, rows: float) -> Floats:

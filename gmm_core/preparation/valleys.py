@@ -14,6 +14,7 @@ _BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep 
 # The valleys' share of a density once they are filled: 0.1 for an even spread, and 0.3 for groups
 # four deviations apart. Chance adds up to this, over the root of the rows, to one of many lines.
 _DEEP, _BY_CHANCE = 0.2, 1.2
+_EMPTY, _SURE_PEAK = 0.05, 8  # of a peak, and its rows: no tail leaves such a gap by chance
 _STRETCH = 10.0  # so that even eight groups in a row lie further apart than the noise is wide
 _PLANE = 2  # columns: too few for groups to hide among
 _FAINT = 1e-9  # a principal axis with less variance is rounding error
@@ -49,8 +50,12 @@ def have_valleys(lines: Floats, weights: Floats, floor: Floats) -> Mask:
     variances = (_BANDWIDTH**2 / np.minimum(rows, _MOST_ROWS) ** (2 / 3) + floor)[:, None]
     spectra = np.fft.rfft(counts.reshape(-1, _BINS)) * np.exp(-variances * _FREQUENCIES**2 / 2)
     density = np.fft.irfft(spectra) + 1e-300
-    shares = 1 - density.sum(axis=1) / rims(density).sum(axis=1)
-    return np.asarray(shares > _DEEP + _BY_CHANCE / np.sqrt(rows))
+    filled, total = rims(density), density.sum(axis=1)
+    are_wide = 1 - total / filled.sum(axis=1) > _DEEP + _BY_CHANCE / np.sqrt(rows)
+    # A small group's valley is slight beside the whole, but empty beside its own peak.
+    peaks = np.where(density < _EMPTY * filled, filled, 0).max(axis=1) / total
+    within_a_bandwidth = peaks * rows * np.sqrt(2 * np.pi * variances[:, 0]) * _BINS / _REACH / 2
+    return np.asarray(are_wide | (within_a_bandwidth > _SURE_PEAK))
 
 
 def rims(density: Floats) -> Floats:

@@ -103,6 +103,11 @@ def row_keys(rows: np.ndarray) -> np.ndarray:
     return keys
 
 
+def some_rows(rows: Floats, most: int) -> Floats:
+    """By their hashes, so that the same rows are taken in whatever order they come."""
+    return rows if len(rows) <= most else rows[np.argpartition(row_keys(rows), most)[:most]]
+
+
 def _are_whole(weights: Floats) -> bool:
     return bool((weights % 1 == 0).all())
 

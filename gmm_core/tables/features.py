@@ -18,6 +18,8 @@ from gmm_core.preparation.reduction import (
     share_a_unit,
 )
 from gmm_core.preparation.scales import Scale, ScaleKind
+from gmm_core.preparation.straightness import bent_columns
+from gmm_core.preparation.weights import some_rows
 from gmm_core.tables.table import Table
 
 LOG_OF_COUNT = Scale("log", 1.0)
@@ -244,14 +246,17 @@ def find_features(
     shared = reduce and share_a_unit(values)
     alike = _recordings_in_one_unit(values) if shared else []
 
-    def recording(j: int, name: str) -> Recording:
-        if shared and name not in kinds:
+    def recording(j: int, kind: ScaleKind | None) -> Recording:
+        if shared and kind is None:
             return alike[j]
-        column, typed = values[:, j], table.intervals.get(name)
+        column, typed = values[:, j], table.intervals.get(columns[j])
         # A projection needs a position for every cell, so there a pile is a value like any other.
-        return find_recording(column, counts, kinds.get(name), set_aside, not reduce, typed)
+        return find_recording(column, counts, kind, set_aside, not reduce, typed)
 
-    features = Features(tuple(columns), tuple(map(recording, range(len(columns)), columns)))
+    found = [recording(j, kinds.get(name)) for j, name in enumerate(columns)]
+    for j in () if reduce else bent_columns(values, [own.scale for own in found]):
+        found[j] = recording(j, kinds.get(columns[j], "none"))
+    features = Features(tuple(columns), tuple(found))
     if not reduce:
         return features
     reduction = principal_components(
@@ -262,8 +267,7 @@ def find_features(
 
 def _recordings_in_one_unit(values: Floats) -> list[Recording]:
     """As they are, with their common range, and with the rounding that a few rows show."""
-    # Sorted, so that the same rows are taken in whatever order they come.
-    some = values[np.nansum(values, 1).argsort()[:: len(values) // _ROWS_FOR_ROUNDING + 1]]
+    some = some_rows(values, _ROWS_FOR_ROUNDING)
     span = (np.nanmin(values), np.nanmax(values))
     found = (find_recording(own, None, "none", set_aside=False, find_piles=False) for own in some.T)
     return [replace(recording, span=span) for recording in found]
