@@ -8,6 +8,7 @@ from gmm_core.kernel.scoring import scores
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer
 from gmm_core.preparation.floor import clip_eigenvalues
 from gmm_core.preparation.training import TrainingData
+from gmm_core.preparation.valleys import Stretch
 
 _PROBE_CELLS = 400_000  # probes × rows, in the hunt for places that the model leaves too thin
 _PROBES_FOR_EACH, _FEWEST_PROBES = 16, 8
@@ -22,7 +23,7 @@ _PAIRS_FOR_EACH = 4  # a component is only ever merged with one of its nearest
 
 
 def splits(
-    model: MixtureBatch, stretch: Floats | None, count: int, rng: np.random.Generator
+    model: MixtureBatch, stretch: Stretch | None, count: int, rng: np.random.Generator
 ) -> MixtureBatch:
     """Cut one component in two: across its length first, then in random directions.
 
@@ -30,10 +31,10 @@ def splits(
     """
     weights, means, covariances = (part[0] for part in model)
     components, size = means.shape
-    stretched = covariances if stretch is None else stretch @ covariances @ stretch.T
+    stretched = stretch.matrix @ covariances @ stretch.matrix.T if stretch else covariances
     parents = np.resize(np.argsort(-weights * diagonals(stretched).sum(axis=1) ** 0.5), count)
     spectra, axes = (part[parents] for part in np.linalg.eigh(stretched))
-    axes = axes if stretch is None else np.linalg.inv(stretch) @ axes
+    axes = np.linalg.inv(stretch.matrix) @ axes if stretch else axes
     directions = rng.standard_normal((count, size))
     directions[:components] = np.eye(size)[-1]
     directions[components : 2 * components] = np.eye(size)[0]

@@ -73,7 +73,7 @@ def _views(data: TrainingData, first: Floats | None) -> list[Floats]:
         flattest = np.linalg.eigh((white * emphasis) @ white.T)[1][:, :1]
         views += [
             whitening,
-            np.eye(size) if data.stretch is None else data.stretch,
+            data.stretch.matrix if data.stretch else np.eye(size),
             flattest.T @ whitening,
         ]
     return [view / np.sqrt(diagonals(view @ data.covariance @ view.T).mean()) for view in views]

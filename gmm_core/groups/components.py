@@ -15,7 +15,7 @@ from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.scoring import scores
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.training import TrainingData
-from gmm_core.preparation.valleys import have_valleys
+from gmm_core.preparation.valleys import valleys
 
 _EFFORT = BUDGET.groups
 _ROWS_FOR_A_START = 4
@@ -52,9 +52,9 @@ def find_components(
     """The best count that is at least `least`, on rows that are complete and untied."""
     is_rugged = not searched.is_flat and data.n_rows <= _EFFORT.few_rows * data.n_columns
     # Stretched starts go apart from the others, as they call for a prior of another shape.
-    views = [None, data.stretch] if is_rugged or data.stretch is not None else [None]
+    views = [None, stretch.matrix] if (stretch := data.stretch) else [None] * (1 + is_rugged)
     # On few rows, the means of many idle columns can cost more than plain valleys gain.
-    least = max(least, 1 + (data.stretch is not None))
+    least = max(least, 2 if stretch and stretch.is_sure else 1)
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
     found = [_best_count(data, searched, view, range(least, most + 1), rng) for view in views]
     charge = max(own for _, own in found)
@@ -95,7 +95,7 @@ def _hides_groups(found: Components) -> bool:
     lines = directions @ data.columns - np.vecdot(directions, means)[:, None]
     owners = scores(data.blocks, gaussian_terms(found.model)).component
     lines[owners != np.arange(found.count)[:, None]] = np.nan
-    return bool(weights @ have_valleys(lines, data.row_weights, np.zeros(found.count)) > _HIDING)
+    return bool(weights @ valleys(lines, data.row_weights, np.zeros(found.count)).sure > _HIDING)
 
 
 def _improved(

@@ -8,7 +8,7 @@ import pandas as pd
 from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
 from gmm_core.linalg import diagonals, outer
-from gmm_core.preparation.valleys import have_valleys
+from gmm_core.preparation.valleys import valleys
 from gmm_core.preparation.weights import some_rows
 
 WIDE = 30  # columns; up to here, shrinking the covariances finds groups better than reducing does
@@ -20,6 +20,8 @@ _LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays nea
 _MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
 _BLOCK_WORK = 100_000_000  # multiplications
 _SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
+_ROWS_TO_KNOW_NOISE = 3  # for each column; with fewer, the others predict any column by chance
+_LEAST_NOISE = 0.05  # of a column's variance, so that two near copies do not outweigh the rest
 _MOST_TIED = 3  # rows that count for a value, so that no pile or step of a count is a peak
 # With fewer rows counted than both of these, the gaps are the steps of a rating or a rounding.
 _FEWEST_COUNTED, _UNTIED = 150, 0.8
@@ -44,7 +46,7 @@ def share_a_unit(values: Floats) -> bool:
 def principal_components(
     rows: Floats, count: int | None, standardize: bool, for_groups: bool = False
 ) -> Reduction:
-    """`for_groups` gives more say to a standardised column that shows groups by itself."""
+    """`for_groups` weighs standardised columns by what they can say of any groups."""
     rows = some_rows(rows, _MOST_CELLS // rows.shape[1])
     table = pd.DataFrame(rows)
     centre, spreads = table.mean().fillna(0).to_numpy(), table.std().to_numpy()
@@ -54,14 +56,13 @@ def principal_components(
     scaled, seen = np.nan_to_num((rows - centre) / divisors), ~np.isnan(rows)
     if len(rows) < _FEWEST_ROWS or not scaled.any():
         raise DataError("Principal components need at least 3 rows, and a column that varies.")
-    say = np.ones(len(spreads))
-    if standardize and for_groups:
-        say[_show_groups(np.where(seen, scaled, np.nan))] = _SAY
-        scaled, spreads, divisors = scaled * say, spreads / say, divisors / say
     # Each product is averaged over the rows that have both cells.
     fewest = (1 - _MOST_LOST) * len(rows)  # an average of fewer is mostly noise, and is shrunk
     pairs = len(rows) if seen.all() else np.maximum(seen.T.astype(float) @ seen, fewest)
     products = scaled.T @ scaled / pairs
+    say = _say(np.where(seen, scaled, np.nan), products) if standardize and for_groups else 1.0
+    total, spreads, divisors = np.trace(products), spreads / say, divisors / say
+    products *= np.outer(say, say)
     variances, axes = np.linalg.eigh(products)
     variances = variances.clip(0)
     rank = min(len(rows) - 1, int(varies.sum()))
@@ -72,7 +73,7 @@ def principal_components(
         axes[:count] * np.sign(axes[np.arange(count), np.abs(axes[:count]).argmax(axis=1)])[:, None]
     )
     left = (np.diag(products) - variances[:count] @ axes**2).clip(0)
-    kept = float(1 - left @ say**-2 / (np.diag(products) @ say**-2))
+    kept = float(1 - (left / say**2).sum() / total)
     return Reduction(centre, axes / divisors, spreads, kept, np.sqrt(left) * spreads)
 
 
@@ -90,12 +91,24 @@ def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
         scores[rows] = np.where(diagonals(lost) > _MOST_LOST, np.nan, found)
 
 
+def _say(standardised: Floats, correlations: Floats) -> Floats:
+    """As in factor analysis, every column gets the same noise; and one with valleys gets more say.
+
+    Otherwise the noise of sparse counts would pass for components, and their zeros for groups.
+    """
+    say = np.where(_show_groups(standardised), _SAY, 1.0)
+    if len(standardised) < _ROWS_TO_KNOW_NOISE * len(say):
+        return say
+    spectrum, axes = np.linalg.eigh(correlations)
+    return np.asarray(say * np.sqrt(axes**2 @ (1 / (spectrum.clip(0) + _LEAST_NOISE))))
+
+
 def _show_groups(standardised: Floats) -> Mask:
     """The columns that have valleys."""
     lines = np.sort(standardised.T)
     lines[:, _MOST_TIED:][lines[:, _MOST_TIED:] == lines[:, :-_MOST_TIED]] = np.nan
     has_steps = np.isfinite(lines).sum(axis=1) < min(_FEWEST_COUNTED, _UNTIED * len(standardised))
-    return have_valleys(lines, np.ones(len(standardised)), np.zeros(len(lines))) & ~has_steps
+    return valleys(lines, np.ones(len(standardised)), np.zeros(len(lines))).sure & ~has_steps
 
 
 def _above_noise(variances: Floats, longer_side: int) -> int:

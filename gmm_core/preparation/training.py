@@ -19,7 +19,7 @@ from gmm_core.preparation import checks
 from gmm_core.preparation.floor import Floor, clip_eigenvalues
 from gmm_core.preparation.outliers import SetAside, joint_outliers, outlying_values
 from gmm_core.preparation.rounding import resolution_of, tally
-from gmm_core.preparation.valleys import stretch
+from gmm_core.preparation.valleys import Stretch, stretch
 from gmm_core.preparation.weights import WeightKind, resolve_weights, row_keys
 
 _BLOCK_ROWS = 50_000
@@ -112,7 +112,7 @@ class TrainingData:
         return clip_eigenvalues(covariance[None], self.floor)[0]
 
     @cached_property
-    def stretch(self) -> Floats | None:
+    def stretch(self) -> Stretch | None:
         return stretch(self.columns, self.row_weights, self.floor, self.covariance)
 
     def subset(self, rows: Ints, weights: Floats | None, row_worth: float = 1.0) -> "TrainingData":

@@ -5,6 +5,8 @@ its groups, the more. Beside a few other columns, no start would then part them.
 splits also look at the rows with these directions stretched.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
@@ -12,8 +14,8 @@ from gmm_core.arrays import Floats, Mask
 _REACH, _BINS = 8, 512  # standard deviations on each side; a bin is half of the finest bandwidth
 _BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep at any size
 # The valleys' share of a density once they are filled: 0.1 for an even spread, and 0.3 for groups
-# four deviations apart. Chance adds up to this, over the root of the rows, to one of many lines.
-_DEEP, _BY_CHANCE = 0.2, 1.2
+# four deviations apart. Chance adds up to this, times √(log lines / rows), to some line.
+_DEEP, _BY_CHANCE = 0.2, 0.55
 _EMPTY, _SURE_PEAK = 0.05, 8  # of a peak, and its rows: no tail leaves such a gap by chance
 _STRETCH = 10.0  # so that even eight groups in a row lie further apart than the noise is wide
 _PLANE = 2  # columns: too few for groups to hide among
@@ -22,8 +24,18 @@ _MOST_ROWS = 2_500
 _FREQUENCIES = 2 * np.pi * np.fft.rfftfreq(_BINS, 2 * _REACH / _BINS)
 
 
-def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats) -> Floats | None:
-    """A map of standardised rows, if any column or principal axis has valleys."""
+class Valleys(NamedTuple):
+    likely: Mask  # enough to spend some starts on
+    sure: Mask  # beyond chance, in any of the lines
+
+
+class Stretch(NamedTuple):
+    matrix: Floats  # a map of standardised rows
+    is_sure: bool  # that there are valleys
+
+
+def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats) -> Stretch | None:
+    """Along any columns and principal axes that have valleys."""
     if len(columns) <= _PLANE:
         return None
     spectrum, axes = np.linalg.eigh(covariance)
@@ -31,13 +43,14 @@ def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats)
     every = slice(None, None, len(weights) // _MOST_ROWS + 1)
     lines = directions @ np.nan_to_num(columns[:, every])
     lines[: len(axes)] = columns[:, every]
-    found = directions[have_valleys(lines, weights[every], directions**2 @ floor)]
-    if not len(found):
+    likely, sure = valleys(lines, weights[every], directions**2 @ floor)
+    if not likely.any():
         return None
-    return np.linalg.cholesky(np.eye(len(axes)) + _STRETCH**2 * found.T @ found).T.astype(float)
+    metric = np.eye(len(axes)) + _STRETCH**2 * directions[likely].T @ directions[likely]
+    return Stretch(np.linalg.cholesky(metric).T.astype(float), bool(sure.any()))
 
 
-def have_valleys(lines: Floats, weights: Floats, floor: Floats) -> Mask:
+def valleys(lines: Floats, weights: Floats, floor: Floats) -> Valleys:
     """For each line of standardised values, with NaN for any that do not count.
 
     Their rounding, of variance `floor`, makes none.
@@ -51,11 +64,13 @@ def have_valleys(lines: Floats, weights: Floats, floor: Floats) -> Mask:
     spectra = np.fft.rfft(counts.reshape(-1, _BINS)) * np.exp(-variances * _FREQUENCIES**2 / 2)
     density = np.fft.irfft(spectra) + 1e-300
     filled, total = rims(density), density.sum(axis=1)
-    are_wide = 1 - total / filled.sum(axis=1) > _DEEP + _BY_CHANCE / np.sqrt(rows)
+    chance = _BY_CHANCE * np.sqrt(np.log(len(lines)) / rows)
+    shares = 1 - total / filled.sum(axis=1)
     # A small group's valley is slight beside the whole, but empty beside its own peak.
     peaks = np.where(density < _EMPTY * filled, filled, 0).max(axis=1) / total
     within_a_bandwidth = peaks * rows * np.sqrt(2 * np.pi * variances[:, 0]) * _BINS / _REACH / 2
-    return np.asarray(are_wide | (within_a_bandwidth > _SURE_PEAK))
+    are_empty = within_a_bandwidth > _SURE_PEAK
+    return Valleys(are_empty | (shares > _DEEP), are_empty | (shares > _DEEP + chance))
 
 
 def rims(density: Floats) -> Floats:

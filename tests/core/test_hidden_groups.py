@@ -49,6 +49,25 @@ def test_a_reduction_keeps_the_one_column_that_shows_them(rng):
     assert features.variance_kept == pytest.approx(len(features.loadings) / 60, rel=0.5)
 
 
+def test_a_reduction_keeps_a_small_group_that_one_column_shows(rng):
+    truth = rng.random(1500) < 0.06
+    rows = np.c_[rng.normal(12.0 * truth), rng.normal(size=(1500, 45))] * rng.lognormal(0, 2, 46)
+    assert adjusted_rand_score(truth, find_groups(rows).labels) > 0.95
+
+
+def test_the_noise_of_sparse_counts_makes_no_components(rng):
+    levels = rng.uniform(-1, 5, 50) + rng.normal(size=(1500, 1)) + rng.normal(0, 0.5, (1500, 50))
+    groups = find_groups(rng.poisson(np.exp(levels)))
+    assert groups.n_groups == 1 and len(groups.model.features.loadings) < 6
+
+
+def test_dozens_of_groups_in_many_columns_are_all_counted(rng):
+    truth = np.arange(2500) % 25
+    rows = rng.normal(size=(2500, 20)) + rng.normal(0, 2, (25, 20))[truth]
+    assert find_groups(rows).n_groups == 25
+    assert select_model(rows).table.n_components.iloc[0] == 25
+
+
 def test_skew_rounding_and_an_even_spread_are_not_stretched(rng):
     size = 1000
     columns = rng.lognormal(size=size), rng.integers(5, size=size), rng.random(size)

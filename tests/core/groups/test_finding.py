@@ -250,3 +250,31 @@ def test_a_small_piece_between_two_groups_does_not_join_them():
         adjusted_rand_score(classes, find_groups((3 + 0.65 * traits).round().clip(1, 5)).labels)
         > 0.7
     )
+
+
+def test_rare_groups_far_from_a_long_table_are_no_background(rng):
+    centres = np.array([[0, 0], [20, 20], [-15, 10], [25, -10]])
+    truth = np.repeat(np.arange(4), [20_000, 30, 30, 30])
+    assert find_groups(rng.normal(centres[truth])).n_groups == 4
+
+
+@pytest.mark.parametrize("count", [8, 10, 12])
+def test_evenly_spaced_groups_are_distinct(count, rng):
+    groups = find_groups(rng.normal(np.repeat(20.0 * np.arange(count), 100)).round(2))
+    assert (groups.n_groups, groups.kind) == (count, "distinct")
+    assert all(second == first + 1 for first, second in groups.dips)
+
+
+def test_scales_do_not_bend_a_straight_line(rng):
+    score = rng.uniform(10, 100, 1000)
+    assert find_groups(score).model.features.transforms == ("share",)
+    groups = find_groups(np.c_[score, rng.normal(2 * score, 1.5)])
+    assert groups.model.features.transforms == ("none", "none") and groups.n_groups == 1
+
+
+def test_negative_values_are_a_group_if_they_keep_together_and_else_refunds(rng):
+    sales = rng.lognormal(5, 0.6, 5000).round(2)
+    refunded = find_groups(np.r_[sales, -sales[:40]])
+    assert refunded.model.features.transforms == ("log",) and refunded.n_groups == 1
+    labels = find_groups(np.r_[sales, rng.normal(-400, 30, 40).round(2)]).labels
+    assert (labels[-40:] == 0).all() and (labels[:-40] != 0).all()
