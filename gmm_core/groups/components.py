@@ -56,35 +56,28 @@ def find_components(
     # On few rows, the means of many idle columns can cost more than plain valleys gain.
     least = max(least, 2 if stretch and stretch.is_sure else 1)
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
-    found = [_best_count(data, searched, view, range(least, most + 1), rng) for view in views]
-    charge = max(own for _, own in found)
-    found.sort(key=lambda each: -each[0].merit(charge))
-    improved = [_improved(*each, range(least, most + 1), rng) for each in found[: 1 + is_rugged]]
+    paths: list[tuple[Floats | None, list[Components]]] = [(view, []) for view in views]
+    for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
+        count = max(min(start, most), least)
+        paths = [
+            (view, path + _descend(data, searched, view, count, least, rng)) for view, path in paths
+        ]
+        charge = max(_best_of(path)[1] for _, path in paths)
+        paths.sort(key=lambda each: -_best_of(each[1])[0].merit(charge))
+        # Only on few rows is the worse one worth going on with.
+        paths = paths[: 1 + is_rugged]
+        best = _best_of(paths[0][1])[0]
+        if start >= most or not (best.count >= _EFFORT.crowded * start or _hides_groups(best)):
+            break
+    improved = [_improved(*_best_of(path), range(least, most + 1), rng) for _, path in paths]
     charge = max(map(_misfit_charge, improved))
     return max(improved, key=lambda each: each.merit(charge))
 
 
-def _best_count(
-    data: TrainingData,
-    searched: Searched,
-    view: Floats | None,
-    counts: range,
-    rng: np.random.Generator,
-) -> tuple[Components, float]:
-    """On the way down from too many, and the charge for misfit by which it is the best."""
-    path: list[Components] = []
-    for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
-        count, models = (
-            max(min(start, counts[-1]), counts[0]),
-            _EFFORT.models if view is None else 1,
-        )
-        path += _descend(data, searched, varied_starts(data, count, models, rng, view), counts[0])
-        charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
-        best = max(path, key=lambda stage: stage.merit(charge))
-        is_crowded = best.count >= _EFFORT.crowded * start or _hides_groups(best)
-        if not is_crowded or start >= counts[-1]:
-            break
-    return best, charge
+def _best_of(path: Sequence[Components]) -> tuple[Components, float]:
+    """And the charge for misfit by which it is the best."""
+    charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
+    return max(path, key=lambda stage: stage.merit(charge)), charge
 
 
 def _hides_groups(found: Components) -> bool:
@@ -154,8 +147,14 @@ def settle(
 
 
 def _descend(
-    data: TrainingData, searched: Searched, starts: MixtureBatch, least: int
+    data: TrainingData,
+    searched: Searched,
+    view: Floats | None,
+    count: int,
+    least: int,
+    rng: np.random.Generator,
 ) -> list[Components]:
+    starts = varied_starts(data, count, _EFFORT.models if view is None else 1, rng, view)
     starts = starts._replace(covariances=starts.covariances + np.diag(searched.blur))
     shape = searched.yes_no.of_others(starts.means, starts.pooled()[0])[1]
     strength = _FIRST_STRENGTH * (max(len(shape), 1) / 2) ** 3

@@ -109,6 +109,7 @@ class CandidateFitter:
         effort = _EFFORT.recount
         rows = self.subsampler.complete_rows(_EFFORT.recount_rows * self.judged.n_rows)
         starts = self._moves(leader, components, effort, self._rng(components))
+        starts = starts.pick(slice(BUDGET.affordable(starts.n_models, rows, 2 * components)))
         for batch in self._batches(components, families):
             pairs = [(n, family) for family in batch for n in range(starts.n_models)]
             entries = self._climbed(Entries.of(rows, starts, pairs), effort.run)
