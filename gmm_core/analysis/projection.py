@@ -14,6 +14,7 @@ from gmm_core.preparation.training import TrainingData
 
 _MOST_COLUMNS_FOR_A_PAIR = 6
 _TIE_BREAK = 1e-3
+_NAMED = 1 / 3  # of the first column's correlation; with less, a second has no part in a direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,7 @@ def separating_view(names: Sequence[str], mixture: Mixture, membership: Ints) ->
         first, second = np.argsort(-np.abs(along))[:2]
         direction *= np.sign(along[first])
         other = "more" if along[first] * along[second] > 0 else "less"
-        titles.append(f"more {names[first]}, {other} {names[second]}")
+        counts = bool(abs(along[second]) > _NAMED * abs(along[first]))
+        titles.append(f"more {names[first]}" + f", {other} {names[second]}" * counts)
     matrix = leading / scale
     return View(tuple(titles), matrix, -matrix @ mixture.mean, None)

@@ -48,6 +48,13 @@ class Description:
         order = np.argsort(-distance, kind="stable")
         return order[(shows & (distance > _MARKED - 0.5))[order]][:_MOST_TRAITS].tolist()
 
+    def between_others(self, group: int) -> list[int]:
+        """The columns in which its range meets no other group's, and has some on either side."""
+        own, rest = self.quantiles[group], np.delete(self.quantiles, group, axis=0)
+        below, above = rest[..., 2] < own[:, 0], rest[..., 0] > own[:, 2]
+        apart = (below | above).all(axis=0) & below.any(axis=0) & above.any(axis=0)
+        return self.ranking[apart[self.ranking]].tolist()
+
 
 def describe(groups: Groups, table: Table) -> Description:
     """By ranks and quantiles, which no scale changes. A cell at a limit counts as the limit."""

@@ -68,13 +68,11 @@ def distinction(dataset: Dataset, description: Description, group: int) -> str:
         return ""
     titles = quoted_columns(dataset)
     traits = [_trait(dataset, description, group, j, titles[j]) for j in description.traits(group)]
-    if not traits and len(titles) == 1:
-        return "It lies between the others."
     if not traits:
-        return (
-            "No single column sets it apart: it lies between the others, or differs in a "
-            "combination."
-        )
+        for j in description.between_others(group)[:1]:
+            middle = value_text(dataset, description.columns[j], description.quantiles[group, j, 1])
+            return f"Between the others in {titles[j]} (median {middle})."
+        return "It is neither high nor low in any one column."
     text = listed(traits)
     return f"{text[0].upper()}{text[1:]} than the rest."
 

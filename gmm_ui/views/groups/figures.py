@@ -179,9 +179,13 @@ def profile_figure(
             "ticktext": ["lower", "as the rest", "higher"],
             "thickness": 12,
             "outlinewidth": 0,
-            "len": 160,
+            # Below the cells, which on a phone need all the width.
+            "orientation": "h",
+            "len": 200,
             "lenmode": "pixels",
-            "y": 1,
+            "x": 1,
+            "xanchor": "right",
+            "y": 0,
             "yanchor": "top",
         },
     }
@@ -192,7 +196,7 @@ def profile_figure(
     ]
     return figure(
         [heat],
-        max(24 * len(columns) + 70, min(60 * len(columns) + 70, HEIGHT)),
+        max(24 * len(columns) + 115, min(60 * len(columns) + 115, HEIGHT)),
         xaxis=axis(side="top", showgrid=False, **named_ticks(groups.model.titles, 16)),
         yaxis=axis(autorange="reversed", showgrid=False, **names),
     )

@@ -202,3 +202,10 @@ def test_dots_on_two_ratings_are_spread_around_their_levels(visitor, figures, rn
     assert "spread a little" in visitor.open("groups").text
     across = np.concatenate([trace.x for trace in figures["groups"].data])
     assert len(set(across)) > 250 and np.abs(across - across.round()).max() <= 0.31
+
+
+def test_a_middle_group_is_described_by_the_column_that_parts_them(visitor, figures, rng):
+    table = pd.DataFrame(rng.normal(size=(600, 4)), columns=["depth", "acid", "flow", "salt"])
+    table["depth"] += 8 * (np.arange(600) % 3)
+    assert "Between the others in “depth” (median" in visitor.upload(table).open("groups").text
+    assert figures["groups"].layout.xaxis.title.text == "more depth"
