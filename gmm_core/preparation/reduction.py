@@ -20,8 +20,9 @@ _LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays nea
 _MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
 _BLOCK_WORK = 100_000_000  # multiplications
 _SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
-_ROWS_TO_KNOW_NOISE = 3  # for each column; with fewer, the others predict any column by chance
-_LEAST_NOISE = 0.05  # of a column's variance, so that two near copies do not outweigh the rest
+_BROAD = 2.5  # times the most variance that chance gives an axis; a column and its copy give 2
+_LEAST_NOISE = 0.1  # of a column's variance, so that no few columns outweigh the rest
+_ITS_OWN = 0.7  # of it; a column with less is kept with the factors that it shares
 _MOST_TIED = 3  # rows that count for a value, so that no pile or step of a count is a peak
 # With fewer rows counted than both of these, the gaps are the steps of a rating or a rounding.
 _FEWEST_COUNTED, _UNTIED = 150, 0.8
@@ -92,15 +93,15 @@ def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
 
 
 def _say(standardised: Floats, correlations: Floats) -> Floats:
-    """As in factor analysis, every column gets the same noise; and one with valleys gets more say.
+    """As in factor analysis, every column gets the same noise: what the broad factors leave of it.
 
-    Otherwise the noise of sparse counts would pass for components, and their zeros for groups.
+    Otherwise the noise of sparse counts would pass for components, and their zeros for groups. A
+    column that shows groups all by itself gets more say.
     """
-    say = np.where(_show_groups(standardised), _SAY, 1.0)
-    if len(standardised) < _ROWS_TO_KNOW_NOISE * len(say):
-        return say
-    spectrum, axes = np.linalg.eigh(correlations)
-    return np.asarray(say * np.sqrt(axes**2 @ (1 / (spectrum.clip(0) + _LEAST_NOISE))))
+    variances, axes = np.linalg.eigh(correlations)
+    broad = variances > _BROAD * (1 + np.sqrt(len(axes) / len(standardised))) ** 2
+    noise = np.maximum(1 - axes[:, broad] ** 2 @ variances[broad], _LEAST_NOISE)
+    return np.where((noise > _ITS_OWN) & _show_groups(standardised), _SAY, 1) / np.sqrt(noise)
 
 
 def _show_groups(standardised: Floats) -> Mask:
