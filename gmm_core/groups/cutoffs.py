@@ -1,6 +1,5 @@
 """For one column: how sure the cut-offs and shares are, and how often a cut-off errs."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,14 +54,15 @@ def cutoff_intervals(model: GroupModel, data: TrainingData, seed: int = 0) -> Cu
     """By the bootstrap: how far refits of the same components move, laid around the estimates."""
     rng, scale = np.random.default_rng(seed), model.features.scales[0]
     total, data = round(data.total), _summarised(data)
-    start, chances = data.to_batch(model.mixture), data.row_weights / data.total
+    start, chances = data.to_batch(model.amounts), data.row_weights / data.total
+    zeros = float(model.mixture.weights @ model.zero_chances.sum(axis=1))
+    rows = round(total / (1 - zeros))
 
     def refitted(weights: Floats) -> tuple[Floats, Floats]:
         drawn = np.flatnonzero(weights)
         objective = Likelihood(data.subset(drawn, weights[drawn]), Constraint.of(data, FULL))
-        refit = replace(
-            model, mixture=data.to_mixture(run_roughly(objective, start, BUDGET.groups.refit).batch)
-        )
+        amounts = data.to_mixture(run_roughly(objective, start, BUDGET.groups.refit).batch)
+        refit = model.with_amounts(amounts, rng.binomial(rows, zeros) / rows)
         found = scale.forward(refit.cutoffs)
         if len(found) != len(model.cutoffs):
             found = np.full(len(model.cutoffs), np.nan)

@@ -73,16 +73,17 @@ def _structure(
     levels = levelled(prior.data, recorded, searched.with_flags)
     hierarchy = merge_components(landscape, levels, searched.is_flat, rng)
     whole = landscape.mixture
-    chances = 1 - whole.means[:, size:] if data.n_columns > size else searched.zero_shares
     model = GroupModel(
         searched.features,
         whole.marginal(list(range(size))),
-        np.broadcast_to(chances, (found.count, len(searched.zero_shares))).copy(),
+        1 - whole.means[:, size:],
         prior.background,
         (prior.box * data.scale + data.centre)[:, :size],
         hierarchy,
         hierarchy.n_groups,
     )
+    if size == 1:
+        model = model.with_amounts(model.mixture, searched.zero_share)
     return Structure(model, landscape)
 
 

@@ -46,6 +46,24 @@ class GroupModel:
             raise DataError(f"These components make from 1 to {most}, not {count}.")
         return self if count == self.n_groups else replace(self, n_groups=count, names=())
 
+    def with_amounts(self, amounts: Mixture, zero_share: float) -> "GroupModel":
+        """For one column, where nothing else can place a zero: it goes with the least amounts."""
+        if not self.features.zero_columns:
+            return replace(self, mixture=amounts)
+        least = np.abs(self.features.scales[0].back(amounts.means[:, 0])).argmin()
+        zeros = zero_share * np.eye(amounts.n_components)[least]
+        weights = amounts.weights * (1 - zero_share) + zeros
+        chances = (zeros / weights).clip(SURE, 1 - SURE)[:, None]
+        return replace(self, mixture=replace(amounts, weights=weights), zero_chances=chances)
+
+    @cached_property
+    def amounts(self) -> Mixture:
+        """Weighted as among the rows whose first cell is not none."""
+        weights = self.mixture.weights
+        if self.features.zero_columns[:1] == [0]:
+            weights = weights * (1 - self.zero_chances[:, 0])
+        return replace(self.mixture, weights=weights / weights.sum())
+
     @cached_property
     def membership(self) -> Ints:
         """Each component's group. Groups are ordered by their centres in the first column."""
@@ -166,11 +184,8 @@ class GroupModel:
             raise DataError("Cut-offs need a fit of one column.")
         from scipy.optimize import brentq  # slow to import, and few tables need it
 
-        log_shares = np.log(1 - self.zero_chances).sum(axis=1)
-
         def chances(places: Floats) -> Floats:
-            terms = self.mixture.log_responsibilities(places[:, None]) + log_shares
-            return self.by_group(np.exp(terms))
+            return self.by_group(self.amounts.responsibilities(places[:, None]))
 
         # Far out in a tail the widest group takes over again, but there are no rows there.
         centres = [self.of_group(group).mean[0] for group in range(self.n_groups)]

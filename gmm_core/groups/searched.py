@@ -21,7 +21,7 @@ class Searched:
     data: TrainingData  # the fitted columns, and then any flags: 0 where a cell is "none"
     features: Features
     is_tally: bool  # then each of a row's counts is a row of its own
-    zero_shares: Floats  # of each column in which zero means none
+    zero_share: float = 0.0  # of a lone column, which has no flag: nothing could go with it
 
     @classmethod
     def of(
@@ -33,25 +33,19 @@ class Searched:
         is_tally: bool,
     ) -> "Searched":
         if not features.zero_columns:
-            return cls(training, features, is_tally, np.zeros(0))
-        rows = with_zero_flags(cells, features)
-        flags = rows[:, training.n_columns :]
-        counted = np.ones(len(flags)) if weights is None else weights
-        shares = counted @ cells.zeros / (counted @ ~np.isnan(flags))
-        if training.n_columns > 1:  # a zero in the only column could belong to any group
-            intervals = cells.intervals
-            if intervals is not None:
-                intervals = np.dstack([intervals, np.full((2, *flags.shape), np.nan)])
-            rows[training.outliers] = np.nan
-            training = prepare(
-                rows,
-                weights,
-                weight_kind="counts",
-                set_aside=False,
-                intervals=intervals,
-                checked=False,
-            )
-        return cls(training, features, is_tally, shares)
+            return cls(training, features, is_tally)
+        rows, intervals = with_zero_flags(cells, features), cells.intervals
+        if training.n_columns == 1:
+            counted = np.ones(len(rows)) if weights is None else weights
+            share = np.average(rows[~cells.empty, 1] == 0, weights=counted[~cells.empty])
+            return cls(training, features, is_tally, float(share))
+        if intervals is not None:
+            intervals = np.dstack([intervals, np.full((2, *cells.zeros.shape), np.nan)])
+        rows[training.outliers] = np.nan
+        flagged = prepare(
+            rows, weights, weight_kind="counts", set_aside=False, intervals=intervals, checked=False
+        )
+        return cls(flagged, features, is_tally)
 
     @property
     def is_flat(self) -> bool:

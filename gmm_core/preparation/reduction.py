@@ -22,6 +22,7 @@ _BLOCK_WORK = 100_000_000  # multiplications
 _SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
 _BROAD = 2.5  # times the most variance that chance gives an axis; a column and its copy give 2
 _LEAST_NOISE = 0.1  # of a column's variance, so that no few columns outweigh the rest
+_COPY = 0.98  # in correlation: such columns, as a flag and its opposite, share one say
 _ITS_OWN = 0.7  # of it; a column with less is kept with the factors that it shares
 _MOST_TIED = 3  # rows that count for a value, so that no pile or step of a count is a peak
 # With fewer rows counted than both of these, the gaps are the steps of a rating or a rounding.
@@ -101,7 +102,9 @@ def _say(standardised: Floats, correlations: Floats) -> Floats:
     variances, axes = np.linalg.eigh(correlations)
     broad = variances > _BROAD * (1 + np.sqrt(len(axes) / len(standardised))) ** 2
     noise = np.maximum(1 - axes[:, broad] ** 2 @ variances[broad], _LEAST_NOISE)
-    return np.where((noise > _ITS_OWN) & _show_groups(standardised), _SAY, 1) / np.sqrt(noise)
+    copies = np.maximum(np.count_nonzero(np.abs(correlations) > _COPY, axis=1), 1)
+    own = np.where((noise > _ITS_OWN) & _show_groups(standardised), _SAY, 1)
+    return own / np.sqrt(noise * copies)
 
 
 def _show_groups(standardised: Floats) -> Mask:

@@ -69,10 +69,9 @@ def jitter_note(dataset: Dataset, view: View) -> str:
 
 def group_curves(groups: Groups) -> list[Floats]:
     """Each group's part of the density of the first fitted column, as points."""
-    model = groups.model
-    curves = (
-        curves_of(model.of_group(group).marginal([0])).total for group in range(groups.n_groups)
-    )
+    model, amounts = groups.model, groups.model.amounts
+    members = (np.flatnonzero(model.membership == group) for group in range(groups.n_groups))
+    curves = (curves_of(amounts.take(own).marginal([0])).total for own in members)
     low, high = -np.inf, np.inf
     if groups.cells.intervals is not None:
         # Beyond a limit the rows fix only a group's share, and its shape there is chance.
@@ -81,7 +80,7 @@ def group_curves(groups: Groups) -> list[Floats]:
         high = max(np.unique(starts[np.isinf(ends)]), default=high)
     return [
         points[(low <= points[:, 0]) & (points[:, 0] <= high)] * [1, share]
-        for points, share in zip(curves, model.shares, strict=True)
+        for points, share in zip(curves, model.by_group(amounts.weights), strict=True)
     ]
 
 

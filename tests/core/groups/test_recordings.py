@@ -9,6 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import find_groups, fit_table, read_table
+from gmm_core.groups.cutoffs import cutoff_intervals, errors_at
 from gmm_core.groups.ordinal import one_population
 from gmm_core.notes import NoteKind
 from gmm_core.preparation.rounding import resolution_of, tally
@@ -419,3 +420,34 @@ def test_a_column_with_no_zero_gets_none_in_synthetic_rows(rng):
     grams = rng.normal(500, 230, 400).round()
     groups = find_groups(pd.DataFrame({"grams": grams[grams > 0]}))
     assert groups.sample(20_000, rng)[0]["grams"].min() > 0
+
+
+def test_zeros_in_a_lone_column_go_with_the_least_amounts(rng):
+    amounts = np.r_[np.zeros(400), rng.normal(20, 3, 300), rng.normal(60, 6, 300)]
+    result = fit_table(pd.DataFrame({"spent": amounts}))
+    groups = result.groups
+    assert (groups.labels[:400] == 0).all() and (groups.labels[700:] == 1).mean() > 0.99
+    np.testing.assert_allclose(groups.shares, [0.7, 0.3], atol=0.01)
+    assert errors_at(groups.model, 0, groups.cutoffs[0]).overall < 0.002
+    low, high = cutoff_intervals(groups.model, result.dataset.training).shares[:, 1]
+    assert high - low == pytest.approx(2 * 1.96 * np.sqrt(0.3 * 0.7 / 1000), rel=0.25)
+
+
+def test_evenly_spaced_peaks_of_whole_numbers_are_no_heaps(rng):
+    assert find_groups(rng.normal(np.repeat([5, 10, 15], 500), 0.8).round()).n_groups == 3
+
+
+def test_a_group_wholly_below_a_limit_is_found(rng):
+    truth = rng.random(800) < 0.6
+    lead = np.exp(rng.normal(4.0 * truth - 2, 0.4)).round(2).clip(0.5)
+    assert adjusted_rand_score(truth, find_groups(lead).labels) > 0.98
+
+
+def test_counts_that_were_logged_already_are_one_population(rng):
+    rates = np.exp(1 + 0.7 * rng.normal(size=(3000, 1)) + 0.7 * rng.normal(size=(3000, 2)))
+    assert find_groups(np.log1p(rng.poisson(rates))).n_groups == 1
+
+
+def test_a_flag_and_its_opposite_do_not_part_a_wide_table(rng):
+    flag, rows = rng.random(600) < 0.4, rng.normal(size=(600, 40)) * rng.lognormal(0, 2, 40)
+    assert find_groups(np.c_[rows, flag, ~flag]).n_groups == 1
