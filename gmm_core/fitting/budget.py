@@ -213,7 +213,6 @@ class Groups:
     starts: tuple[int, ...] = (14, 30, 50)
     flat_starts: tuple[int, ...] = (28, 50)
     crowded: float = 0.75
-    few_rows: int = 40  # for each column: they leave many optima, so there are two searches
     models: int = 4  # starts, or ways to one component fewer
     opening: Schedule = (Round(4, 1),)
     opening_steps: int = 8

@@ -23,16 +23,15 @@ _PAIRS_FOR_EACH = 4  # a component is only ever merged with one of its nearest
 
 
 def splits(
-    model: MixtureBatch, stretch: Stretch | None, count: int, rng: np.random.Generator
+    model: MixtureBatch, parents: Ints, stretch: Stretch | None, rng: np.random.Generator
 ) -> MixtureBatch:
-    """Cut one component in two: across its length first, then in random directions.
+    """Cut each of the `parents` in two: across its length first, then in other directions.
 
     Lengths are taken after any `stretch` of the rows.
     """
     weights, means, covariances = (part[0] for part in model)
-    components, size = means.shape
-    stretched = stretch.matrix @ covariances @ stretch.matrix.T if stretch else covariances
-    parents = np.resize(np.argsort(-weights * diagonals(stretched).sum(axis=1) ** 0.5), count)
+    (components, size), count = means.shape, len(parents)
+    stretched = _stretched(covariances, stretch)
     spectra, axes = (part[parents] for part in np.linalg.eigh(stretched))
     axes = np.linalg.inv(stretch.matrix) @ axes if stretch else axes
     directions = rng.standard_normal((count, size))
@@ -103,7 +102,9 @@ def additions(
     """About `count` ways to one component more, which must come to hold `rows_needed`."""
     inserted = insertions(model, data, max(count // 3, 1), rng)
     inserted = inserted.pick(inserted.weights[:, -1] * data.total * _GROWTH >= rows_needed)
-    return join([splits(model, data.stretch, max(count - inserted.n_models, 1), rng), inserted])
+    lengths = diagonals(_stretched(model.covariances[0], data.stretch)).sum(axis=1) ** 0.5
+    parents = np.resize(np.argsort(-model.weights[0] * lengths), max(count - inserted.n_models, 1))
+    return join([splits(model, parents, data.stretch, rng), inserted])
 
 
 def reductions(model: MixtureBatch, count: int, diagonal: bool = False) -> MixtureBatch:
@@ -134,6 +135,10 @@ def reductions(model: MixtureBatch, count: int, diagonal: bool = False) -> Mixtu
         part[kept].reshape(len(kept), components - 1, *part.shape[2:]) for part in reduced
     )
     return MixtureBatch(weights / weights.sum(axis=1, keepdims=True), means, covariances)
+
+
+def _stretched(covariances: Floats, stretch: Stretch | None) -> Floats:
+    return stretch.matrix @ covariances @ stretch.matrix.T if stretch else covariances
 
 
 def _with_extra(

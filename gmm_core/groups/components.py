@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Mask
 from gmm_core.fitting.budget import BUDGET, Round
-from gmm_core.fitting.split_merge import additions, insertions, reductions
+from gmm_core.fitting.split_merge import additions, insertions, reductions, splits
 from gmm_core.fitting.starts import varied_starts
 from gmm_core.groups.searched import FEW_COLUMNS, Searched
 from gmm_core.groups.shrinkage import Shrinkage
@@ -26,6 +26,7 @@ _FIRST_STRENGTH = 1.0  # times the cube of half the columns: wide starts must sh
 # gain this much for each row and column, times the root of its share. In fewer, such pieces are
 # seen to touch, and merged.
 _MISFIT = 0.12
+_RARE = 0.05  # of the rows; the first sample has enough of any larger component to split it
 _HIDING = 0.25  # of the rows; one or two such components are split by the later moves
 _CHANCE = 0.5  # for each further column: what a few rows gain in the direction that suits them
 
@@ -50,45 +51,36 @@ def find_components(
     data: TrainingData, searched: Searched, rng: np.random.Generator, least: int = 1
 ) -> Components:
     """The best count that is at least `least`, on rows that are complete and untied."""
-    is_rugged = not searched.is_flat and data.n_rows <= _EFFORT.few_rows * data.n_columns
     # Stretched starts go apart from the others, as they call for a prior of another shape.
-    views = [None, stretch.matrix] if (stretch := data.stretch) else [None] * (1 + is_rugged)
+    views = [None, stretch.matrix] if (stretch := data.stretch) else [None]
     # On few rows, the means of many idle columns can cost more than plain valleys gain.
     least = max(least, 2 if stretch and stretch.is_sure else 1)
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
-    paths: list[tuple[Floats | None, list[Components]]] = [(view, []) for view in views]
+    stages: dict[Components, Floats | None] = {}  # with the view that each came from
     for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
         count = max(min(start, most), least)
-        paths = [
-            (view, path + _descend(data, searched, view, count, least, rng)) for view, path in paths
-        ]
-        charge = max(_best_of(path)[1] for _, path in paths)
-        paths.sort(key=lambda each: -_best_of(each[1])[0].merit(charge))
-        # Only on few rows is the worse one worth going on with.
-        paths = paths[: 1 + is_rugged]
-        best = _best_of(paths[0][1])[0]
-        if start >= most or not (best.count >= _EFFORT.crowded * start or _hides_groups(best)):
+        for view in views:
+            stages |= dict.fromkeys(_descend(data, searched, view, count, least, rng), view)
+        charge = _misfit_charge(max(stages, key=lambda stage: stage.evidence))
+        best = max(stages, key=lambda stage: stage.merit(charge))
+        is_crowded = best.count >= _EFFORT.crowded * start
+        if start >= most or not (
+            is_crowded or best.model.weights[0] @ _with_valleys(best) > _HIDING
+        ):
             break
-    improved = [_improved(*_best_of(path), range(least, most + 1), rng) for _, path in paths]
-    charge = max(map(_misfit_charge, improved))
-    return max(improved, key=lambda each: each.merit(charge))
+        views = [stages[best]]
+    return _improved(best, charge, range(least, most + 1), rng)
 
 
-def _best_of(path: Sequence[Components]) -> tuple[Components, float]:
-    """And the charge for misfit by which it is the best."""
-    charge = _misfit_charge(max(path, key=lambda stage: stage.evidence))
-    return max(path, key=lambda stage: stage.merit(charge)), charge
-
-
-def _hides_groups(found: Components) -> bool:
-    """Whether many rows are in components that have valleys along their own length."""
-    data, (weights, means, covariances) = found.prior.data, (part[0] for part in found.model)
+def _with_valleys(found: Components) -> Mask:
+    """The components whose rows have valleys along their length, and so are several groups."""
+    data, (_, means, covariances) = found.prior.data, (part[0] for part in found.model)
     spectra, axes = np.linalg.eigh(covariances)
     directions = axes[..., -1] / np.sqrt(spectra[:, -1:])
     lines = directions @ data.columns - np.vecdot(directions, means)[:, None]
     owners = scores(data.blocks, gaussian_terms(found.model)).component
     lines[owners != np.arange(found.count)[:, None]] = np.nan
-    return bool(weights @ valleys(lines, data.row_weights, np.zeros(found.count)).sure > _HIDING)
+    return valleys(lines, data.row_weights, np.zeros(found.count)).sure
 
 
 def _improved(
@@ -110,14 +102,16 @@ def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator
     """Refitted, and with any rare groups that the first rows could only take for background."""
     best = settle(replace(found.prior, data=data), found.model, (), _EFFORT.settling)
     for _ in range(min(_EFFORT.most_rare_groups, MAX_COMPONENTS - best.count)):
+        several = np.flatnonzero(_with_valleys(best) & (best.model.weights[0] < _RARE))
         trials = insertions(best.model, data, _EFFORT.models, rng)
+        trials = splits(best.model, several, None, rng) if len(several) else trials
         trial = settle(
             best.prior.for_new_means(), trials, _EFFORT.after_removing, _EFFORT.on_the_way
         )
         gained, rows = trial.evidence - best.evidence, trial.model.weights[0, -1] * data.total
         # A rare group is far from the others: each of its rows gains much, or was background.
         freed = (best.prior.background - trial.prior.background) * data.total
-        is_far = gained > _EFFORT.rare_gain * rows or freed > rows / 2
+        is_far = gained > _EFFORT.rare_gain * rows or freed > rows / 2 or len(several)
         if trial.count <= best.count or gained < _EFFORT.rare_evidence or not is_far:
             break
         best = trial

@@ -278,3 +278,8 @@ def test_negative_values_are_a_group_if_they_keep_together_and_else_refunds(rng)
     assert refunded.model.features.transforms == ("log",) and refunded.n_groups == 1
     labels = find_groups(np.r_[sales, rng.normal(-400, 30, 40).round(2)]).labels
     assert (labels[-40:] == 0).all() and (labels[:-40] != 0).all()
+
+
+def test_rare_groups_that_lie_together_are_told_apart(rng):
+    values = np.r_[rng.normal(0, 20, 40_000), rng.normal(np.repeat([200, 210, 220], 200))]
+    assert find_groups(values).n_groups == 4
