@@ -111,8 +111,10 @@ def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator
         gained, rows = trial.evidence - best.evidence, trial.model.weights[0, -1] * data.total
         # A rare group is far from the others: each of its rows gains much, or was background.
         freed = (best.prior.background - trial.prior.background) * data.total
-        is_far = gained > _EFFORT.rare_gain * rows or freed > rows / 2 or len(several)
-        if trial.count <= best.count or gained < _EFFORT.rare_evidence or not is_far:
+        is_far = gained > _EFFORT.rare_gain * rows or freed > rows / 2
+        # Halving three groups in a row gains little, but opens the way to the next split.
+        is_kept = len(several) or (is_far and gained > _EFFORT.rare_evidence)
+        if trial.count <= best.count or not is_kept:
             break
         best = trial
     return best

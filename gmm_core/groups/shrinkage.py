@@ -27,7 +27,7 @@ from gmm_core.preparation.training import TrainingData
 _STRENGTHS = np.geomspace(0.25, 3_000, 25)  # in rows: from no borrowing to a shared shape
 _VOLUME_CELLS = 3.0  # the prior on a component's volume is worth this many cells
 _STRONGEST_MEAN_PRIOR = 1.0  # in rows
-_VAGUE = 1e-3
+_VAGUE = 1e-8
 LEAST_BACKGROUND = 1e-3  # its share is never quite gone, so that it can grow
 _MOST_BACKGROUND = 0.4  # with more, it would take evenly filled groups too
 _RANGE_ROWS = 20  # few rows understate their range, by about this many in their number
