@@ -127,6 +127,7 @@ class Scan:
     usual_most: int = 9  # as in mclust; beyond it, only the best families go on
     fewest_counts: int = 6  # on an expensive table
     patience: int = 3  # counts tried beyond the best one
+    many: int = 5  # components; a leader with fewer is not covering dozens of groups
     horizon: int = 15  # counts in which a family, at its average gain, must be able to catch up
     rows: int = 1_200
     rows_for_each_column: int = 25

@@ -123,10 +123,12 @@ class _Merger:
         `lower` and `higher` are the falls from their peaks.
         """
         of_rows, of_model = self.dip(border).ratio, float(np.exp(-lower))
+        if higher > _CORNER:
+            return False
         if self.is_flat:
             return of_rows > _FLAT > of_model
         # Long pieces cut a curve's corners, so that even the rows seem to dip on a straight line.
-        is_curve = border.turn > _TURNING and higher < _CORNER and border.confusion > _ALONE
+        is_curve = border.turn > _TURNING and border.confusion > _ALONE
         return is_curve and of_rows > _FULLER * of_model
 
     def share_a_slope(self, border: Border) -> bool:

@@ -168,7 +168,7 @@ class _Scan:
         Among many groups, a few free covariances each cover several, and lead long before it does.
         """
         own = {c.n_components: c for c in self.found() if c.family.code == "EEE"}
-        if not own:
+        if not own or leaders[0].n_components < _EFFORT.many:
             return []
         # Its average gain, since a quick fit from another family's partition can fall well short.
         best, first = best_of(own.values(), "bic"), own[min(own)]
@@ -237,12 +237,13 @@ class _Scan:
     def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
         """The rivals of one count that are due to be revisited."""
         if self.allowance <= 0:
-            # The counts beside the leader may date from before it was found.
+            # Far along, each count rests on the last alone, and may date from before the leader.
             best = tables[0][0]
-            beside = (self.fitter.get(best.n_components + step, best.family) for step in (1, -1))
-            return [
-                c for c in beside if c and not c.revisited and any(c is own for own in tables[0])
-            ][:1]
+            count, family = best.n_components, best.family
+            beside = (
+                c for c in tables[0] if c.family == family and abs(c.n_components - count) == 1
+            )
+            return [c for c in beside if not c.revisited and count > _EFFORT.usual_most][:1]
         stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
         if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
             # A new leader is still the best start for its own family's counts beside it.
