@@ -236,14 +236,16 @@ class _Scan:
 
     def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
         """The rivals of one count that are due to be revisited."""
+        # Far along, each count rests on one fit of the last, which may since have been bettered.
+        leader = tables[0][0]
+        far = [leader] * (self.allowance <= 0 and leader.n_components > _EFFORT.usual_most)
+        for head in (*far, *self._chasing([leader])):
+            for c in tables[0]:
+                is_beside = c.family == head.family and abs(c.n_components - head.n_components) == 1
+                if is_beside and not c.revisited:
+                    return [c]
         if self.allowance <= 0:
-            # Far along, each count rests on the last alone, and may date from before the leader.
-            best = tables[0][0]
-            count, family = best.n_components, best.family
-            beside = (
-                c for c in tables[0] if c.family == family and abs(c.n_components - count) == 1
-            )
-            return [c for c in beside if not c.revisited and count > _EFFORT.usual_most][:1]
+            return []
         stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
         if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
             # A new leader is still the best start for its own family's counts beside it.
