@@ -148,7 +148,9 @@ class _Scan:
         for leader in leaders:
             count = leader.n_components
             if self.allowance > 0 or count <= _EFFORT.usual_most:
-                wanted += [(count, self.families), (count - 1, self.families)]
+                wanted += [(count, self.families)] + [(count - 1, self.families)] * (
+                    self.allowance > 0
+                )
             wanted += [(count + step, [leader.family]) for step in (-1, 1)]
             wanted.append((count, [f for f in self.families if f.diagonal]))  # these cost little
         wanted += [
