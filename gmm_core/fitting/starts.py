@@ -71,11 +71,8 @@ def _views(data: TrainingData, first: Floats | None) -> list[Floats]:
         white = whitening @ data.filled
         emphasis = (white**2).sum(axis=0) * data.row_weights
         flattest = np.linalg.eigh((white * emphasis) @ white.T)[1][:, :1]
-        views += [
-            whitening,
-            data.stretch.matrix if data.stretch else np.eye(size),
-            flattest.T @ whitening,
-        ]
+        stretched = data.stretch.matrix if data.stretch else np.eye(size)
+        views += [whitening, stretched, flattest.T @ whitening]
     return [view / np.sqrt(diagonals(view @ data.covariance @ view.T).mean()) for view in views]
 
 

@@ -36,8 +36,8 @@ class Searched:
             return cls(training, features, is_tally)
         rows, intervals = with_zero_flags(cells, features), cells.intervals
         if training.n_columns == 1:
-            counted = np.ones(len(rows)) if weights is None else weights
-            share = np.average(rows[~cells.empty, 1] == 0, weights=counted[~cells.empty])
+            counted = ~cells.empty * (1 if weights is None else weights)
+            share = np.average(cells.zeros[:, 0], weights=counted)
             return cls(training, features, is_tally, float(share))
         if intervals is not None:
             intervals = np.dstack([intervals, np.full((2, *cells.zeros.shape), np.nan)])

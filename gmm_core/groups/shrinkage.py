@@ -9,7 +9,7 @@ Models are compared by a lower bound on their evidence, with the parameters inte
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -27,7 +27,7 @@ from gmm_core.preparation.training import TrainingData
 _STRENGTHS = np.geomspace(0.25, 3_000, 25)  # in rows: from no borrowing to a shared shape
 _VOLUME_CELLS = 3.0  # the prior on a component's volume is worth this many cells
 _STRONGEST_MEAN_PRIOR = 1.0  # in rows
-_VAGUE = 1e-8
+_VAGUE = 1e-8  # likewise: a mean may then lie ten thousand of its own deviations out
 LEAST_BACKGROUND = 1e-3  # its share is never quite gone, so that it can grow
 _MOST_BACKGROUND = 0.4  # with more, it would take evenly filled groups too
 _RANGE_ROWS = 20  # few rows understate their range, by about this many in their number
@@ -166,19 +166,19 @@ class Shrinkage:
         share = float(
             np.clip(counts.background[0] / self.data.total, LEAST_BACKGROUND, _MOST_BACKGROUND)
         )
-        prior = replace(self, background=share, shape=self._common_shape(counts))
-        prior = replace(prior, strength=prior._best_strength(counts))
+        prior = self._with(background=share, shape=self._common_shape(counts))
+        prior = prior._with(strength=prior._best_strength(counts))
         covariances = prior._covariances(counts)[0]
         pulls = np.linalg.solve(covariances, counts.means[0][..., None])[..., 0]
         distance = (pulls * counts.means[0]).sum(axis=1).mean() / max(self.size, 1)
-        return self._with(prior, 1 / max(distance, 1 / _STRONGEST_MEAN_PRIOR))
+        return prior._with(mean_strength=1 / max(distance, 1 / _STRONGEST_MEAN_PRIOR))
 
     def for_new_means(self) -> "Shrinkage":
         """Tuned to the present means, the prior would rule out one far from them."""
-        return self._with(self, min(self.mean_strength, _VAGUE))
+        return self._with(mean_strength=min(self.mean_strength, _VAGUE))
 
-    def _with(self, prior: "Shrinkage", mean_strength: float) -> "Shrinkage":
-        prior = replace(prior, mean_strength=mean_strength)
+    def _with(self, **changes: Any) -> "Shrinkage":
+        prior = replace(self, **changes)
         vars(prior).update(box=self.box, blocks=self.blocks)  # the rows are the same
         return prior
 

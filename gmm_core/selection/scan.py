@@ -147,17 +147,15 @@ class _Scan:
         wanted = [(count, self._breadth(count)) for count in counts]
         for leader in leaders:
             count = leader.n_components
-            if self.allowance > 0 or count <= _EFFORT.usual_most:
-                wanted += [(count, self.families)] + [(count - 1, self.families)] * (
-                    self.allowance > 0
-                )
+            is_affordable = self.allowance > 0 or count <= _EFFORT.usual_most
+            wanted.append((count, [f for f in self.families if is_affordable or f.diagonal]))
+            if self.allowance > 0:
+                wanted.append((count - 1, self.families))
             wanted += [(count + step, [leader.family]) for step in (-1, 1)]
-            wanted.append((count, [f for f in self.families if f.diagonal]))  # these cost little
-        wanted += [
-            (c.n_components + step, [c.family])
-            for c in chasing
-            for step in range(1, _EFFORT.patience + 1)
-        ]
+        for chaser in chasing:
+            wanted += [
+                (count, [chaser.family]) for count in range(chaser.n_components + 1, top + 1)
+            ]
         for count, families in wanted:
             allowed = self._allowed(count) if count in counts else []
             if due := [f for f in allowed if not self.fitter.get(count, f) and f in families]:
