@@ -173,6 +173,10 @@ class Scan:
     # The cost of all the fitting, a second or two, after which only the leaders get more of it.
     allowance: float = 4e8
     kept_for_searches: float = 0.3  # of that
+    overdraft: float = 4.0  # times that, which a climb to dozens of components may take besides
+    # Beyond a limit, a component can drift for thousands of steps and gain next to nothing.
+    finishing: float = 1e8  # the cost of converging one candidate,
+    fewest_finishing_steps: int = 120  # unless that is fewer steps than clean tables need
     steps_to_take_the_lead: int = 30  # all that a rival gets once the allowance is spent
     # What is charged to it: about the steps of one model that each kind of work takes.
     with_axes: tuple[str, ...] = ("EVE", "VVE", "EEV", "VEV")  # whose M-step needs eigenvectors

@@ -127,7 +127,10 @@ class CandidateFitter:
             best = explore(
                 objective, components, self.subsampler, rng, _EFFORT.starts, hint, rounds, to_beat
             )
-        steps = MOST_STEPS if rounds or to_beat == -np.inf else _EFFORT.steps_to_take_the_lead
+        steps = _EFFORT.steps_to_take_the_lead
+        if rounds or to_beat == -np.inf:
+            affordable = _EFFORT.finishing / self.finishing_cost(known)
+            steps = int(np.clip(affordable, _EFFORT.fewest_finishing_steps, MOST_STEPS))
         candidate = self._finished(objective, best, to_beat, steps, sound_only)
         if rounds and not known.degenerate and _is_better(known, candidate):
             candidate = self._finished(objective, hint, to_beat, steps, sound_only)
@@ -152,6 +155,10 @@ class CandidateFitter:
         if axes and known and is_on_floor(self.data.to_batch(known.mixture), self.data.floors):
             return _EFFORT.on_floor * cost
         return cost
+
+    def finishing_cost(self, candidate: Candidate) -> float:
+        """Of one step on all the rows."""
+        return candidate.n_components * BUDGET.cost.of_step(self.data, candidate.family.diagonal)
 
     def _objective(self, family: Family) -> Likelihood:
         return Likelihood(self.data, Constraint.of(self.data, family, standardize=True))

@@ -132,6 +132,10 @@ class _Scan:
         families = None if self.families == FAMILIES else self.families
         return among(self.fitter.found.values(), self.counts, families)
 
+    @property
+    def _is_overdrawn(self) -> bool:
+        return self.allowance < -_EFFORT.overdraft * _EFFORT.allowance
+
     def _leaders(self) -> list[Candidate]:
         found = self.found()
         return [best_of(found, criterion) for criterion in self.criteria] if found else []
@@ -168,7 +172,7 @@ class _Scan:
         Among many groups, a few free covariances each cover several, and lead long before it does.
         """
         own = {c.n_components: c for c in self.found() if c.family.code == "EEE"}
-        if not own or leaders[0].n_components < _EFFORT.many:
+        if not own or leaders[0].n_components < _EFFORT.many or self._is_overdrawn:
             return []
         # Its average gain, since a quick fit from another family's partition can fall well short.
         best, first = best_of(own.values(), "bic"), own[min(own)]
@@ -239,7 +243,7 @@ class _Scan:
         # Far along, each count rests on one fit of the last, which may since have been bettered.
         leader = tables[0][0]
         far = [leader] * (self.allowance <= 0 and leader.n_components > _EFFORT.usual_most)
-        for head in (*far, *self._chasing([leader])):
+        for head in () if self._is_overdrawn else (*far, *self._chasing([leader])):
             for c in tables[0]:
                 is_beside = c.family == head.family and abs(c.n_components - head.n_components) == 1
                 if is_beside and not c.revisited:
@@ -276,6 +280,8 @@ class _Scan:
                     self.fitter.search(latest, self._bar(latest), rounds, can_spare),
                 )
             self.allowance -= cost * min(rounds, _EFFORT.usual_rounds)
+            if self.allowance <= 0:
+                self.allowance -= latest.fit.steps * self.fitter.finishing_cost(latest)
             yield
             front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
             # A fit that has not converged would gain from any search, by merely going on.
