@@ -76,10 +76,12 @@ def test_on_a_phone_the_picture_comes_first_and_a_tap_explains_a_term(new_tab):
     expect(page.locator(PICTURE)).to_be_in_viewport(ratio=0.99)
     box = page.locator(".nsewdrag").bounding_box()
     touch, x, y = page.context.new_cdp_session(page), 200, box["y"] + box["height"] - 10
+    page.evaluate("addEventListener('scrollend', () => (window.atRest = true), true)")
     for kind, rise in (("Start", 0), ("Move", 60), ("Move", 120), ("Move", 180), ("End", None)):
         points = [] if rise is None else [{"x": x, "y": y - rise}]
         touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 50")
+    page.wait_for_function("window.atRest")  # a tap while the page glides only stops it
 
     page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_test_id("stSidebarNavLink").get_by_text("Watch EM").tap()
