@@ -16,7 +16,8 @@ from gmm_core.kernel.blocks import Block
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, CandidateTable
-from gmm_core.selection.scan import rank_models, supports
+from gmm_core.selection.coverage import supports
+from gmm_core.selection.scan import rank_models
 
 _FEWEST_COUNTS = 6
 _BEYOND = 2  # counts past the chosen one, to show that they do no better

@@ -103,8 +103,10 @@ def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator
     best = settle(replace(found.prior, data=data), found.model, (), _EFFORT.settling)
     for _ in range(min(_EFFORT.most_rare_groups, MAX_COMPONENTS - best.count)):
         several = np.flatnonzero(_with_valleys(best) & (best.model.weights[0] < _RARE))
-        trials = insertions(best.model, data, _EFFORT.models, rng)
-        trials = splits(best.model, several, None, rng) if len(several) else trials
+        if len(several):
+            trials = splits(best.model, several, None, rng)
+        else:
+            trials = insertions(best.model, data, _EFFORT.models, rng)
         trial = settle(
             best.prior.for_new_means(), trials, _EFFORT.after_removing, _EFFORT.on_the_way
         )

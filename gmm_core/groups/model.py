@@ -68,17 +68,12 @@ class GroupModel:
     def membership(self) -> Ints:
         """Each component's group. Groups are ordered by their centres in the first column."""
         found = self.hierarchy.membership(self.n_groups)
-        mixture = self.mixture
-        centres = np.bincount(found, mixture.weights * mixture.means[:, 0]) / np.bincount(
-            found, mixture.weights
-        )
+        weights = self.mixture.weights
+        shares = np.bincount(found, weights)
+        centres = np.bincount(found, weights * self.mixture.means[:, 0]) / shares
         if self.features.zero_columns[:1] == [0]:
-            present = np.bincount(found, mixture.weights * (1 - self.zero_chances[:, 0]))
-            centres = (
-                self.features.scales[0].back(centres)
-                * present
-                / np.bincount(found, mixture.weights)
-            )
+            present = np.bincount(found, self.amounts.weights)
+            centres = self.features.scales[0].back(centres) * present / shares
         return np.argsort(np.argsort(centres, kind="stable"))[found]
 
     @property

@@ -8,7 +8,8 @@ from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.rounding import Tally, tally
 from gmm_core.preparation.weights import row_keys
 
-_TAIL_SHARE = 0.1  # more of a column than this, on one side, is never outlying
+TAIL_SHARE = 0.1  # more of a column than this, on one side, is never outlying
+
 _FEWEST_ROWS = 10
 _SMALLEST_GROUP = 5
 _HILL_VALUES = 20
@@ -48,10 +49,10 @@ def outlying_values(column: Tally) -> Floats:
     if total < _FEWEST_ROWS or len(values) < 4:
         return np.empty(0)
     if weights is None:
-        low = max(int(_TAIL_SHARE * total), 1)
+        low = max(int(TAIL_SHARE * total), 1)
         middle, high = len(values) // 2, len(values) - 1 - low
     else:
-        marks = total * np.array([_TAIL_SHARE, 0.5, 1 - _TAIL_SHARE])
+        marks = total * np.array([TAIL_SHARE, 0.5, 1 - TAIL_SHARE])
         low, middle, high = np.searchsorted(weights.cumsum(), marks)
     core = values[high] - values[low]
     if core <= 0:
@@ -129,7 +130,7 @@ def _in_another_unit(cluster: Floats, bulk: Floats) -> bool:
     if min(low, cluster[0]) <= 0 or high > NARROW_BULK * low:
         return False
     moved = cluster * 10 ** np.round(np.log10(middle / np.median(cluster)))
-    spread = np.ptp(np.quantile(moved, [_TAIL_SHARE, 1 - _TAIL_SHARE])) / (high - low)
+    spread = np.ptp(np.quantile(moved, [TAIL_SHARE, 1 - TAIL_SHARE])) / (high - low)
     return bool(
         low <= np.median(moved) <= high and abs(np.log(spread + 1e-9)) < np.log(NARROW_BULK)
     )
@@ -143,7 +144,7 @@ def joint_outliers(columns: Floats, weights: Floats | None) -> Mask:
     stride = count // _REFERENCE_ROWS + 1
     reference = columns[:, ::stride][:, complete[::stride]]
     # A rare flag would make ordinary rows look far away.
-    ends = [_TAIL_SHARE, 1 - _TAIL_SHARE]
+    ends = [TAIL_SHARE, 1 - TAIL_SHARE]
     if (
         size == 1
         or reference.shape[1] < _FEWEST_ROWS * size
@@ -155,7 +156,7 @@ def joint_outliers(columns: Floats, weights: Floats | None) -> Mask:
     radii = _radii(columns, reference[:, nearest])
     ordered = tally(radii, weights)
     far = outlying_values(ordered)
-    far = far[far > _JOINT_REACH * ordered.values[int((1 - _TAIL_SHARE) * count)]]
+    far = far[far > _JOINT_REACH * ordered.values[int((1 - TAIL_SHARE) * count)]]
     # Distances hide direction, so only a handful can be told from a small group.
     found = np.isin(radii, far)
     if np.count_nonzero(found) >= _SMALLEST_GROUP:

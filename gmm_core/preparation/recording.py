@@ -11,12 +11,11 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.ladders import MOST_LEVELS
-from gmm_core.preparation.outliers import NARROW_BULK, outlying_values
+from gmm_core.preparation.outliers import NARROW_BULK, TAIL_SHARE, outlying_values
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
 from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
 
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
-_NO_CODE = 0.1  # of the rows; fewer on one far value are set aside, as a code for missing
 _OPEN = (-np.inf, np.inf)
 _SHORT_SCALE = 7  # levels; a count with more has a tail worth shortening
 _SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
@@ -195,7 +194,8 @@ def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], 
     """The limits, whether zero means none, and the column without those cells.
 
     A point mass at either end is a limit if the other values come right up to it, or if it is
-    large, as where a whole group lies beyond. Any other zero that is a point mass means none.
+    too large for a code, as where a whole group lies beyond. Any other zero that is a point mass
+    means none.
     """
     values, weights = column
     limits, zero_is_none, kept = list(_OPEN), False, np.ones(len(values), dtype=bool)
@@ -207,7 +207,7 @@ def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], 
         step = resolution.step_at(np.array([mass.value]))[0] * (mass.value != 0)
         sides = [(others > mass.value).mean(), (others < mass.value).mean()]
         touches = first - step < (typical - step) / 2
-        if max(sides) > _AT_AN_END and (touches or (mass.value != 0 and mass.share > _NO_CODE)):
+        if max(sides) > _AT_AN_END and (touches or (mass.value != 0 and mass.share > TAIL_SHARE)):
             limits[int(np.argmax(sides))] = mass.value
         elif mass.value == 0:
             zero_is_none = True

@@ -103,7 +103,9 @@ def _say(standardised: Floats, correlations: Floats) -> Floats:
     broad = variances > _BROAD * (1 + np.sqrt(len(axes) / len(standardised))) ** 2
     noise = np.maximum(1 - axes[:, broad] ** 2 @ variances[broad], _LEAST_NOISE)
     copies = np.maximum(np.count_nonzero(np.abs(correlations) > _COPY, axis=1), 1)
-    own = np.where((noise > _ITS_OWN) & _show_groups(standardised), _SAY, 1)
+    own, alone = np.ones(len(noise)), noise > _ITS_OWN
+    if alone.any():
+        own[alone] = np.where(_show_groups(standardised[:, alone]), _SAY, 1)
     return own / np.sqrt(noise * copies)
 
 

@@ -11,23 +11,20 @@ from contextlib import contextmanager
 from itertools import chain
 
 from gmm_core.errors import DataError
-from gmm_core.families import FAMILIES, Family, distinct_families, family_named
-from gmm_core.fitting.budget import BUDGET, Fitting
+from gmm_core.families import Family, distinct_families, family_named
+from gmm_core.fitting.budget import BUDGET
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.checks import check_count
 from gmm_core.preparation.training import TrainingData
-from gmm_core.selection.candidates import Candidate, CandidateTable, Key, among, best_of, ranked
+from gmm_core.selection.candidates import Candidate, CandidateTable, Key, best_of, ranked
+from gmm_core.selection.coverage import Coverage
 from gmm_core.selection.criteria import check_criterion
-from gmm_core.selection.fitter import ROWS_FOR_A_COMPONENT, CandidateFitter
+from gmm_core.selection.fitter import CandidateFitter
 
 Watcher = Callable[[Sequence[Candidate]], None]
 
 _EFFORT = BUDGET.scan
-# BIC is an approximation for many rows to a parameter. With fewer than these, it prefers noise.
-_CELLS_FOR_A_COVARIANCE_PARAMETER = 10
-_COLUMNS_COUNTED = 5  # at least: a table of few columns has few ways to overfit
-_MOST_WORTH = 5  # rows that one line of a tally counts for here, as a line can fix no more
 
 
 @serial_blas()
@@ -54,29 +51,18 @@ def rank_models(
     for _ in scan:
         if watcher:
             watcher(list(scan.fitter.found.values()))
-    if not scan.found():
+    if not scan.coverage.found():
         raise DataError(f"{data.n_rows} rows are too few for any of the models asked for.")
     return CandidateTable(
-        tuple(scan.fitter.found.values()), seed, known.untried if known else tuple(scan.untried)
+        tuple(scan.fitter.found.values()),
+        seed,
+        known.untried if known else tuple(scan.coverage.untried),
     )
 
 
 def scanning_criterion(criterion: str) -> str:
     """A scan follows both BIC and ICL, so one serves for either. AIC can lead it further."""
     return "aic" if criterion == "aic" else "bic"
-
-
-def supports(data: TrainingData, components: int, family: Family) -> bool:
-    """Whether the table has the rows for a model of this size to be compared with others."""
-    rows, size = min(data.total, _MOST_WORTH * data.n_rows), data.n_columns
-    if components == 1 and (family.diagonal or size == 1):
-        return True
-    spread = family.n_parameters(components, size) - components * (size + 1) + 1
-    return (
-        spread * _CELLS_FOR_A_COVARIANCE_PARAMETER <= rows * max(size, _COLUMNS_COUNTED)
-        and components * max(family.rows_needed(size), ROWS_FOR_A_COMPONENT) <= rows
-        and (family.diagonal or data.n_rows > size + components)
-    )
 
 
 class _Scan:
@@ -91,34 +77,31 @@ class _Scan:
         seed: int | None,
         known: CandidateTable | None,
     ) -> None:
-        self.data, self.families, self.counts = data, families, counts
         self.criteria = list(dict.fromkeys([scanning_criterion(criterion), "bic", "icl"]))
         self.fitter = CandidateFitter(data, seed, known.candidates if known else ())
-        self.expensive = self.fitter.expensive
-        self.most = min(MAX_COMPONENTS, data.count_distinct(MAX_COMPONENTS))
-        self.untried: list[int] = []
+        self.coverage = Coverage(self.fitter, families, counts)
         self.gains: dict[Key, float] = {}  # in BIC, from each search
         self._recounted: set[Key] = set()
-        self._allowed_by_count: dict[int, list[Family]] = {}
-        self.reach, self.allowance = _EFFORT.reach, _EFFORT.allowance
-        self.contenders = _EFFORT.contenders_if_expensive if self.expensive else _EFFORT.contenders
+        self.reach, self.contenders = _EFFORT.reach, _EFFORT.contenders
+        if self.fitter.expensive:
+            self.contenders = _EFFORT.contenders_if_expensive
         if known:
             self.criteria, self.contenders = [criterion], _EFFORT.few_contenders
 
     def __iter__(self) -> Iterator[None]:
         while True:
-            found = self.found()
+            found = self.coverage.found()
             tables = [ranked(found, criterion) for criterion in self.criteria] if found else []
             leaders = [table[0] for table in tables]
-            if pending := self._next_fits(leaders):
+            if pending := self.coverage.next_fits(leaders):
                 count, families = pending
-                self.fitter.fit_quickly(count, families, self._effort(count, leaders))
-                self._spend(_EFFORT.steps_to_fit, count, families)
+                self.fitter.fit_quickly(count, families, self.coverage.effort(count, leaders))
+                self.coverage.spend(_EFFORT.steps_to_fit, count, families)
             elif stale := self._stale(tables):
                 count, families = stale[0].n_components, [rival.family for rival in stale]
                 with self._watching_the_lead():
                     self.fitter.revisit(count, families)
-                self._spend(_EFFORT.steps_to_revisit, count, families)
+                self.coverage.spend(_EFFORT.steps_to_revisit, count, families)
             elif contender := self._next_contender(tables):
                 yield from self._search(contender)
                 continue
@@ -128,94 +111,9 @@ class _Scan:
                 return
             yield
 
-    def found(self) -> list[Candidate]:
-        families = None if self.families == FAMILIES else self.families
-        return among(self.fitter.found.values(), self.counts, families)
-
-    @property
-    def _is_overdrawn(self) -> bool:
-        return self.allowance < -_EFFORT.overdraft * _EFFORT.allowance
-
     def _leaders(self) -> list[Candidate]:
-        found = self.found()
+        found = self.coverage.found()
         return [best_of(found, criterion) for criterion in self.criteria] if found else []
-
-    def _next_fits(self, leaders: Sequence[Candidate]) -> tuple[int, list[Family]] | None:
-        """The lowest count that lacks any of the fits that are wanted, and those families."""
-        chasing = self._chasing(leaders)
-        leading = [leader.n_components for leader in (*leaders, *chasing)]
-        top = _EFFORT.fewest_counts if self.expensive else _EFFORT.usual_most
-        top = min(max(top, max(leading, default=0) + _EFFORT.patience), MAX_COMPONENTS)
-        counts = self.counts or range(1, top + 1)
-        self.untried = [k for k in counts if not self._allowed(k)]
-        wanted = [(count, self._breadth(count)) for count in counts]
-        for leader in leaders:
-            count = leader.n_components
-            is_affordable = self.allowance > 0 or count <= _EFFORT.usual_most
-            wanted.append((count, [f for f in self.families if is_affordable or f.diagonal]))
-            if self.allowance > 0:
-                wanted.append((count - 1, self.families))
-            wanted += [(count + step, [leader.family]) for step in (-1, 1)]
-        for chaser in chasing:
-            wanted += [
-                (count, [chaser.family]) for count in range(chaser.n_components + 1, top + 1)
-            ]
-        for count, families in wanted:
-            allowed = self._allowed(count) if count in counts else []
-            if due := [f for f in allowed if not self.fitter.get(count, f) and f in families]:
-                return count, due
-        return None
-
-    def _chasing(self, leaders: Sequence[Candidate]) -> list[Candidate]:
-        """The best fit of one shared covariance, if it gains fast enough to take the lead.
-
-        Among many groups, a few free covariances each cover several, and lead long before it does.
-        """
-        own = {c.n_components: c for c in self.found() if c.family.code == "EEE"}
-        if not own or leaders[0].n_components < _EFFORT.many or self._is_overdrawn:
-            return []
-        # Its average gain, since a quick fit from another family's partition can fall well short.
-        best, first = best_of(own.values(), "bic"), own[min(own)]
-        gain = (first.criteria.bic - best.criteria.bic) / best.n_components
-        gap = best.criteria.bic - leaders[0].criteria.bic
-        return [best] if 0 < gap < gain * _EFFORT.horizon else []
-
-    def _breadth(self, count: int) -> Sequence[Family]:
-        """The families to try at a count, wherever the best may turn out to lie."""
-        if self.counts or not (self.expensive or count > _EFFORT.usual_most):
-            return self.families
-        if count <= _EFFORT.usual_most:
-            return [f for f in self.families if f.code in _EFFORT.plain] or self.families
-        if self.fitter.best(count):
-            return []
-        most = _EFFORT.peers if self.allowance > 0 else 1
-        best = [candidate.family for candidate in self.fitter.best(count - 1, most)]
-        return [f for f in best if f in self._allowed(count)] or self._allowed(count)[:1]
-
-    def _effort(self, count: int, leaders: Sequence[Candidate]) -> Fitting:
-        furthest = max((leader.n_components for leader in leaders), default=count)
-        if self.counts:
-            return _EFFORT.quick
-        if self.allowance <= 0 or count >= furthest + _EFFORT.patience:
-            return _EFFORT.unpromising
-        return _EFFORT.quick if count <= _EFFORT.usual_most else _EFFORT.further
-
-    def _allowed(self, count: int) -> list[Family]:
-        if count not in self._allowed_by_count:
-            self._allowed_by_count[count] = [f for f in self.families if self._allows(count, f)]
-        return self._allowed_by_count[count]
-
-    def _allows(self, components: int, family: Family) -> bool:
-        if components > self.most:
-            return False
-        data = self.data
-        if self.counts == [components] and not any(
-            supports(data, components, f) for f in self.families
-        ):
-            # A count that is asked for is fitted, though in the simplest family alone.
-            simplest = min(self.families, key=lambda f: f.n_parameters(components, data.n_columns))
-            return family == simplest and data.allows(family)
-        return supports(data, components, family)
 
     def _rivals(
         self, tables: Sequence[Sequence[Candidate]], reach: float, widest: float = math.inf
@@ -231,7 +129,7 @@ class _Scan:
             for rival in (best, *rivals):
                 # The fewer the rows for each parameter, the more optima there are to miss.
                 size = rival.criteria.n_parameters
-                own = max(reach, min(size / self.data.total - _EFFORT.smooth, 1))
+                own = max(reach, min(size / self.fitter.data.total - _EFFORT.smooth, 1))
                 margin = min(own * size, widest) * self.fitter.design_effect
                 if rival.value(criterion) <= best.value(criterion) + margin:
                     chosen[rival.key] = rival
@@ -240,18 +138,12 @@ class _Scan:
 
     def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
         """The rivals of one count that are due to be revisited."""
-        # Far along, each count rests on one fit of the last, which may since have been bettered.
-        leader = tables[0][0]
-        far = [leader] * (self.allowance <= 0 and leader.n_components > _EFFORT.usual_most)
-        for head in () if self._is_overdrawn else (*far, *self._chasing([leader])):
-            for c in tables[0]:
-                is_beside = c.family == head.family and abs(c.n_components - head.n_components) == 1
-                if is_beside and not c.revisited:
-                    return [c]
-        if self.allowance <= 0:
+        if due := self.coverage.next_revisit(tables[0]):
+            return [due]
+        if self.coverage.allowance <= 0:
             return []
         stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
-        if self.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
+        if self.coverage.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
             # A new leader is still the best start for its own family's counts beside it.
             stale = [c for c in stale if c.searched and c.family == tables[0][0].family]
         return [c for c in stale if c.n_components == stale[0].n_components]
@@ -269,9 +161,9 @@ class _Scan:
         """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""
         count, family, latest = contender.n_components, contender.family, contender
         cost = _EFFORT.steps_in_a_round * self.fitter.step_cost(count, family, searching=True)
-        can_spare = any(not c.degenerate for c in self.found() if c.key != contender.key)
+        can_spare = any(not c.degenerate for c in self.coverage.found() if c.key != contender.key)
         for attempt in range(_EFFORT.attempts):
-            rounds = min(max(int(self.allowance / cost), 0), _EFFORT.most_rounds)
+            rounds = min(max(int(self.coverage.allowance / cost), 0), _EFFORT.most_rounds)
             if contender.searched and attempt == 0:
                 rounds = 0  # it was given up, and needs only to be finished
             with self._watching_the_lead():
@@ -279,11 +171,11 @@ class _Scan:
                     latest,
                     self.fitter.search(latest, self._bar(latest), rounds, can_spare),
                 )
-            self.allowance -= cost * min(rounds, _EFFORT.usual_rounds)
-            if self.allowance <= 0:
-                self.allowance -= latest.fit.steps * self.fitter.finishing_cost(latest)
+            self.coverage.allowance -= cost * min(rounds, _EFFORT.usual_rounds)
+            if self.coverage.allowance <= 0:
+                self.coverage.allowance -= latest.fit.steps * self.fitter.finishing_cost(latest)
             yield
-            front = ranked(self.found(), self.criteria[0])[: _EFFORT.few_contenders]
+            front = ranked(self.coverage.found(), self.criteria[0])[: _EFFORT.few_contenders]
             # A fit that has not converged would gain from any search, by merely going on.
             is_new = self.fitter.has_gained(latest, before) and (
                 latest.fit.converged or not latest.finished
@@ -294,7 +186,9 @@ class _Scan:
         if self.fitter.has_gained(latest, contender) and any(
             latest is leader for leader in self._leaders()
         ):
-            peers = [c for c in self.found() if c.n_components == count and c is not latest]
+            peers = [
+                c for c in self.coverage.found() if c.n_components == count and c is not latest
+            ]
             self.fitter.follow(latest, [peer.family for peer in peers])
             yield
 
@@ -302,13 +196,10 @@ class _Scan:
         """A shared covariance joins its family, as one component cannot tell which would suit."""
         self._recounted.add(leader.key)
         for count in (leader.n_components - 1, leader.n_components + 1):
-            if 1 < count <= MAX_COMPONENTS and count in (self.counts or [count]):
-                allowed = self._allowed(count)
+            if 1 < count <= MAX_COMPONENTS and count in (self.coverage.counts or [count]):
+                allowed = self.coverage.allowed(count)
                 families = [f for f in allowed if f == leader.family or f.code == "EEE"]
                 self.fitter.recount(leader, count, families)
-
-    def _spend(self, steps: int, count: int, families: Sequence[Family]) -> None:
-        self.allowance -= steps * sum(self.fitter.step_cost(count, family) for family in families)
 
     @contextmanager
     def _watching_the_lead(self) -> Iterator[None]:

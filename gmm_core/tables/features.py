@@ -255,7 +255,8 @@ def find_features(
 
     found = [recording(j, kinds.get(name)) for j, name in enumerate(columns)]
     for j in () if reduce else bent_columns(values, [own.scale for own in found]):
-        found[j] = recording(j, kinds.get(columns[j], "none"))
+        if columns[j] not in kinds:
+            found[j] = recording(j, "none")
     features = Features(tuple(columns), tuple(found))
     if not reduce:
         return features

@@ -71,6 +71,10 @@ class Table:
         layout = self.layout or Layout("frame")
         return {"decimal": layout.decimal or ".", "encoding": layout.encoding, "columns": columns}
 
+    def words(self, column: str) -> dict[float, str]:
+        """The worded answer that each of its scores stands for."""
+        return {score: word for word, score in self.levels.get(column, {}).items()}
+
     def row_numbers(self, positions: Ints) -> Ints:
         """What the user calls these rows: as their editor or spreadsheet numbers them."""
         return positions + 1 if self.lines is None else self.lines[positions]

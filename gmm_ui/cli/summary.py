@@ -1,7 +1,7 @@
 """A fit as text. The same file and options always give the same summary."""
 
 from gmm_core.project.result import FitResult
-from gmm_core.selection.scan import ranked
+from gmm_core.selection.candidates import ranked
 from gmm_core.wording import counted
 from gmm_ui.cli.alignment import aligned
 from gmm_ui.cli.terminal import one_line

@@ -238,7 +238,7 @@ def _estimate(outcome: Outcome, estimate: float) -> str:
 
 def value_text(dataset: Dataset, column: str, number: float) -> str:
     """As a cell would give it: the word of a yes or no, or a number with any sign of a limit."""
-    words = {score: word for word, score in dataset.source.table.levels.get(column, {}).items()}
+    words = dataset.source.table.words(column)
     if len(words) == 2 and number in words:
         return quoted(words[number])
     return limit_sign(dataset, column, number) + value(number)

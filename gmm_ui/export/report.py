@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gmm_core.analysis.projection import View
 from gmm_core.project.result import FitResult
+from gmm_core.selection.candidates import ranked
 from gmm_core.selection.criteria import CRITERIA
-from gmm_core.selection.scan import ranked
 from gmm_core.wording import counted, quoted
 from gmm_ui.charts.group_numbers import DOUBTFUL
 from gmm_ui.escaping import shortened

@@ -12,8 +12,8 @@ from gmm_core.analysis.projection import View
 from gmm_core.families import family_named
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
+from gmm_core.selection.candidates import Candidate, ranked
 from gmm_core.selection.criteria import CRITERIA
-from gmm_core.selection.scan import Candidate, ranked
 from gmm_core.wording import counted
 from gmm_ui.charts.criteria import criteria_figure
 from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note

@@ -166,7 +166,7 @@ def _as_typed(dataset: Dataset, drawn: pd.DataFrame) -> pd.DataFrame:
     """With worded answers as their words, and a cell at a typed limit as `<0.5`."""
     for name in drawn.columns.intersection(dataset.features.columns):
         column = drawn[name]
-        texts = {score: word for word, score in dataset.source.table.levels.get(name, {}).items()}
+        texts = dataset.source.table.words(name)
         for end in (column.min(), column.max()):
             if sign := limit_sign(dataset, name, end):
                 texts[end] = f"{sign}{end:.12g}"

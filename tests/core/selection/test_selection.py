@@ -16,7 +16,7 @@ from gmm_core import (
     select_model,
 )
 from gmm_core.fitting.budget import BUDGET
-from gmm_core.selection import scan
+from gmm_core.selection import coverage
 from tests import oracle
 
 USUAL = ["full", "tied", "diag", "spherical"]
@@ -212,7 +212,7 @@ def test_a_spent_allowance_saves_passes_and_still_converges_the_winner(monkeypat
             return select_model(oracle.penguins()[0]), len(passes)
 
     freely = choose()[1]
-    monkeypatch.setattr(scan, "_EFFORT", replace(BUDGET.scan, allowance=0))
+    monkeypatch.setattr(coverage, "_EFFORT", replace(BUDGET.scan, allowance=0))
     selection, passes = choose()
     assert passes < freely / 2
     assert selection.best.converged_
