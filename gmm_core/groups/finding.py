@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.fitting.budget import BUDGET
-from gmm_core.fitting.subsampling import Subsampler, completed
+from gmm_core.fitting.starts import single_gaussian
+from gmm_core.fitting.subsampling import Subsampler
 from gmm_core.groups.borders import Landscape, survey
 from gmm_core.groups.components import (
     Components,
@@ -24,7 +25,6 @@ from gmm_core.groups.model import GroupModel
 from gmm_core.groups.pruning import pruned
 from gmm_core.groups.searched import Searched
 from gmm_core.groups.unrounding import levelled, listed, unrounded
-from gmm_core.kernel.batch import gaussian_terms
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.preparation.training import TrainingData
 
@@ -50,18 +50,20 @@ def find_structure(
     few, many = (subsampler.rows(size) for size in (first, _EFFORT.more_rows))
     recorded = unrounded(few, searched, rng)
     drawn = subsampler.completed(recorded)
-    found = _redrawn(find_components(drawn, searched, rng, least), recorded, rng)
-    if watcher and (many is not few or not recorded.is_complete):
+    if searched.gappy:
+        drawn = searched.completed(drawn, single_gaussian(drawn), rng)
+    found = _redrawn(find_components(drawn, searched, rng, least), recorded, searched, rng)
+    if watcher and (many is not few or not searched.is_complete(recorded)):
         watcher(_structure(found, recorded, searched, subsampler.rng(1)))
-    if not recorded.is_complete:
+    if not searched.is_complete(recorded):
         # The first draws came from a rough model, and may have hidden a group or made one.
-        drawn = completed(recorded, gaussian_terms(pruned(found, recorded, 1).model), rng)
-        found = pruned(find_components(drawn, searched, rng, least), recorded, least)
+        drawn = searched.completed(recorded, pruned(found, recorded, searched, 1).model, rng)
+        found = pruned(find_components(drawn, searched, rng, least), recorded, searched, least)
     if many is not few:
         recorded = unrounded(many, searched, rng)
-        found = on_more_rows(found, completed(recorded, gaussian_terms(found.model), rng), rng)
+        found = on_more_rows(found, searched.completed(recorded, found.model, rng), rng)
     if found.count > least or least == 1:
-        found = _redrawn(found, recorded, rng)
+        found = _redrawn(found, recorded, searched, rng)
     return _structure(found, recorded, searched, rng)
 
 
@@ -87,9 +89,11 @@ def _structure(
     return Structure(model, landscape)
 
 
-def _redrawn(found: Components, recorded: TrainingData, rng: np.random.Generator) -> Components:
+def _redrawn(
+    found: Components, recorded: TrainingData, searched: Searched, rng: np.random.Generator
+) -> Components:
     """Stochastic EM: draw the unknown cells from the model, refit it, and repeat."""
-    for _ in range(0 if recorded.is_complete else _EFFORT.redraws):
-        prior = replace(found.prior, data=completed(recorded, gaussian_terms(found.model), rng))
+    for _ in range(0 if searched.is_complete(recorded) else _EFFORT.redraws):
+        prior = replace(found.prior, data=searched.completed(recorded, found.model, rng))
         found = settle(prior, found.model, (), _EFFORT.steps_between_tunings)
     return found

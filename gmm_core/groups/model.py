@@ -148,6 +148,9 @@ class GroupModel:
             nearest = np.minimum(
                 nearest, 2 * (component.log_density(centres) - component.log_density(rows))
             )
+        if cells.vague is not None:
+            own = self.features.gaps.distances(self.mixture, rows, cells.vague)[0].min(axis=1)
+            nearest = np.where(cells.vague.any(axis=1), own, nearest)
         freedom = np.maximum((~missing).sum(axis=1), 1)
         # Far out, the tail probability is below the smallest float, and its logarithm nearly this.
         with np.errstate(divide="ignore"):
@@ -208,6 +211,9 @@ class GroupModel:
         exact = terms if intervals is None else self._log_terms(np.where(seen, rows, np.nan), None)
         level = logit(self.background) - seen @ np.log(self.box[1] - self.box[0])
         background = expit(level - logsumexp(exact, axis=1))
+        if cells.vague is not None:
+            terms = features.gaps.log_terms(self.mixture, rows, cells.vague)
+            background[cells.vague.any(axis=1)] = self.background
         if columns := features.zero_columns:
             terms = terms + log_chances(cells.zeros, ~np.isnan(rows[:, columns]), self.zero_chances)
         return Placement(softmax(terms, axis=1), background)

@@ -7,10 +7,13 @@ no row objects to any shape. So each must earn its place on the cells as they we
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
+from gmm_core.arrays import Floats, Ints
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.split_merge import reductions
 from gmm_core.groups.components import Components
+from gmm_core.groups.searched import Searched
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.preparation.training import TrainingData
@@ -21,10 +24,17 @@ _EFFORT = BUDGET.groups
 _MISFIT = 0.05
 
 
-def pruned(found: Components, recorded: TrainingData, least: int) -> Components:
+def pruned(found: Components, recorded: TrainingData, searched: Searched, least: int) -> Components:
     """`found` was fitted to these rows with their unknown cells drawn."""
     if found.count <= least:
         return found
+    # As BIC would charge for a weight and a mean alone.
+    charge = (recorded.n_columns + 1) * np.log(recorded.total) / 2
+    if searched.gappy:
+        mixture = recorded.to_mixture(found.model)
+        terms = searched.features.gaps.log_terms(mixture, *searched.gaps_of(recorded))
+        kept = _needed(terms, mixture.weights, recorded.row_weights, charge, least)
+        return replace(found, model=recorded.to_batch(mixture.take(kept)))
     # Two halves made one need a shape of their own, while the other components are still halves.
     prior = replace(found.prior, strength=min(found.prior.strength, found.prior.size + 1))
     blocks = found.prior.blocks_without(np.isnan(recorded.columns), recorded.intervals)
@@ -38,8 +48,6 @@ def pruned(found: Components, recorded: TrainingData, least: int) -> Components:
             models = models.pick(np.argsort(-statistics.log_likelihood)[: round_.survivors])
         return models, float(statistics.log_likelihood.max())
 
-    # As BIC would charge for a weight and a mean alone.
-    charge = (recorded.n_columns + 1) * np.log(recorded.total) / 2
     if recorded.intervals is not None:
         charge += _MISFIT * recorded.row_weights @ ~np.isnan(recorded.intervals[0]).all(axis=0)
     value = best_of(found.model)[1]
@@ -49,3 +57,15 @@ def pruned(found: Components, recorded: TrainingData, least: int) -> Components:
             break
         found, value = replace(found, model=fewer), reached
     return found
+
+
+def _needed(terms: Floats, shares: Floats, weights: Floats, charge: float, least: int) -> Ints:
+    """The components whose loss, with the others as they are, would cost more than `charge`."""
+    kept = np.arange(len(shares))
+    while len(kept) > least:
+        others = (1 - softmax(terms[:, kept], axis=1)).clip(1e-300)
+        losses = weights @ np.log((1 - shares[kept] / shares[kept].sum()) / others)
+        if losses.min() > charge:
+            break
+        kept = np.delete(kept, losses.argmin())
+    return kept

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Mask
+from gmm_core.fitting.subsampling import completed
 from gmm_core.groups.yes_no import YesNo
+from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.preparation.recording import Recording
 from gmm_core.preparation.rounding import Resolution
 from gmm_core.preparation.training import TrainingData, prepare
@@ -22,6 +24,7 @@ class Searched:
     features: Features
     is_tally: bool  # then each of a row's counts is a row of its own
     zero_share: float = 0.0  # of a lone column, which has no flag: nothing could go with it
+    gappy: Cells | None = None  # the table's, if some rows' principal components are vague
 
     @classmethod
     def of(
@@ -33,7 +36,7 @@ class Searched:
         is_tally: bool,
     ) -> "Searched":
         if not features.zero_columns:
-            return cls(training, features, is_tally)
+            return cls(training, features, is_tally, gappy=None if cells.vague is None else cells)
         rows, intervals = with_zero_flags(cells, features), cells.intervals
         if training.n_columns == 1:
             counted = ~cells.empty * (1 if weights is None else weights)
@@ -46,6 +49,27 @@ class Searched:
             rows, weights, weight_kind="counts", set_aside=False, intervals=intervals, checked=False
         )
         return cls(flagged, features, is_tally)
+
+    def is_complete(self, rows: TrainingData) -> bool:
+        return rows.is_complete and self.gappy is None
+
+    def completed(
+        self, rows: TrainingData, model: MixtureBatch, rng: np.random.Generator
+    ) -> TrainingData:
+        """With whatever is unknown of these rows drawn from the model."""
+        if self.gappy:
+            scores, missing = self.gaps_of(rows)
+            drawn = self.features.gaps.drawn(rows.to_mixture(model), scores, missing, rng)
+            columns = np.where(
+                missing.any(axis=1), ((drawn - rows.centre) / rows.scale).T, rows.columns
+            )
+            rows = replace(rows, columns=np.ascontiguousarray(columns)).by_pattern()
+        return completed(rows, gaussian_terms(model), rng)
+
+    def gaps_of(self, rows: TrainingData) -> tuple[Floats, Mask]:
+        """Their principal components, and the gaps that leave any of those vague."""
+        assert self.gappy and self.gappy.vague is not None
+        return self.gappy.rows[rows.positions], self.gappy.vague[rows.positions]
 
     @property
     def is_flat(self) -> bool:

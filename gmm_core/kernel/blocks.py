@@ -101,7 +101,7 @@ def lay_out(
     return tuple(blocks)
 
 
-def reorder_in_place(columns: Floats | None, order: Ints | None) -> None:
+def reorder_in_place(columns: np.ndarray | None, order: Ints | None) -> None:
     """Along the last axis, and one column at a time, so that the table is never held twice."""
     if columns is not None and order is not None:
         for place in np.ndindex(columns.shape[:-1]):

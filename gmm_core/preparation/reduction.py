@@ -7,7 +7,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.errors import DataError
-from gmm_core.linalg import diagonals, outer
+from gmm_core.preparation.gaps import LEAST_SHARE, Noise
 from gmm_core.preparation.valleys import valleys
 from gmm_core.preparation.weights import some_rows
 
@@ -16,9 +16,8 @@ WIDE = 30  # columns; up to here, shrinking the covariances finds groups better 
 _MOST_FOUND = 20  # components: more add little but cost, even to pictures of digits
 _MOST_CELLS = 10_000_000  # to find the axes from
 _FEWEST_ROWS = 3
-_LEAST_SEEN = 0.02  # of an axis, so that one which a row's cells miss stays near the centre
-_MOST_LOST = 0.8  # of an axis: a score from any less is noise, and counts as missing
-_BLOCK_WORK = 100_000_000  # multiplications
+_FEWEST_PAIRS = 0.2  # of the rows: an average product from fewer is mostly noise, and is shrunk
+_FULLEST = 0.9  # the quantile of the rows' shares of cells that others are measured against
 _SAY = 3.0  # times its spread, so that one column rises above the noise of hundreds
 _BROAD = 2.5  # times the most variance that chance gives an axis; a column and its copy give 2
 _LEAST_NOISE = 0.1  # of a column's variance, so that no few columns outweigh the rest
@@ -36,6 +35,7 @@ class Reduction(NamedTuple):
     spreads: Floats
     variance_kept: float
     residuals: Floats  # each column's standard deviation that the components leave
+    noise: Noise
 
 
 def share_a_unit(values: Floats) -> bool:
@@ -59,7 +59,7 @@ def principal_components(
     if len(rows) < _FEWEST_ROWS or not scaled.any():
         raise DataError("Principal components need at least 3 rows, and a column that varies.")
     # Each product is averaged over the rows that have both cells.
-    fewest = (1 - _MOST_LOST) * len(rows)  # an average of fewer is mostly noise, and is shrunk
+    fewest = _FEWEST_PAIRS * len(rows)
     pairs = len(rows) if seen.all() else np.maximum(seen.T.astype(float) @ seen, fewest)
     products = scaled.T @ scaled / pairs
     say = _say(np.where(seen, scaled, np.nan), products) if standardize and for_groups else 1.0
@@ -76,21 +76,10 @@ def principal_components(
     )
     left = (np.diag(products) - variances[:count] @ axes**2).clip(0)
     kept = float(1 - (left / say**2).sum() / total)
-    return Reduction(centre, axes / divisors, spreads, kept, np.sqrt(left) * spreads)
-
-
-def make_up_for_gaps(scores: Floats, missing: Mask, axes: Floats) -> None:
-    """Turn scores that took each missing cell for its mean into those that fit the rest best.
-
-    Otherwise rows with many gaps would shrink to the centre, and form groups of their own.
-    """
-    gappy, count = np.flatnonzero(missing.any(axis=1)), len(axes)
-    products = outer(axes.T).reshape(-1, count**2)
-    for rows in np.array_split(gappy, len(gappy) * products.size // _BLOCK_WORK + 1):
-        lost = (missing[rows] @ products).reshape(-1, count, count)
-        kept = np.eye(count) - (1 - _LEAST_SEEN) * lost
-        found = np.linalg.solve(kept, scores[rows, :, None])[..., 0]
-        scores[rows] = np.where(diagonals(lost) > _MOST_LOST, np.nan, found)
+    level = float(max(left[varies].mean(), LEAST_SHARE * variances[count - 1]))
+    fullest = float(np.quantile(seen[seen.any(axis=1)].mean(axis=1), _FULLEST))
+    noise = Noise(level, (level / variances[:count]).clip(LEAST_SHARE, 1), fullest)
+    return Reduction(centre, axes / divisors, spreads, kept, np.sqrt(left) * spreads, noise)
 
 
 def _say(standardised: Floats, correlations: Floats) -> Floats:

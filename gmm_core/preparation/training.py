@@ -36,6 +36,7 @@ class TrainingData:
     set_aside: SetAside
     intervals: Floats | None = None  # (2, columns, rows), standardised, as the kernel takes them
     row_worth: float = 1.0  # how much weight a typical row of a subsample stands for
+    positions: Ints | None = None  # of the rows as they were given, if that was asked for
 
     @property
     def n_columns(self) -> int:
@@ -123,6 +124,7 @@ class TrainingData:
             intervals=None if self.intervals is None else self.intervals.take(rows, axis=2),
             weights=weights,
             row_worth=row_worth,
+            positions=None if self.positions is None else self.positions[rows],
         )
 
     def by_pattern(self) -> "TrainingData":
@@ -185,6 +187,7 @@ def prepare(
     set_aside: bool = True,
     intervals: Floats | None = None,
     checked: bool = True,
+    numbered: bool = False,
 ) -> TrainingData:
     """Check and standardise `rows`, shape (rows, columns), in which NaN marks a missing cell.
 
@@ -240,14 +243,17 @@ def prepare(
         intervals = np.ascontiguousarray(((intervals[:, places] - centre) / scale).mT)
         intervals[:, np.isnan(columns)] = np.nan
         columns[~np.isnan(intervals[0])] = np.nan
+    positions = places if numbered else None
     del places
     order = sort_by_pattern(columns, intervals)
-    for part in (columns, intervals, weights):
+    for part in (columns, intervals, weights, positions):
         reorder_in_place(part, order)
     floors = Floor.of(
         [r.standardised(c, s) for r, c, s in zip(resolutions, centre, scale, strict=True)]
     )
-    data = TrainingData(columns, weights, centre, scale, floors, outliers, aside, intervals)
+    data = TrainingData(
+        columns, weights, centre, scale, floors, outliers, aside, intervals, positions=positions
+    )
 
     complete = data.blocks[0]
     enough = len(columns) + 1 if order is None else 2 * len(columns) + 5

@@ -217,6 +217,7 @@ def build_dataset(source: Source, spec: DataSpec) -> Dataset:
                 names=features.own_names,
                 set_aside=not spec.keep_outliers,
                 intervals=cells.intervals,
+                numbered=cells.vague is not None,
             )
             if not spec.as_given and features.loadings is None:
                 check_not_derived(training, features.scales, features.columns)

@@ -10,6 +10,7 @@ from gmm_core.groups.hierarchy import Hierarchy, Merge
 from gmm_core.groups.model import GroupModel
 from gmm_core.limits import MAX_COMPONENTS, MAX_FILE_COLUMNS, MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
+from gmm_core.preparation.gaps import LEAST_SHARE, Noise
 from gmm_core.preparation.recording import Recording
 from gmm_core.preparation.rounding import Resolution
 from gmm_core.preparation.scales import SCALE_KINDS, Scale
@@ -57,6 +58,8 @@ def features_fields(features: Features, units: Fields) -> Fields:
     if features.centre is not None and features.loadings is not None:
         projection = {"centre": features.centre.tolist(), "loadings": features.loadings.tolist()}
         projection["spreads"] = None if features.spreads is None else features.spreads.tolist()
+        noise = features.noise
+        projection["noise"] = noise and noise._asdict() | {"shares": noise.shares.tolist()}
     return {"columns": columns, "projection": projection}
 
 
@@ -84,18 +87,20 @@ def read_features(fields: Fields, version: int) -> tuple[Features, dict[str, str
 
 def _projection(
     value: Any, size: int, version: int
-) -> tuple[Floats | None, Floats | None, Floats | None]:
-    """Its centre, loadings and spreads."""
+) -> tuple[Floats | None, Floats | None, Floats | None, Noise | None]:
+    """Its centre, loadings, spreads and noise."""
     if value is None:
-        return None, None, None
-    fields = read.record(value, "centre loadings" + " spreads" * (version > 1), "The projection")
+        return None, None, None, None
+    fields = read.record(
+        value, "centre loadings" + " spreads noise" * (version > 1), "The projection"
+    )
     centre, loadings = read.numbers(fields, "centre", 1), read.numbers(fields, "loadings", 2)
     require(
         len(centre) == loadings.shape[1] == size,
         f"The projection must have one entry for each of the {size} columns.",
     )
     if fields.get("spreads") is None:
-        return centre, loadings, None
+        return centre, loadings, None, None
     spreads = read.numbers(fields, "spreads", 1)
     require(
         len(spreads) == size
@@ -103,7 +108,14 @@ def _projection(
         and len(loadings) <= size,
         "The projection's loadings, times its spreads, must be orthonormal.",
     )
-    return centre, loadings, spreads
+    noise = read.record(fields["noise"], "variance shares share_seen", "The projection's noise")
+    shares = read.numbers(noise, "shares", 1, largest=1)
+    require(
+        len(shares) == len(loadings) and shares.min() >= LEAST_SHARE,
+        f"The noise must have a share from {LEAST_SHARE:g} to 1 for each component.",
+    )
+    variance, seen = read.number(noise, "variance", 1e-300), read.number(noise, "share_seen", 0, 1)
+    return centre, loadings, spreads, Noise(variance, shares, seen)
 
 
 def groups_fields(model: GroupModel) -> Fields:

@@ -10,10 +10,10 @@ import pandas as pd
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.preparation.checks import check_finite, check_numeric, column_labels
+from gmm_core.preparation.gaps import Gaps, Noise
 from gmm_core.preparation.recording import Recording, find_recording
 from gmm_core.preparation.reduction import (
     WIDE,
-    make_up_for_gaps,
     principal_components,
     share_a_unit,
 )
@@ -36,11 +36,13 @@ class Cells(NamedTuple):
     intervals: Floats | None  # (2, rows, fitted columns), as `Mixture` takes them
     zeros: Mask  # (rows, the columns in which zero means none)
     unusable: Mask  # (rows, columns): slips, and values off the scale, which count as missing
+    vague: Mask | None = None  # (rows, columns): the gaps of rows with vague principal components
 
     def take(self, positions: Ints | slice) -> "Cells":
         intervals = None if self.intervals is None else self.intervals[:, positions]
+        vague = None if self.vague is None else self.vague[positions]
         return Cells(
-            self.rows[positions], intervals, self.zeros[positions], self.unusable[positions]
+            self.rows[positions], intervals, self.zeros[positions], self.unusable[positions], vague
         )
 
     @property
@@ -61,6 +63,7 @@ class Features:
     centre: Floats | None = None  # with `loadings`, rows become (row − centre) @ loadings.T
     loadings: Floats | None = None
     spreads: Floats | None = None  # what the columns were divided by, to find those
+    noise: Noise | None = None
     variance_kept: float | None = None
     residuals: Floats | None = None  # the columns' standard deviations around those components
 
@@ -108,6 +111,11 @@ class Features:
         """The ratings that have two values. One alone has nothing to go together with."""
         return [j for j in self.ratings if self.recordings[j].is_yes_no and len(self.columns) > 1]
 
+    @property
+    def gaps(self) -> Gaps:
+        assert self.loadings is not None and self.spreads is not None and self.noise
+        return Gaps(self.loadings * self.spreads, self.noise)
+
     def without(self, position: int) -> "Features":
         kept = [j for j in range(len(self.columns)) if j != position]
         return Features(
@@ -134,7 +142,8 @@ class Features:
                 intervals = np.full((2, *rows.shape), np.nan) if intervals is None else intervals
                 intervals[:, :, j] = reading.intervals
         flags = np.array(zeros, dtype=bool).reshape(len(zeros), len(rows)).T
-        return Cells(self._projected(rows), intervals, flags, unusable)
+        rows, vague = (rows, None) if self.loadings is None else self._projected(rows)
+        return Cells(rows, intervals, flags, unusable, vague)
 
     def apply(self, frame: pd.DataFrame) -> Floats:
         """The rows alone. A value that is off its column's scale is refused."""
@@ -197,18 +206,18 @@ class Features:
         errors = self.loadings * [own.plain_step for own in self.recordings] / np.sqrt(12)
         return rng.standard_normal((count, len(errors))) @ np.linalg.qr(errors.T, "r")
 
-    def _projected(self, rows: Floats) -> Floats:
-        """A row with no cell stays empty."""
-        if self.loadings is None or self.centre is None:
-            return rows
+    def _projected(self, rows: Floats) -> tuple[Floats, Mask | None]:
+        """The scores, and the gaps that leave any vague. A row with no cell stays empty."""
+        assert self.loadings is not None and self.centre is not None
         missing = np.isnan(rows)
         rows -= self.centre
         projected = np.nan_to_num(rows, copy=False) @ self.loadings.T
-        # Without the spreads, as in a model file of version 1, a missing cell is its column's mean.
-        if self.spreads is not None:
-            make_up_for_gaps(projected, missing, self.loadings * self.spreads)
-        projected[missing.all(axis=1)] = np.nan
-        return projected
+        projected[empty := missing.all(axis=1)] = np.nan
+        if not self.noise:  # as in a model file of version 1: a missing cell is its column's mean
+            return projected, None
+        missing[empty] = False
+        missing[~self.gaps.predict(projected, missing)] = False
+        return projected, missing if missing.any() else None
 
 
 def choose_features(

@@ -224,7 +224,9 @@ def test_people_who_stop_early_in_a_wide_table_keep_their_groups(rng):
     rows[:150, 15:] = rows[:30, 2:] = np.nan
     labels = find_groups(rows).labels
     assert adjusted_rand_score(classes[30:], labels[30:]) > 0.95
-    assert (labels[:30] == -1).all()
+    assert (
+        labels[:30] == np.where(classes[:30] == classes[-1], labels[-1], 1 - labels[-1])
+    ).mean() > 0.75
 
 
 def test_synthetic_pixels_keep_to_the_range_of_the_real_ones(rng):

@@ -201,11 +201,13 @@ def test_a_row_with_gaps_is_projected_as_documented_after_saving(rng):
     frame = pd.DataFrame(rng.normal(size=(300, 3)) @ rng.normal(size=(3, 40))).add_prefix("x")
     frame += rng.normal(size=frame.shape)
     saved = model_json(model_of(fit_table(frame, model=ModelSpec(components=1, alone=True))))
-    centre, loadings, spreads = map(np.array, json.loads(saved)["projection"].values())
+    *arrays, noise = json.loads(saved)["projection"].values()
+    centre, loadings, spreads = map(np.array, arrays)
     frame.iloc[0, 10:] = np.nan
     lost = (loadings * spreads)[:, 10:]
     scores = loadings @ np.nan_to_num(frame.iloc[0].to_numpy() - centre)
-    expected = np.linalg.solve(np.eye(len(lost)) - 0.98 * lost @ lost.T, scores)
+    signal = np.diag(1 - np.array(noise["shares"]))
+    expected = np.linalg.solve(np.eye(len(lost)) - lost @ lost.T @ signal, scores)
     np.testing.assert_allclose(load_model(saved).features.apply(frame)[0], expected)
 
 
