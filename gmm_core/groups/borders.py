@@ -94,7 +94,7 @@ class Landscape:
         start, end = sides @ places / sides.sum(axis=1)
         places = (places - start) / (end - start)
         widths = np.vecdot(sides, (places - [[0], [1]]) ** 2) / sides.sum(axis=1)
-        return _profile_dip(places, self.responsibilities.sum(axis=1) * data.row_weights, widths)
+        return _profile_dip(places, sides.sum(axis=0), widths)
 
     def gain_over_skew(self, first: Mask, second: Mask, counted: Mask, dip: Dip) -> float:
         """Of the `counted` components, in the direction that parts two sets of them best."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.groups.borders import Border, Landscape
+from gmm_core.groups.curves import TURNING, along_curves
 from gmm_core.groups.hierarchy import Hierarchy, Merge
 from gmm_core.groups.ordinal import valley
 
@@ -23,17 +24,13 @@ _GAP = np.log(10)  # a pass this far below a peak is no seam between pieces, how
 _SEAM_DEPTH = 3.0  # standard errors; a curve has many seams, so one must be surer than a lone dip
 _END_TO_END = 2.0  # times the variance along the way to each other as across it
 _PLATEAU = np.log(2)  # a pass within this of the higher peak
-_FLAT = 0.85  # the rows' own ratio of pass to peak, from which they show no dip at all
-_TURNING = 1.15  # pieces of a curve point at each other; groups of one shape give 1
-_CORNER = np.log(5)  # the deepest that long pieces of an even curve dip where they meet
-_FULLER = 1.25  # times the model's ratio of pass to peak, which true Gaussians' rows stay nearer
 _BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other columns part them alone
 # One trait seldom leaves a valley a sixth emptier than simulated. Groups must, by this share and
 # this many standard errors; less in proportion where their own dip is deeper than `_SHALLOW`.
 _EMPTIER, _VALLEY_DEPTH, _SHALLOW = 0.25, 3.6, 0.6
 _SELDOM = 0.2  # of its neighbours' rows; a level with fewer is a gap, however it was worded
 _PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes, or all alike
-_SURE_DEPTH = 4.0  # standard errors; the sparse rows of a long tail leave shallower dips by chance
+_SURE_DEPTH = 4.0  # standard errors; sparse rows, or many columns, leave shallower dips by chance
 _HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
 _ALONE = _CONFUSED / 4  # a component that confuses fewer rows with any other is no piece of it
 _TIE = 0.1  # for the logarithm of a distance: too little to outweigh a real difference in falls
@@ -67,6 +64,7 @@ class _Merger:
         self.owners = np.arange(len(landscape.peaks))
         self.tops = landscape.peaks.copy()  # of each component's group
         self.merges: list[Merge] = []
+        self.curves = set() if is_flat else along_curves(landscape)
         # Several reasons ask for a pair's own dip, which no merge changes.
         self.dip = cache(lambda border: landscape.dip(border.first, border.second))
 
@@ -108,32 +106,19 @@ class _Merger:
         if border.confusion > _CONFUSED:
             return self.fall(border) < _BRIDGE
         lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low
-        if self.fall(border) > lower + _BRIDGE or higher > _GAP:
+        is_curve = border in self.curves  # whose density may change much from piece to piece
+        if self.fall(border) > lower + _BRIDGE or (lower if is_curve else higher) > _GAP:
             return False
         dip = self.dip(border)
-        if self.has_a_false_dip(border, lower, higher):
-            return True
-        if dip.is_real and dip.depth > _SEAM_DEPTH:
+        if dip.is_real and dip.depth > (_SURE_DEPTH if is_curve else _SEAM_DEPTH):
             return False
-        return bool(border.elongation > _END_TO_END or higher < _PLATEAU)
-
-    def has_a_false_dip(self, border: Border, lower: float, higher: float) -> bool:
-        """Gaussians laid along an even ridge dip where they meet, and the rows do so less.
-
-        `lower` and `higher` are the falls from their peaks.
-        """
-        of_rows, of_model = self.dip(border).ratio, float(np.exp(-lower))
-        if higher > _CORNER:
-            return False
-        if self.is_flat:
-            return of_rows > _FLAT > of_model
-        # Long pieces cut a curve's corners, so that even the rows seem to dip on a straight line.
-        is_curve = border.turn > _TURNING and border.confusion > _ALONE
-        return is_curve and of_rows > _FULLER * of_model
+        is_bend = border.turn > TURNING and border.confusion > _ALONE
+        is_line = np.sqrt(border.elongation * border.turn) > _END_TO_END
+        return bool(is_curve or is_bend or is_line or higher < _PLATEAU)
 
     def share_a_slope(self, border: Border) -> bool:
-        """In many columns, pieces of one skewed population are told apart by their shapes alone."""
-        if self.is_flat or self.fall(border) > _BRIDGE:
+        """Pieces of one skewed population can be told apart by their shapes alone."""
+        if self.fall(border) > _BRIDGE:
             return False
         dip = self.dip(border)
         if dip.is_real or not dip.has_shoulder:
@@ -194,8 +179,7 @@ class _Merger:
         """A long tail that runs across the columns has no scale to shorten it, and breaks up."""
         shares = self.shares
         piece, body = sorted(self._sides(border), key=lambda side: shares[side][0])
-        # A group of several components may be curved, which one direction would hide.
-        if piece.sum() > 1 or (dip := self.dip(border)).depth > _SURE_DEPTH:
+        if (dip := self.dip(border)).depth > _SURE_DEPTH:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
         counted = piece | body | (shares < shares[piece][0])

@@ -83,11 +83,18 @@ def _is_steady(rungs: Floats) -> bool:
     grows = gaps[-1] > _UNEVEN * gaps.min() and np.median(gaps) > _WIDER * gaps.min()
     if len(rungs) > _MOST_STEADY_RUNGS or not grows:
         return False
+    return are_dilutions(rungs) or bool(np.abs(np.log(_rises(rungs))).max() < np.log(_STEADY))
+
+
+def are_dilutions(rungs: Floats) -> bool:
+    """Whether they grow by exactly one factor. Between two groups, several may be empty."""
+    rises = _rises(rungs)
+    return np.allclose(rises, np.maximum(rises.round(), 1), rtol=0.01)
+
+
+def _rises(rungs: Floats) -> Floats:
     rises = np.diff(np.log(rungs[1:]))
-    rises /= np.median(rises)
-    # Between two groups, several dilutions may be empty.
-    is_exact = np.allclose(rises, np.maximum(rises.round(), 1), rtol=0.01)
-    return bool(is_exact or np.abs(np.log(rises)).max() < np.log(_STEADY))
+    return np.asarray(rises / np.median(rises))
 
 
 def _is_uneven_list(rungs: Floats) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
-from gmm_core.preparation.ladders import MOST_LEVELS
+from gmm_core.preparation.ladders import MOST_LEVELS, are_dilutions
 from gmm_core.preparation.outliers import NARROW_BULK, TAIL_SHARE, outlying_values
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
 from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
@@ -48,7 +48,9 @@ class Recording:
     def is_rating(self) -> bool:
         """Whether its values are a few steps, which need not stand for true differences."""
         if ladder := self.resolution.ladder:
-            return len(ladder.rungs) <= (_SHORT_SCALE if ladder.is_steady else MOST_LEVELS)
+            return len(ladder.rungs) <= (
+                _SHORT_SCALE if are_dilutions(ladder.rungs) else MOST_LEVELS
+            )
         return bool(self.span[1] - self.span[0] < MOST_LEVELS * self.resolution.steps.min())
 
     @property

@@ -140,6 +140,26 @@ def test_a_curve_through_many_columns_is_seldom_cut_up_and_groups_in_a_row_stay_
     )
 
 
+def test_noisy_moons_of_few_rows_are_two_groups():
+    tables = (make_moons(450, noise=0.09, random_state=seed) for seed in range(6))
+    assert np.mean([agreement(find_groups(rows), truth) for rows, truth in tables]) > 0.9
+
+
+def test_columns_that_level_off_along_one_trait_make_no_groups_but_its_stages_do(rng):
+    def responses(trait):
+        return np.tanh(1.2 * trait + rng.normal(size=10)) + rng.normal(0, 0.15, (len(trait), 10))
+
+    counts = [find_groups(responses(rng.normal(size=(1500, 1)))).n_groups for _ in range(5)]
+    assert sum(counts) <= 6
+    stages = rng.integers(5, size=1000)
+    assert agreement(find_groups(responses(0.45 * (stages[:, None] - 2))), stages) > 0.9
+
+
+def test_the_uneven_steps_of_a_price_list_make_no_groups(rng):
+    prices = rng.choice([2.5, 3, 4.5, 6, 7.5, 9.99, 12, 15], 1500)
+    assert find_groups(np.c_[prices, rng.normal(size=(1500, 2))]).n_groups == 1
+
+
 def test_scattered_rows_are_background_and_no_group(rng):
     rows, _ = blobs(rng, (300, 300), 2, 12)
     groups = find_groups(np.r_[rows, rng.uniform(-25, 35, (90, 2))])

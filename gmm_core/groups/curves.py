@@ -1,0 +1,45 @@
+"""Components that are strung along one curve, as where columns follow a trait but not in line.
+
+In many columns they share one shape, and their seams settle in chance gaps, so each pair looks like
+two groups. But a piece's own rows stretch along the curve, as the rows of others do not.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from gmm_core.arrays import Floats, Ints
+from gmm_core.groups.borders import Border, Landscape
+
+TURNING = 1.3  # times the variance that others have in that direction; groups of one shape give 1
+
+_TOUCHING = 0.008  # of the rows are confused, even where a sparse curve has a chance gap
+_FEWEST_LINKS = 2  # any one pair of groups may point at each other by chance
+
+
+def along_curves(landscape: Landscape) -> set[Border]:
+    """The links of each chain of touching components that, on average, stretch along it."""
+    links = [border for border in landscape.borders if border.confusion > _TOUCHING]
+    if len(links) < _FEWEST_LINKS:
+        return set()
+    pairs, count = np.array([link[:2] for link in links]), len(landscape.peaks)
+    graph = coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
+    chains = connected_components(graph, directed=False)[1][pairs[:, 0]]
+    sizes, sums = np.bincount(chains), np.bincount(chains, _log_stretches(landscape, pairs))
+    is_curve = (sizes >= _FEWEST_LINKS) & (sums > sizes * np.log(TURNING))
+    return {link for link, chain in zip(links, chains, strict=True) if is_curve[chain]}
+
+
+def _log_stretches(landscape: Landscape, pairs: Ints) -> Floats:
+    """Of each pair's rows towards each other, against the other components' rows that way."""
+    data, (_, means, covariances) = landscape.found.prior.data, landscape.found.model
+    gaps = np.diff(means[0, pairs], axis=1).mT
+    places = np.linalg.solve(covariances[0, pairs].sum(axis=1), gaps)[..., 0] @ data.columns
+    shares = landscape.responsibilities * data.row_weights[:, None]
+    sizes = shares.sum(axis=0) + 1e-9
+    variances = (places**2 @ shares - (places @ shares) ** 2 / sizes) / np.maximum(sizes - 1, 1)
+    # A broad component is broad every way.
+    logs = np.log(variances.clip(1e-12)) - np.linalg.slogdet(covariances[0])[1] / data.n_columns
+    others = sizes * (pairs[..., None] != np.arange(len(sizes))).all(axis=1)
+    own = np.take_along_axis(logs, pairs, axis=1).mean(axis=1)
+    return np.asarray(own - np.average(logs, axis=1, weights=others))
