@@ -182,8 +182,8 @@ class _Merger:
         if (dip := self.dip(border)).depth > _SURE_DEPTH:
             return False
         # Lighter groups count too, since they may be the rest of the tail.
-        counted = piece | body | (shares < shares[piece][0])
-        return self.landscape.gain_over_skew(piece, body, counted, dip) < 0
+        wholes = (piece | body, piece | body | (shares < shares[piece][0]))
+        return any(self.landscape.gain_over_skew(piece, body, whole, dip) < 0 for whole in wholes)
 
     def join(self, border: Border) -> None:
         self.merges.append(Merge(border.first, border.second))

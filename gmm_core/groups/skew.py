@@ -16,6 +16,7 @@ _BEYOND = np.array([0, 1, 3])  # standard deviations outside the rows, where asi
 _MARGINS = np.geomspace(0.1, 25, 7)[:, None]  # from the rows to a logit's bounds
 _ONE_PEAK = 2.0  # a Gaussian with more variance than this, in logits, has two peaks
 _TIGHT_BOUNDS = 3.0  # in log-likelihood: bounds that hug the outermost rows flatter a fit
+_STRAY = 0.5  # rows at each end: other groups' rows have slight shares, but would move the bounds
 _STEPS = 5
 _PRIOR_ROWS = 2  # of unit variance, so that no component narrows onto a bin
 _SKEWED_PARAMETERS = 4
@@ -28,7 +29,8 @@ def gain_over_skew(places: Floats, shares: Floats, may_be_flat: bool) -> float:
     """
     bins, which = np.unique(np.round(places * _BINS), return_inverse=True)
     places, shares = bins / _BINS, np.array([np.bincount(which, own) for own in shares])
-    held = shares.sum(axis=0) > 1e-3
+    counts = shares.sum(axis=0)
+    held = np.minimum(counts.cumsum(), counts[::-1].cumsum()[::-1]) > min(_STRAY, counts.max() / 2)
     places, shares = places[held], shares[:, held]
     scales = (_as_skewed, _as_bounded) if may_be_flat else (_as_skewed,)
     gain = _as_mixture(places, shares) - max(fit(places, shares.sum(axis=0)) for fit in scales)

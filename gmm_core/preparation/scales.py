@@ -138,6 +138,9 @@ def find_scale(
     scores[1:] += _CONVINCING
     # A bend that merely suits where the peaks happen to lie leaves one Gaussian no better off.
     scores[scores[:, 0] > scores[0, 0]] = np.inf
+    # A root blunts the edge of an even column at zero, but only by skewing it.
+    skews = np.abs(_skewness(points[:, usable]))
+    scores[np.array([scale.kind in ("root", "log") for scale in scales]) & (skews > skews[0])] = np.inf
     best = scales[int(scores.min(axis=1).argmin())]
     return best if capped or floored else scale_of_kind(best.kind, ordered, step)
 
@@ -197,6 +200,11 @@ def _keep_together(ordered: Floats) -> bool:
         return False
     ranks = np.searchsorted(positive, np.quantile(sizes, _TAILS[::2]))
     return bool(np.ptp(ranks) < _TOGETHER * len(positive))
+
+
+def _skewness(points: Floats) -> Floats:
+    centred = points - points.mean(axis=1, keepdims=True)
+    return np.asarray(((centred / centred.std(axis=1, keepdims=True)) ** 3).mean(axis=1))
 
 
 def _bic(points: Floats, rows: float) -> Floats:
