@@ -32,6 +32,7 @@ _SELDOM = 0.2  # of its neighbours' rows; a level with fewer is a gap, however i
 _PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes, or all alike
 _SURE_DEPTH = 4.0  # standard errors; sparse rows, or many columns, leave shallower dips by chance
 _HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
+_LAST_SHELL = 0.1  # of the other shells' rows; a diffuse group beside a tight one has more
 _ALONE = _CONFUSED / 4  # a component that confuses fewer rows with any other is no piece of it
 _TIE = 0.1  # for the logarithm of a distance: too little to outweigh a real difference in falls
 _DECISIVE = 8.0  # in log-likelihood: two Gaussians gain less on a small, even spread of rows
@@ -181,6 +182,10 @@ class _Merger:
         piece, body = sorted(self._sides(border), key=lambda side: shares[side][0])
         if (dip := self.dip(border)).depth > _SURE_DEPTH:
             return False
+        # Ever broader shells end in a light one, which has no peak of its own.
+        is_last = body.sum() > 1 and shares[piece][0] < _LAST_SHELL * shares[body][0]
+        if is_last and not dip.is_real and self.fall(border) < _PLATEAU / 2:
+            return True
         # Lighter groups count too, since they may be the rest of the tail.
         wholes = (piece | body, piece | body | (shares < shares[piece][0]))
         return any(self.landscape.gain_over_skew(piece, body, whole, dip) < 0 for whole in wholes)

@@ -140,7 +140,9 @@ def find_scale(
     scores[scores[:, 0] > scores[0, 0]] = np.inf
     # A root blunts the edge of an even column at zero, but only by skewing it.
     skews = np.abs(_skewness(points[:, usable]))
-    scores[np.array([scale.kind in ("root", "log") for scale in scales]) & (skews > skews[0])] = np.inf
+    scores[np.array([scale.kind in ("root", "log") for scale in scales]) & (skews > skews[0])] = (
+        np.inf
+    )
     best = scales[int(scores.min(axis=1).argmin())]
     return best if capped or floored else scale_of_kind(best.kind, ordered, step)
 

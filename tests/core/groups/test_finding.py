@@ -155,6 +155,25 @@ def test_columns_that_level_off_along_one_trait_make_no_groups_but_its_stages_do
     assert agreement(find_groups(responses(0.45 * (stages[:, None] - 2))), stages) > 0.9
 
 
+def test_the_far_end_of_a_skewed_heavy_tail_is_no_group_but_a_diffuse_fifth_is(rng):
+    for _ in range(6):
+        weights = rng.chisquare(5, (1500, 1)) / 5
+        rows = rng.normal(size=(1500, 9)) / np.sqrt(weights) + 0.5 / weights
+        assert find_groups(rows).n_groups == 1
+    ill = rng.random((2000, 1)) < 0.2
+    rows = rng.normal(size=(2000, 5)) * (1 + ill) + 2.2 * ill
+    assert agreement(find_groups(rows), ill[:, 0]) > 0.85
+
+
+def test_evenly_filled_squares_are_one_group_each(rng):
+    truth = rng.integers(4, size=1200)
+    for _ in range(4):
+        rows = rng.random((1200, 2)) + 1.4 * np.c_[truth % 2, truth // 2]
+        groups = find_groups(rows)
+        assert agreement(groups, truth) > 0.9
+        assert [scale.kind for scale in groups.model.features.scales] == ["none", "none"]
+
+
 def test_the_uneven_steps_of_a_price_list_make_no_groups(rng):
     prices = rng.choice([2.5, 3, 4.5, 6, 7.5, 9.99, 12, 15], 1500)
     assert find_groups(np.c_[prices, rng.normal(size=(1500, 2))]).n_groups == 1
