@@ -105,7 +105,9 @@ class Landscape:
         direction = np.linalg.solve(spreads.sum(axis=0), (sides[1] - sides[0]) @ means[0])
         width = np.sqrt((direction @ spreads @ direction).min()) + 1e-300
         shares = self.responsibilities[:, counted].T * data.row_weights
-        return gain_over_skew(direction @ data.columns / width, shares, not dip.is_real)
+        # Groups of other shapes can look flat from one direction, in spite of their dip.
+        may_be_flat = not dip.is_real or np.count_nonzero(first | second) == 2
+        return gain_over_skew(direction @ data.columns / width, shares, may_be_flat)
 
     def _dip(self, pair: list[int], first: Ints, second: Ints, between: Ints) -> Dip:
         """Of two sets of components' rows, in the direction that parts this pair best.

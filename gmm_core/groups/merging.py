@@ -186,8 +186,8 @@ class _Merger:
         is_last = body.sum() > 1 and shares[piece][0] < _LAST_SHELL * shares[body][0]
         if is_last and not dip.is_real and self.fall(border) < _PLATEAU / 2:
             return True
-        # Lighter groups count too, since they may be the rest of the tail.
-        wholes = (piece | body, piece | body | (shares < shares[piece][0]))
+        # The other groups may be the rest of the same population.
+        wholes = np.unique([piece | body, np.ones_like(piece)], axis=0)
         return any(self.landscape.gain_over_skew(piece, body, whole, dip) < 0 for whole in wholes)
 
     def join(self, border: Border) -> None:

@@ -165,13 +165,18 @@ def test_the_far_end_of_a_skewed_heavy_tail_is_no_group_but_a_diffuse_fifth_is(r
     assert agreement(find_groups(rows), ill[:, 0]) > 0.85
 
 
-def test_evenly_filled_squares_are_one_group_each(rng):
+def test_evenly_filled_squares_keep_their_scale_and_are_seldom_cut_up(rng):
     truth = rng.integers(4, size=1200)
-    for _ in range(4):
-        rows = rng.random((1200, 2)) + 1.4 * np.c_[truth % 2, truth // 2]
-        groups = find_groups(rows)
-        assert agreement(groups, truth) > 0.9
-        assert [scale.kind for scale in groups.model.features.scales] == ["none", "none"]
+    corners = 1.4 * np.c_[truth % 2, truth // 2]
+    found = [find_groups(rng.random((1200, 2)) + corners) for _ in range(6)]
+    assert np.mean([agreement(groups, truth) for groups in found]) > 0.95
+    assert {scale.kind for groups in found for scale in groups.model.features.scales} == {"none"}
+
+
+def test_a_hundred_even_rows_are_seldom_cut_up_and_two_bells_of_as_many_seldom_joined(rng):
+    evens = [find_groups(20 + 7 * rng.random(100)).n_groups for _ in range(30)]
+    bells = [find_groups(rng.normal(4.0 * (np.arange(100) % 2))).n_groups for _ in range(30)]
+    assert evens.count(1) >= 25 and bells.count(2) >= 25
 
 
 def test_the_uneven_steps_of_a_price_list_make_no_groups(rng):
