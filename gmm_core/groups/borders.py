@@ -106,7 +106,7 @@ class Landscape:
         width = np.sqrt((direction @ spreads @ direction).min()) + 1e-300
         shares = self.responsibilities[:, counted].T * data.row_weights
         # Groups of other shapes can look flat from one direction, in spite of their dip.
-        may_be_flat = not dip.is_real or np.count_nonzero(first | second) == 2
+        may_be_flat = not dip.is_real or np.count_nonzero(counted) == 2
         return gain_over_skew(direction @ data.columns / width, shares, may_be_flat)
 
     def _dip(self, pair: list[int], first: Ints, second: Ints, between: Ints) -> Dip:

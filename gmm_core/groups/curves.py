@@ -8,26 +8,41 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.borders import Border, Landscape
 
 TURNING = 1.3  # times the variance that others have in that direction; groups of one shape give 1
 
 _TOUCHING = 0.008  # of the rows are confused, even where a sparse curve has a chance gap
-_FEWEST_LINKS = 2  # any one pair of groups may point at each other by chance
+# Times a link's squared length, from end to end. Classes of counts or answers stretch too, each its
+# own way, but they lie about equally far from one another.
+_LONG = 2.5
 
 
 def along_curves(landscape: Landscape) -> set[Border]:
     """The links of each chain of touching components that, on average, stretch along it."""
     links = [border for border in landscape.borders if border.confusion > _TOUCHING]
-    if len(links) < _FEWEST_LINKS:
+    if len(links) < 2:
         return set()
     pairs, count = np.array([link[:2] for link in links]), len(landscape.peaks)
     graph = coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
     chains = connected_components(graph, directed=False)[1][pairs[:, 0]]
-    sizes, sums = np.bincount(chains), np.bincount(chains, _log_stretches(landscape, pairs))
-    is_curve = (sizes >= _FEWEST_LINKS) & (sums > sizes * np.log(TURNING))
-    return {link for link, chain in zip(links, chains, strict=True) if is_curve[chain]}
+    stretches, apart = _log_stretches(landscape, pairs), _distances(landscape)
+
+    def is_curve(own: Mask) -> bool:
+        members = np.unique(pairs[own])
+        is_long = apart[np.ix_(members, members)].max() > _LONG * np.median(apart[*pairs[own].T])
+        return bool(is_long and stretches[own].mean() > np.log(TURNING))
+
+    curves = [chain for chain in np.unique(chains) if is_curve(chains == chain)]
+    return {link for link, chain in zip(links, chains, strict=True) if chain in curves}
+
+
+def _distances(landscape: Landscape) -> Floats:
+    """Between the means, squared, against the average covariance."""
+    model = landscape.found.model
+    gaps = model.means[0, :, None] - model.means[0]
+    return np.asarray(np.vecdot(gaps @ np.linalg.inv(model.pooled()[0]), gaps))
 
 
 def _log_stretches(landscape: Landscape, pairs: Ints) -> Floats:

@@ -12,7 +12,7 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.groups.borders import Dip, Landscape
 from gmm_core.groups.model import GroupModel, Placement
-from gmm_core.groups.synthetic import as_recorded
+from gmm_core.groups.synthetic import Recorder
 from gmm_core.preparation.checks import as_numbers
 from gmm_core.tables.features import Cells
 from gmm_core.tables.table import Table
@@ -131,9 +131,8 @@ class Groups:
     def sample(self, n: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Ints]:
         """Rows as the table would have recorded them, and their groups."""
         model, (rows, zeros, labels) = self.model, self.model.draw(n, rng)
-        return as_recorded(
-            rows, zeros, model.for_drawing, model.features, self.cells.rows, self.weights, rng
-        ), labels
+        recorder = Recorder(model.for_drawing, model.features, self.cells.rows, self.weights)
+        return recorder.table(rows, zeros, rng), labels
 
     def unusual(self, rows: Rows, rate: float = 0.01) -> Mask:
         """Flags the rows that are unlike any fitted, and so about this share of ordinary ones."""

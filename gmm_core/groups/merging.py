@@ -29,6 +29,8 @@ _BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other colu
 # this many standard errors; less in proportion where their own dip is deeper than `_SHALLOW`.
 _EMPTIER, _VALLEY_DEPTH, _SHALLOW = 0.25, 3.6, 0.6
 _SELDOM = 0.2  # of its neighbours' rows; a level with fewer is a gap, however it was worded
+_ALIKE = 0.5  # as a squared distance: groups whose means are one standard deviation apart have it
+_MOSTLY = 0.7  # of a value's rows are drawn back onto it
 _PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes, or all alike
 _SURE_DEPTH = 4.0  # standard errors; sparse rows, or many columns, leave shallower dips by chance
 _HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
@@ -145,19 +147,34 @@ class _Merger:
         weights, means, covariances = (part[0] for part in self.landscape.found.model)
         sides = self._sides(border) * weights / self.shares[list(border[:2]), None]
         gap, spread = (sides[1] - sides[0]) @ means, np.tensordot(sides.sum(axis=0), covariances, 1)
-        others = np.delete(np.arange(len(gap)), self.ratings)
-        own = gap[others] @ np.linalg.solve(spread[np.ix_(others, others)], gap[others])
-        if len(gap) == 1 or own >= _BORNE_OUT * gap @ np.linalg.solve(spread, gap):
+
+        def distance(without: list[int]) -> float:
+            others = np.delete(np.arange(len(gap)), without)
+            return float(gap[others] @ np.linalg.solve(spread[np.ix_(others, others)], gap[others]))
+
+        if len(gap) == 1 or distance(self.ratings) >= _BORNE_OUT * distance([]):
             return self.is_a_tail(border) and not self.is_nested(border)
+        if any(distance([j]) < _ALIKE and self.is_one_level(border, j) for j in self.ratings):
+            return True
         return self.shares[list(border[:2])].min() < _PATTERN or self.scales_make_the_dip(border)
+
+    def is_one_level(self, border: Border, rating: int) -> bool:
+        """Whether either side is a single value, as the top step of a list of discounts is."""
+        levels = np.unique(self.levels[rating], return_inverse=True)[1]
+        counts = np.array([np.bincount(levels, side) for side in self._rows(border)])
+        return bool((counts.max(axis=1) > _MOSTLY * counts.sum(axis=1)).any())
+
+    def _rows(self, border: Border) -> Floats:
+        """Each row's weight in each of its two groups."""
+        weights = self.landscape.responsibilities.T * self.landscape.found.prior.data.row_weights
+        return np.asarray(self._sides(border) @ weights)
 
     def scales_make_the_dip(self, border: Border) -> bool:
         """They make dips of their own: at a seldom-chosen level, and between their ends."""
         dip = self.landscape.dip(border.first, border.second, self.owners)
         if dip.ratio < _SELDOM:
             return False
-        weights = self.landscape.responsibilities.T * self.landscape.found.prior.data.row_weights
-        found = valley(self.levels, self.ratings, self._sides(border) @ weights, self.rng)
+        found = valley(self.levels, self.ratings, self._rows(border), self.rng)
         own = dip.ratio
         if len(self.landscape.found.prior.yes_no) == len(self.ratings):
             # Spreading blurs a dip between answers, but not how seldom their rows are confused.

@@ -19,10 +19,10 @@ def share_below(mixture: Mixture, column: int, places: Floats) -> Floats:
     return ndtr(gaps) @ mixture.weights
 
 
-def quantiles(mixture: Mixture, scale: Scale, chances: Sequence[float]) -> Floats:
-    """For one column. A scale keeps the order of values, so it carries quantiles with it."""
+def quantiles(mixture: Mixture, chances: Sequence[float]) -> Floats:
+    """For one column, on its scale, which keeps the order of values and so carries them back."""
     grid = covering_grid(mixture, 401)
-    return scale.back(np.interp(chances, share_below(mixture, 0, grid), grid))
+    return np.interp(chances, share_below(mixture, 0, grid), grid)
 
 
 def impute_in_own_units(

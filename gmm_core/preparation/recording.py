@@ -99,10 +99,7 @@ class Recording:
 
     def write(self, fitted: Floats) -> Floats:
         """What would have been recorded for these true values on the scale."""
-        return self.clipped(self.resolution.rounded(self.scale.back(fitted), self.origin))
-
-    def clipped(self, values: Floats) -> Floats:
-        """To what can be recorded: no count is negative, and no value is past a limit."""
+        values = self.resolution.rounded(self.scale.back(fitted), self.origin)
         return values.clip(*self.span).clip(*self.limits)
 
     def _piled(self, values: Floats) -> Floats | None:

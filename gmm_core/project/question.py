@@ -10,7 +10,7 @@ import pandas as pd
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
 from gmm_core.groups.model import GroupModel, Placement
-from gmm_core.groups.synthetic import as_recorded
+from gmm_core.groups.synthetic import Recorder
 from gmm_core.groups.yes_no import log_chances
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import draw_components
@@ -61,13 +61,16 @@ class Question:
         return self._conditional.marginal([self._free.index(j) for j in columns])
 
     def median(self, column: int) -> float:
-        scale = self.dataset.features.scales[column]
-        return float(self._possible(column, quantiles(self.predictive(column), scale, [0.5]))[0])
+        place = quantiles(self.predictive(column), [0.5])
+        return float(self._recorder(self.mixture).quantiles(column, place)[0])
 
     def intervals(self, column: int, mass: float) -> Floats:
         """The highest-density region in the data's units, shape (intervals, 2)."""
         ends = np.array(highest_density_intervals(self.predictive(column), mass))
-        return self._possible(column, self.dataset.features.scales[column].back(ends))
+        ends = self._recorder(self.mixture).quantiles(column, ends.ravel())
+        # Intervals that end on the same recorded value are one.
+        is_apart = np.r_[True, np.repeat(ends[2::2] > ends[1:-1:2], 2), True]
+        return ends[is_apart].reshape(-1, 2)
 
     def zero_chance(self, column: int) -> float:
         chances = self._placement.probabilities[0] @ self.groups.zero_chances
@@ -80,17 +83,22 @@ class Question:
         return float(np.clip(chance, 0, 1))
 
     def draw(self, count: int, seed: int) -> tuple[Floats, Ints]:
-        """Whole rows on the columns' scales, which hold the given values, and their components."""
+        """Whole rows on the columns' scales, which hold the given values, and their components.
+
+        Only the groups' model has chances for yes-or-no columns, so it draws tables with any.
+        """
         rows = np.empty((count, self.mixture.n_columns))
         rows[:, list(self.given)] = list(self.given.values())
-        rows[:, self._free], components = self._conditional.sample(
-            count, np.random.default_rng(seed)
-        )
+        mixture = self._conditional
+        if self.dataset.features.yes_no:
+            weights = self._placement.probabilities[0]
+            mixture = replace(self.groups.for_drawing.condition(self.given), weights=weights)
+        rows[:, self._free], components = mixture.sample(count, np.random.default_rng(seed))
         return rows, components
 
     def recorded(self, rows: Floats, components: Ints, seed: int) -> pd.DataFrame:
         """Drawn rows as the table would hold them: rounded, within limits, and with its zeros."""
-        dataset, features, zeros = self.dataset, self.dataset.features, None
+        features, zeros = self.dataset.features, None
         rng = np.random.default_rng([seed, 1])
         if columns := features.zero_columns:
             # One component for each row, or zeros that go together would fall independently.
@@ -99,18 +107,19 @@ class Question:
                 draw_components(mixture.responsibilities(rows).T, rng)
             ]
             zeros = rng.random((len(rows), len(columns))) < chances
-        table = as_recorded(rows, zeros, self.mixture, features, dataset.rows, dataset.weights, rng)
+        source, name, numbers = self.mixture, "component", components
+        if features.yes_no:
+            source, name = self.groups.for_drawing, "group"
+            numbers = self.groups.membership[components]
+        table = self._recorder(source).table(rows, zeros, rng)
         if features.loadings is None:
             for j, value in self.known.items():
                 table[features.columns[j]] = value
-        table[unique_names([*table.columns, "component"])[0][-1]] = components + 1
+        table[unique_names([*table.columns, name])[0][-1]] = numbers + 1
         return table
 
-    def _possible(self, column: int, values: Floats) -> Floats:
-        features = self.dataset.features
-        if features.loadings is not None:
-            return values
-        return features.recordings[column].clipped(values)
+    def _recorder(self, mixture: Mixture) -> Recorder:
+        return Recorder(mixture, self.dataset.features, self.dataset.rows, self.dataset.weights)
 
     @property
     def _zeros(self) -> list[int]:

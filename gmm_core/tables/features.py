@@ -24,6 +24,8 @@ from gmm_core.tables.table import Table
 
 LOG_OF_COUNT = Scale("log", 1.0)
 
+_FEW_ZEROS = 0.1
+_VOTERS = 15  # columns, which choose the scale of all that share a unit
 _ROWS_FOR_ROUNDING = 2_000
 _FORMULAS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})", "root": "√({})"}
 _FORMULAS |= {"signed": "asinh({})", "share": "logit({})"}
@@ -276,11 +278,21 @@ def find_features(
 
 
 def _recordings_in_one_unit(values: Floats) -> list[Recording]:
-    """As they are, with their common range, and with the rounding that a few rows show."""
+    """On one scale, with their common range, and with the rounding that a few rows show."""
     some = some_rows(values, _ROWS_FOR_ROUNDING)
     span = (np.nanmin(values), np.nanmax(values))
-    found = (find_recording(own, None, "none", set_aside=False, find_piles=False) for own in some.T)
-    return [replace(recording, span=span) for recording in found]
+
+    def of(column: Floats, kind: ScaleKind | None) -> Recording:
+        return find_recording(column, None, kind, set_aside=False, find_piles=False)
+
+    scale, voters = Scale(), some.T[:: len(some.T) // _VOTERS + 1]
+    # Pixels are skewed by their many zeros, which a logarithm would only set further apart.
+    if span[0] >= 0 and np.mean(some == 0) < _FEW_ZEROS:
+        kinds = [of(column, None).scale.kind for column in voters]
+        if kinds.count("log") + kinds.count("root") > len(kinds) / 2:
+            shift = float(values[values > 0].min()) if span[0] == 0 else 0.0
+            scale = Scale("log" if kinds.count("log") >= kinds.count("root") else "root", shift)
+    return [replace(of(column, "none"), scale=scale, span=span) for column in some.T]
 
 
 def _numbers(frame: pd.DataFrame, columns: Sequence[str]) -> Floats:

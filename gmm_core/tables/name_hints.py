@@ -9,9 +9,12 @@ ID_NAME = re.compile(
     r"|student|ticket|phone|tag|ring|line|item|specimen) ?(number|num|no|nr)"
     r"|(school|child|town|dist|district|firm|fam|family|pers|person|hh|household|student|subj|subject"
     r"|patient|user|cust|customer|store|prod|product|state|county|country|case|site|geo)(id|fips?)"
-    r"|.+ (nr|nro)|\w*nummer|\w*(编号|序号|番号|номер)"
+    r"|mrn|ssn|.+ (nr|nro)|\w*nummer|\w*(编号|序号|番号|номер)"
 )
-NUMBER_NAME = re.compile(r".+ (number|num|no|#)|(no|n|nº|num|numero|número|numéro) .+")
+NUMBER_NAME = re.compile(
+    r".+ (number|num|no|#)|(no|n|nº|num|numero|número|numéro) .+|invoice|order|receipt|booking"
+    r"|ticket|account|customer|client|member|employee|patient|record|serial|ref|reference"
+)
 SURVEY_TOOL_NAME = re.compile(
     r"(response|respondent|collector|recipient) ?id|(start|end|recorded|submit) ?date|ip ?address"
     r"|status|progress|finished|duration( in seconds)?|location ?(latitude|longitude|accuracy)"
@@ -40,7 +43,7 @@ CALENDAR_PARTS = (
     (re.compile(r"week"), 53),
     (re.compile(r"quarter"), 4),
 )
-QUANTITY_NAME = re.compile(r"\b(counts?|number|num|n|score|rating|total|age)\b")
+QUANTITY_NAME = re.compile(r"\b(counts?|number|num|n|score|rating|total|age|qty|quantity)\b")
 FREE_TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
 TIME_NAME = re.compile(
     r"(.* )?(t|time|zeit|temps|tiempo|period|step|trial|run|frame)( .*)?|hour|minute|second"

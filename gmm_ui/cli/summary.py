@@ -1,5 +1,8 @@
 """A fit as text. The same file and options always give the same summary."""
 
+from collections.abc import Iterator, Sequence
+
+from gmm_core.notes import Note, NoteKind
 from gmm_core.project.result import FitResult
 from gmm_core.selection.candidates import ranked
 from gmm_core.wording import counted
@@ -8,6 +11,7 @@ from gmm_ui.cli.terminal import one_line
 from gmm_ui.export import prose
 from gmm_ui.export.group_sections import group_sections
 
+_MOST_ALIKE = 5
 _RIVALS = 3
 
 
@@ -33,8 +37,16 @@ def fit_summary(result: FitResult) -> str:
     lines.append(prose.parameter_key(result))
     notes = [*result.cautions, *dataset.notes, *dataset.source.table.notes]
     if notes:
-        lines += ["", "Notes:", *(f"- {one_line(note)}" for note in notes)]
+        lines += ["", "Notes:", *(f"- {one_line(note)}" for note in _abridged(notes))]
     return "\n".join(lines)
+
+
+def _abridged(notes: Sequence[Note]) -> Iterator[str]:
+    """A wide table can have the same note for every column."""
+    gaps = [note for note in notes if note.kind is NoteKind.MISSING][_MOST_ALIKE:]
+    yield from (note for note in notes if note not in gaps)
+    if gaps:
+        yield f"Words counted as missing in {counted(len(gaps), 'more column')} too."
 
 
 def _rivals(result: FitResult) -> list[str]:

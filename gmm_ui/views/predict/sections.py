@@ -12,6 +12,7 @@ from gmm_core.prediction.predictive import tail_probability
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
+from gmm_core.tables.roles import are_whole
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.group_prose import limit_sign, value_text
@@ -42,6 +43,11 @@ def ask(result: FitResult) -> Question:
         placeholder="None",
         **wiring,
     )
+    if features.loadings is not None:
+        st.caption(
+            "This fit uses principal components. To give or predict a column itself, fit without "
+            "them on the Data page. “Score a file” takes rows in the table's own columns."
+        )
     with st.container(horizontal=True):
         known = {j: _value(dataset, j) for j in columns}
     return Question(dataset, result.fit.mixture, result.groups.model, known)
@@ -79,11 +85,13 @@ def one_column(question: Question) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         target = _pick(question, "Predict", "view.target", label_visibility="collapsed")
         controls.say(_prediction(question, target))
-    marks = _marks(question, target)
-    if question.given:
-        figure = pictures.slice_figure(question, target, marks)
+    if target in dataset.features.yes_no:
+        yes = question.yes_chance(target)
+        figure = pictures.group_bars(_answers(dataset, target), np.array([1 - yes, yes]))
+    elif question.given:
+        figure = pictures.slice_figure(question, target, _marks(question, target))
     else:
-        traces = pictures.marked_predictive(question.predictive(target), marks)
+        traces = pictures.marked_predictive(question.predictive(target), _marks(question, target))
         figure = columns_figure([dataset.names[target]], [traces])
     controls.chart(figure, "predictive")
 
@@ -92,12 +100,13 @@ def every_column(question: Question) -> None:
     if _nothing_left(question):
         return
     columns = question.others[:_MOST_PANELS]
-    traces = [
-        pictures.predictive_traces(question.predictive(j), legend=j == columns[0]) for j in columns
-    ]
-    controls.chart(
-        columns_figure([question.dataset.names[j] for j in columns], traces), "predictives"
-    )
+    if drawn := [j for j in columns if j not in question.dataset.features.yes_no]:
+        traces = [
+            pictures.predictive_traces(question.predictive(j), legend=j == drawn[0]) for j in drawn
+        ]
+        controls.chart(
+            columns_figure([question.dataset.names[j] for j in drawn], traces), "predictives"
+        )
     regions = [_prediction(question, j) for j in columns]
     names = [question.dataset.features.own_name(j) for j in columns]
     st.dataframe({"column": names, "prediction": regions}, hide_index=True)
@@ -214,23 +223,28 @@ def _marks(question: Question, column: int) -> list[tuple[float, str]]:
     values, spread = np.r_[median, intervals.ravel()], 3 * np.diff(intervals).min()
     places = question.dataset.features.scales[column].forward(values).tolist()
     dataset, name = question.dataset, question.dataset.features.own_name(column)
-    texts = (limit_sign(dataset, name, value) + digits(value, spread or None) for value in values)
+    # With a spread of 100, whole numbers get no decimals.
+    spread = 100 if are_whole(values) else spread or None
+    texts = (limit_sign(dataset, name, value) + digits(value, spread) for value in values)
     return list(zip(places, texts, strict=True))
 
 
+def _answers(dataset: Dataset, column: int) -> list[str]:
+    """A yes-or-no column's two values, as they were typed."""
+    name, ends = dataset.features.columns[column], dataset.features.recordings[column].span
+    return [value_text(dataset, name, end) for end in ends]
+
+
 def _prediction(question: Question, column: int) -> str:
-    features = question.dataset.features
-    if column in features.yes_no:
-        yes = value_text(
-            question.dataset, features.columns[column], features.recordings[column].span[1]
-        )
+    if column in question.dataset.features.yes_no:
+        yes = _answers(question.dataset, column)[1]
         return f"It is {yes} with probability {percent(question.yes_chance(column))}."
     (middle, median), *ends = _marks(question, column)
     pairs = list(zip(ends[::2], ends[1::2], strict=False))
-    spans = ", or between ".join(f"{low[1]} and {high[1]}" for low, high in pairs)
-    sentence = (
-        f"About {median} (the median). {pictures.MASS:.0%} of the probability lies between {spans}."
+    spans = ", or ".join(
+        f"at {low}" if low == high else f"between {low} and {high}" for (_, low), (_, high) in pairs
     )
+    sentence = f"About {median} (the median). {pictures.MASS:.0%} of the probability lies {spans}."
     if not any(low[0] <= middle <= high[0] for low, high in pairs):
         sentence += " The median falls in the valley between the peaks, so it is a poor guess."
     if zero := question.zero_chance(column):

@@ -453,3 +453,46 @@ def test_counts_that_were_logged_already_are_one_population(rng):
 def test_a_flag_and_its_opposite_do_not_part_a_wide_table(rng):
     flag, rows = rng.random(600) < 0.4, rng.normal(size=(600, 40)) * rng.lognormal(0, 2, 40)
     assert find_groups(np.c_[rows, flag, ~flag]).n_groups == 1
+
+
+def test_the_top_step_of_a_list_of_discounts_is_a_group_only_if_its_rows_differ_too(rng):
+    discounts, rows = (
+        rng.choice([0, 5, 10, 20], 3000, p=[0.55, 0.2, 0.15, 0.1]),
+        rng.normal(size=(3000, 3)),
+    )
+    assert find_groups(np.c_[discounts, rows]).n_groups == 1
+    assert find_groups(np.c_[discounts, rows + 2 * (discounts == 20)[:, None]]).n_groups == 2
+
+
+def test_skewed_columns_in_one_unit_share_a_logarithm(rng):
+    rows = np.exp(0.7 * (rng.normal(size=(500, 60)) + 0.6 * rng.normal(size=(500, 1)))).round(2)
+    rows[::2, 8:] = np.nan
+    groups = find_groups(rows)
+    assert groups.n_groups == 1 and set(groups.model.features.transforms) == {"log"}
+    assert groups.sample(2000, rng)[0].stack().median() == pytest.approx(1, abs=0.1)
+
+
+def test_three_kinds_of_basket_are_no_curve(rng):
+    for _ in range(5):
+        kinds = rng.integers(3, size=150)
+        ticks = rng.random((150, 45)) < np.where(np.arange(45) % 4 == kinds[:, None], 0.55, 0.06)
+        assert find_groups(ticks * 1).n_groups == 3
+
+
+@pytest.mark.parametrize("word", ["<LOD", "< LOQ", "BDL", "not detected"])
+def test_a_limit_with_no_number_lies_at_the_least_value(word, rng):
+    values = rng.lognormal(size=400).round(2)
+    table = as_read({"lead": np.where(values < 1.2, word, values.astype(str)), "ph": values[::-1]})
+    assert (table.intervals["lead"][values < 1.2] == [-np.inf, values[values >= 1.2].min()]).all()
+
+
+def test_nd_is_missing_and_its_note_says_what_to_write_for_a_limit(rng):
+    table = as_read({"lead": ["ND", *rng.lognormal(size=40).round(2).astype(str)]})
+    assert not table.intervals and any("<LOD" in note for note in table.notes)
+
+
+@pytest.mark.parametrize("name", ["MRN", "Invoice"])
+def test_unsorted_record_numbers_are_not_fitted(name, rng):
+    numbers = 200_000 + rng.choice(90_000, 200, replace=False)
+    table = as_read({"Qty": np.arange(200) % 5 + 1, name: numbers, "paid": rng.normal(size=200)})
+    assert find_groups(table).model.features.columns == ("Qty", "paid")

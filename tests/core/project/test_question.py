@@ -31,3 +31,27 @@ def test_a_yes_is_predicted_about_as_often_as_it_occurs(answer, rng):
     answers = ticks(rng) * 1
     real = answers[answers[:, 0] == answer, 1].mean()
     assert asked(answers, {0: answer}).yes_chance(1) == pytest.approx(real, abs=0.06)
+
+
+@pytest.mark.parametrize("known", [{}, {0: 0}])
+def test_synthetic_answers_go_together_as_the_real_ones_do(known, rng):
+    answers = ticks(rng) * 1
+    question = asked(answers, known)
+    made = question.recorded(*question.draw(5000, 0), 0).to_numpy()
+    real = answers[answers[:, 0] == 0, 1].mean()
+    assert made[made[:, 0] == 0, 1].mean() == pytest.approx(real, abs=0.05)
+
+
+def test_a_count_is_predicted_in_values_that_it_has(rng):
+    returns = rng.choice([0, 5, 10, 20], 900, p=[0.6, 0.2, 0.15, 0.05])
+    question = asked(np.c_[rng.normal(size=900), returns, rng.poisson(60, 900)], {0: 0.0})
+    assert question.median(1) == 0 and np.isin(question.intervals(1, 0.95), returns).all()
+    assert not (question.intervals(2, 0.95) % 1).any()
+
+
+def test_synthetic_ages_stop_where_the_real_ones_do_with_no_pile_but_a_bell_goes_on(rng):
+    rows = np.c_[rng.integers(18, 80, 500), rng.normal(size=500)]
+    question = asked(rows, {})
+    ages, bell = question.recorded(*question.draw(20_000, 0), 0).to_numpy()[:, :2].T
+    assert (ages.min(), ages.max()) == (18, 79) and np.mean(ages == 18) < 0.025
+    assert bell.max() > rows[:, 1].max()

@@ -10,7 +10,7 @@ from gmm_ui.views.predict import sections
 def test_a_long_eruption_predicts_a_long_wait(visitor, figures):
     visitor.open("predict", {"data": "faithful", "k": 2, "given.0": 4.5})
     assert figures["posterior"].data[0].y[1] > 0.999
-    assert "between 70.5 and 92.3" in visitor.text
+    assert "between 70 and 92." in visitor.text
     assert "far outside" not in visitor.text
     assert "far outside" in visitor.change("given.0", 40.0).text
 

@@ -268,9 +268,13 @@ def _numbers(
     notes = notes + unreadable_note(name, cells.filter(bad), lines[bad])
     spelled = scan.missing & filled(cells)
     if spelled.any():
-        spellings = listed([quoted(word) for word in cells.filter(spelled).unique().to_pylist()])
-        rows = rows_named(lines[spelled])
+        words = cells.filter(spelled).unique()
+        spellings, rows = listed([*map(quoted, words.to_pylist())]), rows_named(lines[spelled])
         text = f"In {quoted(name)}, {spellings} counted as missing, in {rows}."
+        if matching(words, r"(?i:n[./]?d\.?)").any():
+            text += (
+                " If that means not detected, the fit is too high: write “<LOD” or “<0.5” there."
+            )
         notes.append(Note(NoteKind.MISSING, text, name, lines[spelled]))
     is_whole = are_whole(values) and np.abs(values).max() < _LARGEST_EXACT
     series = pd.Series(values.astype(np.int64) if is_whole else values)

@@ -10,7 +10,7 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.notes import Note, NoteKind
 from gmm_core.tables.reading.cells.grid import filled, matching
 from gmm_core.tables.reading.cells.numerals import Scan, scan_numbers
-from gmm_core.tables.reading.cells.spellings import ABOVE, BELOW, BIN, BRACKETED_BIN
+from gmm_core.tables.reading.cells.spellings import ABOVE, BELOW, BIN, BRACKETED_BIN, UNDETECTED
 from gmm_core.wording import counted, listed, quoted
 
 # Each form, and its two ends with a bar between them.
@@ -47,7 +47,14 @@ class Ranges:
 
 
 def find_ranges(cells: pa.Array, scan: Scan) -> Ranges | None:
-    rows = ~scan.is_number & ~scan.missing
+    rows, mark = ~scan.is_number & ~scan.missing, "," if "," in scan.marks else "."
+    if (
+        matching(cells.filter(rows), UNDETECTED).any()
+        and (sizes := scan.values(mark))[scan.is_number].any()
+    ):
+        # A limit that is not stated lies at most at the least value that was measured.
+        least = cells[int(np.where(sizes > 0, sizes, np.inf).argmin())].as_py()
+        cells = pc.if_else(matching(cells, UNDETECTED), f"<{least}", cells)
     rows[rows] = matching(cells.filter(rows), "|".join(form for form, _ in _FORMS))
     if not rows.any():
         return None
@@ -56,7 +63,7 @@ def find_ranges(cells: pa.Array, scan: Scan) -> Ranges | None:
         ends = pc.replace_substring_regex(ends, f"^(?:{form})$", parts)
     pairs = pc.split_pattern(pc.replace_substring_regex(ends, _INFINITE_END, ""), "|")
     found = Ranges(rows, pc.list_element(pairs, 0), pc.list_element(pairs, 1))
-    bounds = found.bounds("," if "," in scan.marks else ".")
+    bounds = found.bounds(mark)
     valid = (bounds[:, 0] < bounds[:, 1]) & np.isfinite(bounds).any(axis=1)
     valid &= ~matching(written, r"0[0-9].*|.*-0[0-9]+")  # as in dates and part numbers
     closed = np.isfinite(bounds[:, 0]) & np.isfinite(bounds[:, 1])

@@ -36,6 +36,10 @@ _END = rf"[-−]?(?:{_CURRENCY})?{_DIGITS}(?:[eE][-+]?[0-9]+)?"
 _END_UNIT = rf"(?: ?(?:{_UNIT}))?"
 _BRACKETED_END = r"[-+]?(?:[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|[Ii]nf|∞)"
 BELOW = rf"(?:<=?|=<|[≤＜]|(?i:under|below|less than|up to)) *({_END})({_END_UNIT})"
+UNDETECTED = (
+    r"(?i:(?:< ?|below )(?:l?lo[dqr]|[mr]?dl|rl|detection(?: limit)?)|bdl|blo?[dq]"
+    r"|not detected|non-?detect|undetect(?:ed|able))"
+)
 ABOVE = (
     rf"(?:>=?|=>|[≥＞]|(?i:over|above|more than)) *({_END}{_END_UNIT})"
     rf"|({_END}) ?(?:\+|(?:or|and) (?:more|over|above))({_END_UNIT})"
@@ -45,7 +49,7 @@ BRACKETED_BIN = rf"[\[(\]] *({_BRACKETED_END}) *[,;] *({_BRACKETED_END}) *[\])\[
 
 _NUMBER = re.compile(DECORATED_NUMBER)
 _VALID_DIGITS = re.compile(f"{WITH_POINT}|{WITH_COMMA}")
-_MISSING = re.compile(f"{MISSING_NUMBER}|{ERROR}|{BELOW}|{ABOVE}|[~≈] ?-?[0-9.,]+")
+_MISSING = re.compile(f"{MISSING_NUMBER}|{ERROR}|{BELOW}|{UNDETECTED}|{ABOVE}|[~≈] ?-?[0-9.,]+")
 _RANGE = re.compile(f"{BELOW}|{ABOVE}|{BIN}")
 _KNOWN_UNIT = re.compile(
     r"[%‰€£¥$#1-]|(?:[kcdmµμunpMG]?(?:m|g|s|l|L|mol|M|Hz|Pa|N|J|W|Wh|V|A|eV|B|bar|cal|pc)"
