@@ -47,9 +47,8 @@ def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
     if view.columns is None:
         # In a blend, a column of a few whole numbers would draw stripes that look like groups.
         rows = features.unrounded(rows, np.random.default_rng(0))
-    elif ratings := jittered(dataset, view):
-        moves = features.unrounded(rows, np.random.default_rng(0)) - rows
-        rows[:, ratings] += _JITTER * moves[:, ratings]
+    else:
+        rows = with_jitter(dataset, view, rows)
     points = view.of_rows(rows, mixture)
     sureness = groups.probabilities[positions].max(axis=1)
     return GroupDots(
@@ -60,6 +59,14 @@ def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
 def jittered(dataset: Dataset, view: View) -> list[int]:
     """The ratings on the axes, whose dots would hide each other."""
     return [j for j in view.columns or () if j in dataset.features.ratings]
+
+
+def with_jitter(dataset: Dataset, view: View, rows: Floats) -> Floats:
+    if not (ratings := jittered(dataset, view)):
+        return rows
+    # A stream of its own: synthetic rows that were drawn from the same would move by their values.
+    moves = dataset.features.unrounded(rows, np.random.default_rng(0).spawn(1)[0]) - rows
+    return rows + _JITTER * np.where(np.isin(range(rows.shape[1]), ratings), moves, 0)
 
 
 def jitter_note(dataset: Dataset, view: View) -> str:

@@ -17,6 +17,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, panels
+from gmm_ui.charts.group_numbers import with_jitter
 from gmm_ui.charts.mixtures import (
     MOST_DOTS,
     Shown,
@@ -145,11 +146,14 @@ def synthetic_traces(dataset: Dataset, column: int, values: Floats, legend: bool
 
 
 def synthetic_figure(dataset: Dataset, view: View, rows: Floats) -> go.Figure:
-    real = view.of_rows(dataset.rows[dataset.some(MOST_DOTS)])
+    real, made = (
+        view.of_rows(with_jitter(dataset, view, part))
+        for part in (dataset.rows[dataset.some(MOST_DOTS)], rows[:MOST_DOTS])
+    )
     traces = [
         cloud(real, {"color": "rgba(124,135,148,0.55)", "size": 6}, name="real", hoverinfo="x+y"),
         cloud(
-            view.of_rows(rows[:MOST_DOTS]),
+            made,
             {"color": palette.translucent(4, 0.6), "size": 6},
             name="synthetic",
             hoverinfo="x+y",
@@ -171,7 +175,7 @@ def _upright(value: float) -> dict[str, object]:
     }
 
 
-def group_bars(titles: Sequence[str], chances: Floats) -> go.Figure:
+def chance_bars(titles: Sequence[str], chances: Floats, of_groups: bool) -> go.Figure:
     """Lying down, so that there is room for every name."""
     places = list(range(len(titles)))
     bars = {
@@ -182,7 +186,7 @@ def group_bars(titles: Sequence[str], chances: Floats) -> go.Figure:
         "text": [percent(chance) for chance in chances],
         "textposition": "outside",
         "cliponaxis": False,
-        "marker": {"color": [palette.colour(group) for group in places]},
+        "marker": {"color": [*map(palette.colour, places)] if of_groups else _MARKER},
         "hoverinfo": "skip",
     }
     return figure(

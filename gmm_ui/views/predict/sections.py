@@ -13,6 +13,7 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
 from gmm_core.tables.roles import are_whole
+from gmm_ui.charts.group_numbers import jitter_note
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.group_prose import limit_sign, value_text
@@ -60,7 +61,10 @@ def posterior(question: Question) -> None:
         st.warning("These values lie far outside the data, so the answer is an extrapolation.")
     if len(titles) > 1:
         st.markdown("**Which group?**" if question.known else "**The groups' shares**")
-        controls.chart(pictures.group_bars(titles, question.group_probabilities), "group posterior")
+        controls.chart(
+            pictures.chance_bars(titles, question.group_probabilities, of_groups=True),
+            "group posterior",
+        )
     title = "Which component?" if question.known else "The components' weights"
     with st.expander(title, len(titles) == 1):
         slots, best = range(mixture.n_components), int(weights.argmax())
@@ -87,7 +91,9 @@ def one_column(question: Question) -> None:
         controls.say(_prediction(question, target))
     if target in dataset.features.yes_no:
         yes = question.yes_chance(target)
-        figure = pictures.group_bars(_answers(dataset, target), np.array([1 - yes, yes]))
+        figure = pictures.chance_bars(
+            _answers(dataset, target), np.array([1 - yes, yes]), of_groups=False
+        )
     elif question.given:
         figure = pictures.slice_figure(question, target, _marks(question, target))
     else:
@@ -167,6 +173,7 @@ def synthetic_rows(question: Question) -> None:
     with left:
         view = column_view(dataset.names, [*columns, *question.known][:2])
         controls.chart(pictures.synthetic_figure(dataset, view, rows), "synthetic")
+        controls.note(jitter_note(dataset, view))
     with right:
         controls.chart(each, "synthetic columns")
 
@@ -194,12 +201,17 @@ def _value(dataset: Dataset, column: int) -> float:
         places, spread = 12, 4 * features.recordings[column].resolution.steps.min()
     key = f"given.{column}"
     value = settings.number(key, -1e100, 1e100, float(f"{round(typical, places):.15g}"))
+    label = markdown_text(shortened(name := features.own_name(column), 24))
+    wiring = controls.wired(key, float(value), lambda new: settings.put(key, new))
+    if value in (words := dataset.source.table.words(name)):
+        st.selectbox(label, sorted(words), format_func=words.__getitem__, width=165, **wiring)
+        return value
     st.number_input(
-        markdown_text(shortened(features.own_name(column), 24)),
+        label,
         step=float(f"{spread / 4:.1g}"),
         format="%g" if value == float(f"{value:g}") else "%.12g",
         width=165,
-        **controls.wired(key, float(value), lambda new: settings.put(key, new)),
+        **wiring,
     )
     return value
 

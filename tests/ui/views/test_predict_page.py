@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from gmm_core import read_table
 from gmm_ui.views.predict import sections
@@ -81,3 +82,13 @@ def test_synthetic_rows_are_written_as_the_real_ones_were_typed(visitor, monkeyp
     drawn = read_table(files[-1])
     assert abs(np.isinf(drawn.intervals["lead"][:, 0]).mean() - (lead < 0.5).mean()) < 0.06
     assert {word.lower() for word in drawn.levels["view"]} >= {"disagree", "neutral", "agree"}
+
+
+def test_an_answer_is_given_in_its_words_and_predicted_as_two_chances(visitor, figures, rng):
+    ticks = rng.random((400, 6)) < np.where(rng.random((400, 1)) < 0.5, 0.9, 0.1)
+    visitor.upload(pd.DataFrame(np.where(ticks, "Yes", "No")).add_prefix("sign "))
+    box = visitor.open("predict").app.get_by_key("widget given.0")
+    assert box.options == ["No", "Yes"]
+    visitor.change("given.0", 1.0)
+    bars = figures["predictive"].data[0]
+    assert bars.x[1] == pytest.approx(ticks[ticks[:, 0], 1].mean(), abs=0.06)
