@@ -104,12 +104,13 @@ class _Merger:
         return float(self.fall(border) - border.confusion + _TIE * np.log(border.distance))
 
     def belong_together(self, border: Border) -> bool:
-        if self.are_two_bells(border):
+        is_curve = border in self.curves
+        if not is_curve and self.are_two_bells(border):
             return False
         if border.confusion > _CONFUSED:
             return self.fall(border) < _BRIDGE
         lower, higher = np.sort(self.landscape.peaks[list(border[:2])]) - border.low
-        is_curve = border in self.curves  # whose density may change much from piece to piece
+        # Along a curve, the density may change much from piece to piece.
         if self.fall(border) > lower + _BRIDGE or (lower if is_curve else higher) > _GAP:
             return False
         dip = self.dip(border)
