@@ -17,12 +17,13 @@ _TOUCHING = 0.008  # of the rows are confused, even where a sparse curve has a c
 # Times a link's squared length, from end to end. Classes of counts or answers stretch too, each its
 # own way, but they lie about equally far from one another.
 _LONG = 2.5
+_FEWEST = 4  # components: with three, one of them alone sets the yardstick
 
 
 def along_curves(landscape: Landscape) -> set[Border]:
     """The links of each chain of touching components that, on average, stretch along it."""
     links = [border for border in landscape.borders if border.confusion > _TOUCHING]
-    if len(links) < 2:
+    if len(links) < _FEWEST - 1:
         return set()
     pairs, count = np.array([link[:2] for link in links]), len(landscape.peaks)
     graph = coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
@@ -32,7 +33,7 @@ def along_curves(landscape: Landscape) -> set[Border]:
     def is_curve(own: Mask) -> bool:
         members = np.unique(pairs[own])
         is_long = apart[np.ix_(members, members)].max() > _LONG * np.median(apart[*pairs[own].T])
-        return bool(is_long and stretches[own].mean() > np.log(TURNING))
+        return bool(is_long and len(members) >= _FEWEST and stretches[own].mean() > np.log(TURNING))
 
     curves = [chain for chain in np.unique(chains) if is_curve(chains == chain)]
     return {link for link, chain in zip(links, chains, strict=True) if chain in curves}

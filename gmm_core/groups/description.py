@@ -6,6 +6,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.groups import Groups
+from gmm_core.groups.limit_counts import redistributed
 from gmm_core.tables.table import Table
 
 MIDDLE = (0.1, 0.9)  # the range that is quoted holds this part of a group
@@ -57,7 +58,7 @@ class Description:
 
 
 def describe(groups: Groups, table: Table) -> Description:
-    """By ranks and quantiles, which no scale changes. A cell at a limit counts as the limit."""
+    """By ranks and quantiles, which no scale changes."""
     features, count = groups.model.features, groups.n_groups
     members = np.flatnonzero((groups.labels >= 0) & (groups.row_weights > 0))
     sizes = np.bincount(groups.labels[members], groups.row_weights[members], count).astype(float)
@@ -88,10 +89,13 @@ def describe(groups: Groups, table: Table) -> Description:
         distinct, places = np.unique(column[seen], return_inverse=True)
         if not len(distinct):
             continue
-        counts = np.bincount(
-            labels[seen] * len(distinct) + places, weights[seen], count * len(distinct)
-        )
-        counts = counts.reshape(count, -1)
+        cells = (labels[seen], places)
+        counts = placed = _counted(cells, weights[seen], (count, len(distinct)))
+        if (ends := table.intervals.get(features.columns[j])) is not None:
+            sides = np.isinf(ends[members][seen]).T * weights[seen]
+            placed, counts = redistributed(
+                counts, *(_counted(cells, own, counts.shape) for own in sides)
+            )
         every, totals = counts.sum(axis=0), counts.sum(axis=1)
         levels = (every.cumsum() - every / 2) / every.sum()
         ranks[seen, j] = levels[places]
@@ -104,10 +108,12 @@ def describe(groups: Groups, table: Table) -> Description:
             )
         for group in np.flatnonzero(totals):
             rest = every - counts[group]
-            quantiles[group, j] = _quantiles(distinct, counts[group], [MIDDLE[0], 0.5, MIDDLE[1]])
+            quantiles[group, j] = _quantiles(distinct, placed[group], [MIDDLE[0], 0.5, MIDDLE[1]])
             middles[group, j] = _quantiles(levels, counts[group], [0.5])[0]
             if totals[group] < every.sum() * (1 - 1e-9):
-                others[group, j] = _quantiles(distinct, rest, [0.5])[0]
+                others[group, j] = _quantiles(distinct, placed.sum(axis=0) - placed[group], [0.5])[
+                    0
+                ]
                 standing[group, j] = (
                     counts[group] @ (rest.cumsum() - rest / 2) / totals[group] / rest.sum()
                 )
@@ -133,6 +139,11 @@ def describe(groups: Groups, table: Table) -> Description:
         typical,
         sampled,
     )
+
+
+def _counted(cells: tuple[Ints, Ints], weights: Floats, shape: tuple[int, ...]) -> Floats:
+    sums = np.bincount(np.ravel_multi_index(cells, shape), weights, np.prod(shape))
+    return sums.reshape(shape).astype(float)
 
 
 def _quantiles(values: Floats, counts: Floats, chances: list[float]) -> Floats:

@@ -67,7 +67,11 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
     if sizes.min() < _FEWEST_ROWS:
         group = groups.model.titles[sizes.argmin()]
         raise DataError(f"{quoted(group)} has fewer than {_FEWEST_ROWS} rows with {quoted(name)}.")
-    blend = _Blend(labels, groups.probabilities[used], weights, are_counts)
+    # A count of 3 is three independent rows; a relative weight of 3 is one row, made louder.
+    # Relative weights sum to the rows that they are worth, which allows for copied rows too.
+    overall = groups.row_weights
+    noise = weights if are_counts else weights**2 * overall.sum() / (overall @ overall)
+    blend = _Blend(labels, groups.probabilities[used], weights, noise)
     numeric = column.dtype.kind in "iuf" and table.roles[name] is not Role.LABEL
     if numeric and column.nunique() > 2:
         means, intervals, statistic = blend.means(column.to_numpy(float), sizes.astype(float))
@@ -90,13 +94,10 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
 
 
 class _Blend:
-    def __init__(
-        self, labels: Ints, probabilities: Floats, weights: Floats, are_counts: bool
-    ) -> None:
+    def __init__(self, labels: Ints, probabilities: Floats, weights: Floats, noise: Floats) -> None:
         self.labels, self.probabilities, self.weights = labels, probabilities, weights
         self.count = probabilities.shape[1]
-        # A count of 3 is three independent rows; a relative weight of 3 is one row, made louder.
-        self.noise = weights if are_counts else weights**2
+        self.noise = noise
         self.unblend = np.linalg.pinv(
             np.column_stack([self._sums(weights * p) for p in probabilities.T])
         )

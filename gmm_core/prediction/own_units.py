@@ -9,7 +9,7 @@ from gmm_core.arrays import Floats
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.imputation import Imputation, impute
 from gmm_core.prediction.predictive import covering_grid
-from gmm_core.preparation.scales import Scale
+from gmm_core.preparation.recording import Recording
 
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
 
@@ -26,9 +26,9 @@ def quantiles(mixture: Mixture, chances: Sequence[float]) -> Floats:
 
 
 def impute_in_own_units(
-    mixture: Mixture, scales: Sequence[Scale], rows: Floats, intervals: Floats | None
+    mixture: Mixture, recordings: Sequence[Recording], rows: Floats, intervals: Floats | None
 ) -> Imputation:
-    """A scale is undone within each component, before they are pooled.
+    """A scale is undone, and limits are kept, within each component, before they are pooled.
 
     Undoing it afterwards would give too low a mean for a logarithm.
     """
@@ -37,11 +37,11 @@ def impute_in_own_units(
     for k in np.flatnonzero(mixture.weights).tolist():
         centre, deviation = impute(mixture.take([k]), rows, intervals)
         variance, share = deviation**2, shares[:, [k]]
-        for j, scale in enumerate(scales):
-            if scale.kind != "none":
+        for j, recording in enumerate(recordings):
+            if recording.scale.kind != "none" or np.isfinite(recording.bounds).any():
                 # A component that has no share in a row may place it beyond what a float can hold.
                 nodes = np.where(share > 0, centre[:, [j]] + deviation[:, [j]] * _NODES, 0)
-                values = scale.back(nodes).clip(-1e150, 1e150)
+                values = recording.scale.back(nodes).clip(*recording.bounds).clip(-1e150, 1e150)
                 centre[:, j] = np.average(values, axis=1, weights=_NODE_WEIGHTS)
                 variance[:, j] = np.average(
                     (values - centre[:, [j]]) ** 2, axis=1, weights=_NODE_WEIGHTS

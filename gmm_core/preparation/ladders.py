@@ -58,7 +58,7 @@ def find_ladder(values: Floats, counts: np.ndarray) -> Ladder | None:
     if values[0] < 0 or len(values) > min(_MOST_RUNGS, counts.sum() / _ROWS_ON_A_RUNG):
         return None
     rungs, counts = values[values > 0], counts[values > 0].astype(float)
-    if len(rungs) < _FEWEST_RUNGS:
+    if len(values) < _FEWEST_RUNGS:
         return None
     is_steady = _is_steady(rungs)
     is_ladder = is_steady or _is_uneven_list(rungs) or _has_one_figure(rungs, counts)

@@ -18,6 +18,8 @@ from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale,
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 _OPEN = (-np.inf, np.inf)
 _SHORT_SCALE = 7  # levels; a count with more has a tail worth shortening
+_STAND_IN = 2.5  # times a pile: values that start no further above it may start at its real limit
+_ABRUPT = 1 / 3  # of the way to the quartile, for a twentieth of the rows; a bell's tail takes 0.6
 _SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
 
 
@@ -42,7 +44,7 @@ class Recording:
     span: tuple[float, float] = _OPEN  # that a value can have at all, as a count or rating has
     origin: float = 0.0  # some value on the grid
     reads_limits: bool = False  # whether a cell typed as a limit is one, or else missing
-    past_typed: tuple[float, float] = (1.0, 1.0)  # times v: where `<v` ends, and `>v` starts
+    past_limits: tuple[float, float] = (1.0, 1.0)  # times a limit: where its cells' interval ends
 
     @property
     def is_rating(self) -> bool:
@@ -58,6 +60,11 @@ class Recording:
         return bool(self.span[1] - self.span[0] < 1.5 * self.resolution.steps.min())
 
     @property
+    def bounds(self) -> Floats:
+        """Of what can be recorded: no count is negative, and no value is past a limit."""
+        return np.clip(self.span, *self.limits)
+
+    @property
     def plain_step(self) -> float:
         """Its rounding step, or 0 on a scale that bends the steps."""
         return float(self.resolution.steps.min()) * (self.scale.kind == "none")
@@ -67,7 +74,7 @@ class Recording:
         zeros = (values == 0) & self.zero_is_none
         ends = self._piled(values)
         if typed is not None and self.reads_limits:
-            typed = np.where(np.isinf(typed[:, ::-1]), typed * self.past_typed[::-1], typed)
+            typed = np.where(np.isinf(typed[:, ::-1]), typed * self.past_limits[::-1], typed)
             ends = typed.T if ends is None else np.where(np.isnan(typed.T), ends, typed.T)
             finite = np.where(np.isinf(typed[:, 0]), typed[:, 1], typed[:, 0])
             values = np.where(np.isnan(values), finite, values)
@@ -99,16 +106,13 @@ class Recording:
 
     def write(self, fitted: Floats) -> Floats:
         """What would have been recorded for these true values on the scale."""
-        values = self.resolution.rounded(self.scale.back(fitted), self.origin)
-        return values.clip(*self.span).clip(*self.limits)
+        return self.resolution.rounded(self.scale.back(fitted), self.origin).clip(*self.bounds)
 
     def _piled(self, values: Floats) -> Floats | None:
         if self.limits == _OPEN:
             return None
-        low, high = np.array(self.limits) + self.resolution.step_at(np.array(self.limits)) * [
-            0.5,
-            -0.5,
-        ]
+        limits = np.array(self.limits)
+        low, high = limits * self.past_limits + self.resolution.step_at(limits) * [0.5, -0.5]
         ends = np.full((2, len(values)), np.nan)
         ends[:, (values <= self.limits[0]) & (values >= self.fences[0])] = [[-np.inf], [low]]
         ends[:, (values >= self.limits[1]) & (values <= self.fences[1])] = [[high], [np.inf]]
@@ -142,22 +146,18 @@ def find_recording(
     distinct = np.unique(rest.values)
     nearest = distinct[-1:] if distinct[-1] <= 0 else distinct[:1]
     step = float(resolution.step_at(nearest)[0] or np.abs(distinct[distinct != 0]).min())
-    if kind is None and len(distinct) <= _SHORT_SCALE and not resolution.ladder:
+    past = _past_limits(rest.values, resolution, limits, typed)
+    has_bins = typed is not None and bool(np.isfinite(typed).all(axis=1).any())
+    if kind is None and len(distinct) <= _SHORT_SCALE and not (resolution.ladder or has_bins):
         scale = Scale()  # any other would only bend the few values' rounding intervals
     elif kind is None and resolution.ladder and resolution.ladder.is_steady:
         scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
-        floored = limits[0] not in (-np.inf, 0)
-        floored |= typed is not None and bool(np.isinf(typed[:, 0]).any())
-        scale = find_scale(
-            rest.values,
-            _quantiles(rest, resolution),
-            step,
-            total,
-            limits[1] not in (0, np.inf),
-            floored,
-        )
+        ends, beyond = _beyond(column, limits, past, typed, counts)
+        shares = beyond / (total + beyond.sum())
+        quantiles = _quantiles(rest, resolution)
+        scale = find_scale(rest.values, quantiles, step, total + beyond.sum(), ends, shares)
     else:
         scale = scale_of_kind(kind, rest.values, step)
     if 0 in limits and scale.kind != "none":
@@ -174,7 +174,6 @@ def find_recording(
         # Synthetic rows stop at the widest of the limits that were typed.
         below, above = typed[np.isinf(typed[:, 0]), 1], typed[np.isinf(typed[:, 1]), 0]
         span = (below.min() if len(below) else span[0], above.max() if len(above) else span[1])
-    past = resolution.ladder.past(typed) if resolution.ladder and typed is not None else (1.0, 1.0)
     origin = float(rest.values[len(rest.values) // 2])
     return Recording(
         scale,
@@ -185,7 +184,7 @@ def find_recording(
         span,
         origin,
         reads_limits=True,
-        past_typed=past,
+        past_limits=past,
     )
 
 
@@ -199,14 +198,15 @@ def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], 
     values, weights = column
     limits, zero_is_none, kept = list(_OPEN), False, np.ones(len(values), dtype=bool)
     for mass in resolution.point_masses:
-        others = values[values != mass.value]
+        others = values[~np.isin(values, [own.value for own in resolution.point_masses])]
         nearest = np.sort(np.abs(others - mass.value))
         first, typical = nearest[len(nearest) // 20], nearest[len(nearest) // 4]
         # On a coarse grid the nearest are a step away. For zero that step is from none to some.
         step = resolution.step_at(np.array([mass.value]))[0] * (mass.value != 0)
         sides = [(others > mass.value).mean(), (others < mass.value).mean()]
         touches = first - step < (typical - step) / 2
-        if max(sides) > _AT_AN_END and (touches or (mass.value != 0 and mass.share > TAIL_SHARE)):
+        is_large = mass.value != 0 and mass.share > TAIL_SHARE
+        if max(sides) > _AT_AN_END and (touches or is_large or _stands_in(mass.value, others)):
             limits[int(np.argmax(sides))] = mass.value
         elif mass.value == 0:
             zero_is_none = True
@@ -220,6 +220,56 @@ def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], 
         zero_is_none,
         Tally(values[kept], None if weights is None else weights[kept]),
     )
+
+
+def _stands_in(pile: float, others: Floats) -> bool:
+    """Whether it is about half of a limit, as laboratories enter: the rest then start abruptly."""
+    least, first, typical = others[[0, len(others) // 20, len(others) // 4]]
+    return bool(pile < least <= _STAND_IN * pile and first - least < _ABRUPT * (typical - least))
+
+
+def _past_limits(
+    ordered: Floats, resolution: Resolution, limits: tuple[float, float], typed: Floats | None
+) -> tuple[float, float]:
+    """So that no false gap lies between the cells at a limit and the values next to it."""
+    if resolution.ladder and typed is not None:
+        return resolution.ladder.past(typed)
+    past, nearest = [1.0, 1.0], ordered[[0, -1]]
+    steps = resolution.step_at(nearest) * [-1, 1]
+    for side, ends in enumerate(_typed_limits(typed)):
+        # `6+` follows on from 5, and `>6` from 6.
+        limit, edge = np.unique(ends[~np.isnan(ends)]), nearest[side] + steps[side] / 2
+        if len(limit) == 1 and abs(limit[0] - edge) < abs(steps[side]) and limit[0] * edge > 0:
+            past[side] = float(edge / limit[0])
+    if _stands_in(limits[0], ordered):
+        past[0] = max(float((nearest[0] + steps[0]) / limits[0]), 1)
+    return past[0], past[1]
+
+
+def _typed_limits(typed: Floats | None) -> Floats:
+    """Shape (2, rows): the limit that each cell lies below, and above; or NaN."""
+    return (
+        np.empty((2, 0)) if typed is None else np.where(np.isinf(typed), typed[:, ::-1], np.nan).T
+    )
+
+
+def _beyond(
+    column: Tally,
+    limits: tuple[float, float],
+    past: tuple[float, float],
+    typed: Floats | None,
+    counts: Floats | None,
+) -> tuple[Floats, Floats]:
+    """The usual lower and upper limit, and the rows beyond each. A zero is no limit to a scale."""
+    ends, rows = np.full(2, np.nan), np.zeros(2)
+    for side, own in enumerate(_typed_limits(typed)):
+        if (at_limit := ~np.isnan(own)).any():
+            ends[side] = np.median(own[at_limit])
+            rows[side] = at_limit.sum() if counts is None else counts @ at_limit
+        elif (piled := column.values == limits[side]).any() and limits[side]:
+            ends[side] = limits[side]
+            rows[side] = piled.sum() if column.weights is None else column.weights @ piled
+    return ends * past, rows
 
 
 def _quantiles(column: Tally, resolution: Resolution) -> Floats:

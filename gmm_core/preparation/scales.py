@@ -6,7 +6,8 @@ from typing import Literal, get_args
 import numpy as np
 from scipy.special import expit, logit
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Mask
+from gmm_core.preparation.small_mixtures import small_mixtures_bic
 
 ScaleKind = Literal["none", "log", "root", "signed", "share"]
 SCALE_KINDS: tuple[ScaleKind, ...] = get_args(ScaleKind)
@@ -24,9 +25,6 @@ _FEWEST_TOGETHER = 5  # distinct negative values; fewer may be codes, or close b
 _TOGETHER = 0.3  # of the positive values: the share whose sizes lie among theirs
 _FEWEST_ROWS = 20
 _CONVINCING = 6.0  # in BIC, over leaving the column as it is
-_MOST_COMPONENTS = 3
-_STEPS = 20
-_NARROWEST = 1e-3  # of the column's variance; a component on fewer quantiles would be a spike
 _LONG_TAIL = 6  # the size that one value in 20 exceeds, over the median size; 3 for a normal column
 _STANDARD = 2e-3  # how near 0 and 1 a standardised column's mean and deviation are, once rounded
 _TAILS = np.array([0.05, 0.5, 0.95])
@@ -104,14 +102,15 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
 
 
 def find_scale(
-    ordered: Floats, quantiles: Floats, step: float, rows: float, capped: bool, floored: bool
+    ordered: Floats, quantiles: Floats, step: float, rows: float, limits: Floats, beyond: Floats
 ) -> Scale:
     """The scale on which a small mixture has the best BIC, by a margin over the plain one.
 
-    `quantiles` are the column's, with tied values spread over their rounding intervals. A column
-    that is `capped` by a limit goes on beyond it, as no share does. One that is `floored` by a
-    limit other than zero has cells below it, for which a root or an origin leaves too little room.
+    `quantiles` are the column's, with tied values spread over their rounding intervals. Besides
+    those, these shares of its cells lie `beyond` a lower and an upper of its `limits`.
     """
+    # No share goes on above a limit. Below one, a root or an origin leaves too little room.
+    floored, capped = beyond > 0
     if rows < _FEWEST_ROWS or quantiles[0] == quantiles[-1]:
         return Scale()
     low, high = _extent(ordered)
@@ -133,16 +132,14 @@ def find_scale(
     if usable.mean() < 0.5:
         return Scale()
     slopes = [scale.log_slope(quantiles[usable]).mean() for scale in scales]
-    worth = min(rows, QUANTILES)
-    scores = _bic(points[:, usable], worth) - 2 * worth * np.array(slopes)[:, None]
+    ends = np.array([scale.forward(limits) for scale in scales])
+    beyond = np.where(np.isfinite(ends).all(axis=0), beyond, 0)
+    worth = min(rows, QUANTILES / (1 - beyond.sum()))
+    scores = small_mixtures_bic(points[:, usable], worth, ends, beyond)
+    scores -= 2 * worth * (1 - beyond.sum()) * np.array(slopes)[:, None]
     scores[1:] += _CONVINCING
-    # A bend that merely suits where the peaks happen to lie leaves one Gaussian no better off.
-    scores[scores[:, 0] > scores[0, 0]] = np.inf
-    # A root blunts the edge of an even column at zero, but only by skewing it.
-    skews = np.abs(_skewness(points[:, usable]))
-    scores[np.array([scale.kind in ("root", "log") for scale in scales]) & (skews > skews[0])] = (
-        np.inf
-    )
+    if not beyond.any():  # or the rows that are cut off would decide these
+        scores[_only_suits_the_peaks(scales, points[:, usable], scores[:, 0])] = np.inf
     best = scales[int(scores.min(axis=1).argmin())]
     return best if capped or floored else scale_of_kind(best.kind, ordered, step)
 
@@ -204,29 +201,9 @@ def _keep_together(ordered: Floats) -> bool:
     return bool(np.ptp(ranks) < _TOGETHER * len(positive))
 
 
-def _skewness(points: Floats) -> Floats:
+def _only_suits_the_peaks(scales: list[Scale], points: Floats, of_one_gaussian: Floats) -> Mask:
+    """A bend that leaves one Gaussian no better off, or skews an even column to blunt its edge."""
     centred = points - points.mean(axis=1, keepdims=True)
-    return np.asarray(((centred / centred.std(axis=1, keepdims=True)) ** 3).mean(axis=1))
-
-
-def _bic(points: Floats, rows: float) -> Floats:
-    """For each line of ascending points, under mixtures of one to three components.
-
-    All of them take their few EM steps together, from equal stretches of the points.
-    """
-    spread = points.std(axis=1, keepdims=True)
-    x = ((points - points.mean(axis=1, keepdims=True)) / spread)[:, None, None]
-    counts = np.arange(1, _MOST_COMPONENTS + 1)
-    stretches = np.arange(x.shape[-1]) * counts[:, None, None] // x.shape[-1]
-    shares = (stretches == counts[:, None] - 1) + 1e-300  # (mixtures, components, points)
-    for _ in range(_STEPS):
-        weights = shares.mean(axis=-1, keepdims=True)
-        squares = (x - (shares * x).mean(axis=-1, keepdims=True) / weights) ** 2
-        variances = np.maximum(
-            (shares * squares).mean(axis=-1, keepdims=True) / weights, _NARROWEST
-        )
-        shares = weights / np.sqrt(variances) * np.exp(-np.minimum(squares / variances, 600) / 2)
-        density = shares.sum(axis=-2, keepdims=True)
-        shares = shares / density + 1e-300
-    log_density = np.log(density[:, :, 0]).mean(axis=-1) - np.log(spread)
-    return 3 * counts * np.log(rows) - 2 * rows * log_density
+    skews = np.abs(((centred / centred.std(axis=1, keepdims=True)) ** 3).mean(axis=1))
+    is_power = np.array([scale.kind in ("root", "log") for scale in scales])
+    return np.asarray((of_one_gaussian > of_one_gaussian[0]) | (is_power & (skews > skews[0])))

@@ -4,9 +4,11 @@ Counts say how many rows there were. Relative weights, such as a survey's, say o
 compare, and are scaled to the number of equal rows that they are worth (Kish 1965).
 """
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats
@@ -25,6 +27,7 @@ _FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a coun
 _ROWS_FOR_A_VALUE = 3  # distinct ones, as where a few tariffs set a price by a distance
 _INDEPENDENT = 1.25  # pairs on one value, for each pair on neighbouring ones; without copies, 1
 _ONE_STEP = 1.5  # times the least gap between values, below which none is skipped
+_GLANCE = 20_000  # rows, in which a key that repeats at all will have done so
 _MOST_TALLIED = 100_000  # rows: a longer table is tested on a stretch of its first column
 _ROWS_BEHIND_SHARES = 1_000  # a table of percentages does not say, and seldom rests on fewer
 
@@ -89,6 +92,26 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     worth = float(_effective(ties).sum())
     if _fills_its_grid(rows[first], ties) or _repeats_with_a_column(rows[once], distinct):
         worth = len(once)
+    return Weights(np.full(len(rows), worth / len(rows)), "relative") if worth < len(rows) else None
+
+
+def discount_joined(rows: np.ndarray, keys: Iterable[pd.Series]) -> Weights | None:
+    """The same, where some columns only repeat what goes with a key, such as a customer's."""
+    worth = float(len(rows))
+    for key in keys:
+        if key.head(_GLANCE).is_unique:
+            continue
+        codes = pd.factorize(key, use_na_sentinel=False)[0]
+        first, copies = np.unique(codes, return_index=True, return_counts=True)[1:]
+        if len(first) < _FEWEST_COPIED or (copies > 1).mean() < _COPIED_SHARE:
+            continue
+        for column in rows.T:
+            # A column of one usual value agrees with any key.
+            agrees, by_chance = (
+                np.mean(column == column[at]) for at in (first[codes], first[::-1][codes])
+            )
+            if by_chance < 0.5 and agrees == np.mean(column == column):
+                worth = min(worth, float(_effective(copies.astype(float)).sum()))
     return Weights(np.full(len(rows), worth / len(rows)), "relative") if worth < len(rows) else None
 
 

@@ -25,6 +25,7 @@ from gmm_core.preparation.weights import (
     as_counts,
     checked_weights,
     discount_copies,
+    discount_joined,
     resolve_weights,
 )
 from gmm_core.project.notes import outlier_notes, recording_notes, weights_note
@@ -33,7 +34,7 @@ from gmm_core.project.zeros import fit_zero_chances
 from gmm_core.tables.features import Cells, Features, choose_features, find_features
 from gmm_core.tables.names import ScaledName, heading
 from gmm_core.tables.source import Source
-from gmm_core.tables.table import Table
+from gmm_core.tables.table import Role, Table
 from gmm_core.wording import counted, listed, quoted
 
 _PRINCIPAL_AS_GIVEN = 10
@@ -265,7 +266,10 @@ def _check_scales(features: Features, cells: Cells, table: Table) -> None:
 def _weighting(table: Table, spec: DataSpec, columns: list[str]) -> Weights | None:
     rows = choose_features(table.frame, columns).values(table.frame)
     if not spec.weight:
-        return None if spec.as_given or spec.weight_kind == "counts" else discount_copies(rows)
+        if spec.as_given or spec.weight_kind == "counts":
+            return None
+        keys = (table.frame[name] for name, role in table.roles.items() if role is Role.IDENTIFIER)
+        return discount_copies(rows) or discount_joined(rows, keys)
     check_numeric(table.frame[[spec.weight]])
     weights = checked_weights(table.frame[spec.weight].to_numpy(float, na_value=np.nan), len(rows))
     if spec.weight == table.counts and spec.weight_kind != "relative":

@@ -41,7 +41,7 @@ def outlier_notes(
 
 
 def weights_note(column: str | None, kind: str, worth: float) -> Note:
-    how = "Many rows are exact copies of others, as a join makes them, so"
+    how = "Many rows are whole or partial copies of others, as a join makes them, so"
     if column:
         verb = "counted" if kind == "counts" else "given relative weights"
         how = f"Rows are {verb} by {quoted(column)}, and"

@@ -157,7 +157,7 @@ def _imputed(model: Model, frame: pd.DataFrame, cells: Cells) -> dict[str, pd.Se
         return {}
     some = cells.take(gappy)
     means, deviations = impute_in_own_units(
-        model.mixture, features.scales, some.rows, some.intervals
+        model.mixture, features.recordings, some.rows, some.intervals
     )
     if model.groups and (columns := features.zero_columns):
         # The missing cell may be a zero too.

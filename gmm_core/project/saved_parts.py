@@ -22,7 +22,7 @@ from gmm_core.wording import quoted
 Fields = dict[str, Any]
 
 _VERSION_1_SCALES = {"none": Scale(), "log": Scale("log"), "log1p": LOG_OF_COUNT}
-_COLUMN = "name unit scale limits steps fences reads_limits past_typed zero_is_none"
+_COLUMN = "name unit scale limits steps fences reads_limits past_limits zero_is_none"
 _GROUPS = "weights means covariances zero_chances background box merges supported count names"
 
 
@@ -49,7 +49,7 @@ def features_fields(features: Features, units: Fields) -> Fields:
             "steps": recording.resolution.step_at(np.array(recording.limits)).tolist(),
             "fences": read.written_ends(recording.fences),
             "reads_limits": recording.reads_limits,
-            "past_typed": list(recording.past_typed),
+            "past_limits": list(recording.past_limits),
             "zero_is_none": recording.zero_is_none,
         }
         for name, recording in zip(features.columns, features.recordings, strict=True)
@@ -182,8 +182,8 @@ def _recording(column: Fields) -> Recording:
     )
     limits, steps = read.ends(column, "limits"), read.numbers(column, "steps", 1)
     require(len(steps) == 2 and steps.min() >= 0, "Each limit needs a step of 0 or more.")
-    past = read.numbers(column, "past_typed", 1)
-    require(len(past) == 2 and past.min() > 0, "past_typed must be two ratios above 0.")
+    past = read.numbers(column, "past_limits", 1)
+    require(len(past) == 2 and past.min() > 0, "past_limits must be two ratios above 0.")
     flags = {key: column[key] for key in ("reads_limits", "zero_is_none")}
     require(
         all(type(flag) is bool for flag in flags.values()),
@@ -198,7 +198,7 @@ def _recording(column: Fields) -> Recording:
         Resolution(np.clip(limits, -read.LARGEST, read.LARGEST), steps),
         limits=limits,
         fences=read.ends(column, "fences"),
-        past_typed=(float(past[0]), float(past[1])),
+        past_limits=(float(past[0]), float(past[1])),
         **flags,
     )
 

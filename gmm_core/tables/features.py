@@ -80,8 +80,13 @@ class Features:
         """Of the fitted columns, with their scales."""
         if self.loadings is not None:
             return self.own_names
-        pairs = zip(self.columns, self.transforms, strict=True)
-        return tuple(_FORMULAS[transform].format(column) for column, transform in pairs)
+        parts = zip(self.columns, self.transforms, self.scales, strict=True)
+        return tuple(
+            _FORMULAS[kind].format(
+                f"{name} + {scale.shift:g}" if scale.shift and kind in ("log", "root") else name
+            )
+            for name, kind, scale in parts
+        )
 
     @property
     def own_names(self) -> tuple[str, ...]:

@@ -250,5 +250,8 @@ def limit_sign(dataset: Dataset, column: str, number: float) -> str:
         return ""
     for side, signs in ((1, "<≤"), (0, ">≥")):
         if ((ends[:, side] == number) & np.isinf(ends[:, 1 - side])).any():
-            return signs[int((dataset.frame[column] == number).any())]
+            # `6+` holds 6 itself, which its interval then starts short of.
+            past = dataset.features.recordings[dataset.features.columns.index(column)].past_limits
+            is_held = number * (past[1 - side] - 1) * (side - 0.5) > 0
+            return signs[int(is_held or (dataset.frame[column] == number).any())]
     return ""

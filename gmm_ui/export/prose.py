@@ -8,6 +8,7 @@ from gmm_core.notes import Note, NoteKind
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.project.saving import Model
+from gmm_core.tables.names import ScaledName
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
 from gmm_ui.charts.ticks import is_scaled, own_units
@@ -58,6 +59,8 @@ def _location(name: str, mean: float, sd: float) -> str:
     if not is_scaled(name):
         return f"{digits(mean, sd)} ± {digits(sd)}"
     low, middle, high = own_units(name, mean + sd * np.array([-1, 0, 1]))
+    if isinstance(name, ScaledName) and name.scale.kind in ("log", "root"):
+        low, middle = max(low, 0), max(middle, 0)  # a count's scale starts a step below zero
     return f"{digits(middle, min(high - low, abs(middle)))} ({span(low, high)})"
 
 

@@ -10,7 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import find_groups, fit_table, read_table
 from gmm_core.groups.cutoffs import cutoff_intervals, errors_at
+from gmm_core.groups.description import describe
 from gmm_core.groups.ordinal import one_population
+from gmm_core.groups.outcomes import relate
 from gmm_core.notes import NoteKind
 from gmm_core.preparation.rounding import resolution_of, tally
 from gmm_core.preparation.weights import discount_copies
@@ -496,3 +498,82 @@ def test_unsorted_record_numbers_are_not_fitted(name, rng):
     numbers = 200_000 + rng.choice(90_000, 200, replace=False)
     table = as_read({"Qty": np.arange(200) % 5 + 1, name: numbers, "paid": rng.normal(size=200)})
     assert find_groups(table).model.features.columns == ("Qty", "paid")
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5])
+def test_a_skewed_column_with_a_ceiling_gets_its_logarithm_and_no_groups(share, rng):
+    values = rng.lognormal(0, 0.7, 600).round(2)
+    limit = np.quantile(values, 1 - share).round(2)
+    for cells in (values.clip(0, limit), np.where(values > limit, f">{limit}", values.astype(str))):
+        groups = find_groups(as_read({"time": cells}))
+        assert (groups.n_groups, groups.model.features.transforms) == (1, ("log",))
+
+
+def test_an_open_last_bin_is_no_group(rng):
+    goals = np.bincount(rng.poisson(2.5, 3000).clip(0, 6))
+    assert find_groups(as_read({"goals": [*"012345", "6+"], "count": goals})).n_groups == 1
+    waits = np.bincount((rng.gamma(3, 10, 3000) // 5).clip(0, 7).astype(int))
+    bins = [*(f"{start}-{start + 5}" for start in range(0, 35, 5)), "35+"]
+    assert find_groups(as_read({"minutes": bins, "count": waits})).n_groups == 1
+
+
+def test_half_of_a_limit_stands_for_any_value_below_it(rng):
+    values = np.exp(0.8 * rng.normal(size=(600, 1)) + 0.6 * rng.normal(size=(600, 3))).round(2)
+    groups = find_groups(np.where(values < 1, 0.5, values))
+    assert groups.n_groups == 1
+    assert groups.model.mixture.mean == pytest.approx(np.log(values).mean(axis=0), abs=0.1)
+
+
+def test_a_ceiling_is_found_beside_many_zeros(rng):
+    for _ in range(4):
+        claims = rng.lognormal(8, 1, 1500).round().clip(0, 10_000) * (rng.random(1500) < 0.3)
+        features = find_groups(np.c_[claims, rng.normal(size=1500)]).model.features
+        assert features.recordings[0].limits[1] == 10_000
+
+
+def test_customers_joined_to_their_orders_are_no_groups_but_repeated_measures_count(rng):
+    customers = np.repeat(np.arange(400), rng.geometric(0.2, 400))
+    own, varying = (
+        rng.normal(size=(400, 3)).round(2)[customers],
+        rng.normal(size=(len(customers), 3)),
+    )
+    joined = as_read(
+        {"customer id": customers, "paid": varying[:, 0]} | dict(zip("abc", own.T, strict=True))
+    )
+    assert find_groups(joined).n_groups == 1
+    measured = as_read({"customer id": customers} | dict(zip("abc", varying.T, strict=True)))
+    assert find_groups(measured).weights is None
+
+
+def test_copied_rows_make_no_outcome_differ(rng):
+    def p_value():
+        rows = rng.normal(size=(300, 2)) + 5 * (rng.random((300, 1)) < 0.4)
+        copies = np.repeat(np.arange(300), rng.geometric(0.2, 300))
+        columns = {"a": rows[:, 0], "b": rows[:, 1], "region": rng.choice([*"NSEW"], 300)}
+        table = as_read({name: cells[copies] for name, cells in columns.items()})
+        return relate(find_groups(table), table, "region").p_value
+
+    assert sum(p_value() < 0.05 for _ in range(12)) <= 2
+
+
+def test_a_median_allows_for_limits_that_differ(rng):
+    values, limits = rng.lognormal(size=2000).round(2), rng.choice([0.5, 1, 2], 2000)
+    table = as_read(
+        {"lead": np.where(values < limits, np.char.mod("<%g", limits), values.astype(str))}
+    )
+    assert describe(find_groups(table), table).quantiles[0, 0, 1] == pytest.approx(1, abs=0.12)
+
+
+def test_a_coarser_assay_does_not_make_its_group_higher(rng):
+    site, values = np.arange(600) % 2, rng.lognormal(-1, 0.5, 600).round(2)
+    lead = np.where(site & (values < 2), "<2", values.astype(str))
+    table = as_read({"ph": rng.normal(6 + 2 * site, 0.3), "lead": lead})
+    description = describe(find_groups(table), table)
+    assert description.traits(0) == description.traits(1) == [0]
+
+
+def test_a_group_that_lies_mostly_below_a_limit_keeps_its_share(rng):
+    for _ in range(4):
+        values = np.exp(rng.normal(3.6 * (np.arange(1800) < 600), 0.75)).round(2)
+        table = as_read({"titre": np.where(values < 3, "<3", values.astype(str))})
+        assert find_groups(table).shares == pytest.approx([2 / 3, 1 / 3], abs=0.03)
