@@ -13,7 +13,14 @@ from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.ladders import MOST_LEVELS, are_dilutions
 from gmm_core.preparation.outliers import NARROW_BULK, TAIL_SHARE, outlying_values
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
-from gmm_core.preparation.scales import QUANTILES, Scale, ScaleKind, find_scale, scale_of_kind
+from gmm_core.preparation.scales import (
+    QUANTILES,
+    Ceiling,
+    Scale,
+    ScaleKind,
+    find_scale,
+    scale_of_kind,
+)
 
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 _OPEN = (-np.inf, np.inf)
@@ -154,10 +161,10 @@ def find_recording(
         scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
-        ends, beyond = _beyond(column, limits, past, typed, counts)
-        shares = beyond / (total + beyond.sum())
-        quantiles = _quantiles(rest, resolution)
-        scale = find_scale(rest.values, quantiles, step, total + beyond.sum(), ends, shares)
+        floored = limits[0] not in (-np.inf, 0) or not np.isnan(_typed_limits(typed)[0]).all()
+        place, above = _ceiling(column, limits[1], typed, counts)
+        ceiling = Ceiling(place * past[1], above / (total + above))
+        scale = find_scale(rest.values, _quantiles(rest, resolution), step, total, ceiling, floored)
     else:
         scale = scale_of_kind(kind, rest.values, step)
     if 0 in limits and scale.kind != "none":
@@ -253,23 +260,16 @@ def _typed_limits(typed: Floats | None) -> Floats:
     )
 
 
-def _beyond(
-    column: Tally,
-    limits: tuple[float, float],
-    past: tuple[float, float],
-    typed: Floats | None,
-    counts: Floats | None,
-) -> tuple[Floats, Floats]:
-    """The usual lower and upper limit, and the rows beyond each. A zero is no limit to a scale."""
-    ends, rows = np.full(2, np.nan), np.zeros(2)
-    for side, own in enumerate(_typed_limits(typed)):
-        if (at_limit := ~np.isnan(own)).any():
-            ends[side] = np.median(own[at_limit])
-            rows[side] = at_limit.sum() if counts is None else counts @ at_limit
-        elif (piled := column.values == limits[side]).any() and limits[side]:
-            ends[side] = limits[side]
-            rows[side] = piled.sum() if column.weights is None else column.weights @ piled
-    return ends * past, rows
+def _ceiling(
+    column: Tally, limit: float, typed: Floats | None, counts: Floats | None
+) -> tuple[float, float]:
+    """The usual upper limit, typed or piled, and the rows above it. A zero is none."""
+    if (given := ~np.isnan(ends := _typed_limits(typed)[1])).any():
+        return float(np.median(ends[given])), float(
+            given.sum() if counts is None else counts @ given
+        )
+    piled = (column.values == limit) & bool(limit)
+    return limit, float(piled.sum() if column.weights is None else column.weights @ piled)
 
 
 def _quantiles(column: Tally, resolution: Resolution) -> Floats:

@@ -1,7 +1,7 @@
 """The scale on which a column is fitted, and finding it from the column's values."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from scipy.special import expit, logit
@@ -101,16 +101,21 @@ def scale_of_kind(kind: ScaleKind, ordered: Floats, step: float) -> Scale:
     return Scale()
 
 
+class Ceiling(NamedTuple):
+    place: float
+    share: float  # of the column's cells lie above it
+
+
 def find_scale(
-    ordered: Floats, quantiles: Floats, step: float, rows: float, limits: Floats, beyond: Floats
+    ordered: Floats, quantiles: Floats, step: float, rows: float, ceiling: Ceiling, floored: bool
 ) -> Scale:
     """The scale on which a small mixture has the best BIC, by a margin over the plain one.
 
-    `quantiles` are the column's, with tied values spread over their rounding intervals. Besides
-    those, these shares of its cells lie `beyond` a lower and an upper of its `limits`.
+    `quantiles` are the column's, with tied values spread over their rounding intervals. A column
+    goes on above any `ceiling`, as no share does. One that is `floored` by a limit other than zero
+    has cells below it, for which a root or an origin leaves too little room.
     """
-    # No share goes on above a limit. Below one, a root or an origin leaves too little room.
-    floored, capped = beyond > 0
+    capped = bool(ceiling.share > 0)
     if rows < _FEWEST_ROWS or quantiles[0] == quantiles[-1]:
         return Scale()
     low, high = _extent(ordered)
@@ -127,18 +132,17 @@ def find_scale(
     elif low < 0 and (ordered[-1] <= 0 or np.quantile(sizes, 0.95) > _LONG_TAIL * np.median(sizes)):
         scales.append(_about_zero(ordered))
     scales = [scale for scale in scales if _off_scale(ordered, scale) <= _strays(ordered)]
-    points = np.array([scale.forward(quantiles) for scale in scales])
+    places = np.r_[quantiles, [ceiling.place] * capped]
+    points = np.array([scale.forward(places) for scale in scales])
     usable = np.isfinite(points).all(axis=0)
     if usable.mean() < 0.5:
         return Scale()
-    slopes = [scale.log_slope(quantiles[usable]).mean() for scale in scales]
-    ends = np.array([scale.forward(limits) for scale in scales])
-    beyond = np.where(np.isfinite(ends).all(axis=0), beyond, 0)
-    worth = min(rows, QUANTILES / (1 - beyond.sum()))
-    scores = small_mixtures_bic(points[:, usable], worth, ends, beyond)
-    scores -= 2 * worth * (1 - beyond.sum()) * np.array(slopes)[:, None]
+    slopes = [scale.log_slope(quantiles[usable[: len(quantiles)]]).mean() for scale in scales]
+    worth, above = min(rows, QUANTILES), ceiling.share * bool(usable[-1])
+    scores = small_mixtures_bic(points[:, usable], worth / (1 - above), above)
+    scores -= 2 * worth * np.array(slopes)[:, None]
     scores[1:] += _CONVINCING
-    if not beyond.any():  # or the rows that are cut off would decide these
+    if not capped:  # or its tail is cut off
         scores[_only_suits_the_peaks(scales, points[:, usable], scores[:, 0])] = np.inf
     best = scales[int(scores.min(axis=1).argmin())]
     return best if capped or floored else scale_of_kind(best.kind, ordered, step)

@@ -13,6 +13,7 @@ from gmm_core.groups.groups import Groups
 from gmm_core.groups.outcomes import LEVEL, Outcome, relate
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.names import heading
+from gmm_core.tables.reading.cells.spellings import holds_its_end
 from gmm_core.wording import LONGEST_QUOTE, counted, listed, quoted
 from gmm_ui.escaping import apart
 from gmm_ui.formatting import digits, percent, span, value
@@ -249,9 +250,7 @@ def limit_sign(dataset: Dataset, column: str, number: float) -> str:
     if (ends := dataset.source.table.intervals.get(column)) is None:
         return ""
     for side, signs in ((1, "<≤"), (0, ">≥")):
-        if ((ends[:, side] == number) & np.isinf(ends[:, 1 - side])).any():
-            # `6+` holds 6 itself, which its interval then starts short of.
-            past = dataset.features.recordings[dataset.features.columns.index(column)].past_limits
-            is_held = number * (past[1 - side] - 1) * (side - 0.5) > 0
-            return signs[int(is_held or (dataset.frame[column] == number).any())]
+        if (at_limit := (ends[:, side] == number) & np.isinf(ends[:, 1 - side])).any():
+            typed = dataset.source.table.unreadable.get(column, {}).get(int(at_limit.argmax()), "")
+            return signs[holds_its_end(typed) or bool((dataset.frame[column] == number).any())]
     return ""

@@ -5,16 +5,11 @@ from scipy import stats
 from gmm_core.preparation.small_mixtures import small_mixtures_bic
 
 
-@pytest.mark.parametrize("limits", [(-9, 9), (-0.5, 9), (-1, 0.7)])
-def test_one_gaussian_has_the_bic_of_scipys_censored_fit(limits, rng):
+@pytest.mark.parametrize("ceiling", [9, 0.5])
+def test_one_gaussian_has_the_bic_of_scipys_censored_fit(ceiling, rng):
     values = np.sort(rng.normal(size=300))
-    left, right = values[values < limits[0]], values[values > limits[1]]
-    exact = values[len(left) : 300 - len(right)]
-    known = stats.CensoredData(exact, left=left * 0 + limits[0], right=right * 0 + limits[1])
-    best = stats.norm(*stats.norm.fit(known))
-    tails = len(left) * best.logcdf(limits[0]) + len(right) * best.logsf(limits[1])
-    beyond = np.array([len(left), len(right)]) / 300
-    found = small_mixtures_bic(exact[None], 300, np.array([limits]), beyond)[0, 0]
-    assert found == pytest.approx(
-        3 * np.log(300) - 2 * (best.logpdf(exact).sum() + tails), abs=0.01
-    )
+    exact, above = values[values < ceiling], np.full(np.sum(values > ceiling), ceiling)
+    best = stats.norm(*stats.norm.fit(stats.CensoredData(exact, right=above)))
+    expected = 3 * np.log(300) - 2 * (best.logpdf(exact).sum() + best.logsf(above).sum())
+    found = small_mixtures_bic(np.r_[exact, above[:1]][None], 300, len(above) / 300)
+    assert found[0, 0] == pytest.approx(expected, abs=0.01)

@@ -79,6 +79,11 @@ def is_range(cell: str) -> bool:
     return bool(_RANGE.fullmatch(cell))
 
 
+def holds_its_end(limit: str) -> bool:
+    """As `6+` and `≤5` do."""
+    return bool(re.search(r"[=≤≥]|(?<![eE])\+|(?i:up to|\b(?:or|and) )", limit))
+
+
 def unit_of(cell: str) -> str | None:
     """The unit beside a number: "" if it has none, and None if the cell is not a number."""
     match = _NUMBER.fullmatch(cell if cell.isascii() else unicodedata.normalize("NFKC", cell))
