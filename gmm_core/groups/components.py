@@ -54,7 +54,7 @@ def find_components(
     # Stretched starts go apart from the others, as they call for a prior of another shape.
     views = [None, stretch.matrix] if (stretch := data.stretch) else [None]
     # On few rows, the means of many idle columns can cost more than plain valleys gain.
-    least = max(least, 2 if stretch and stretch.is_sure else 1)
+    least = max(least, min(stretch.peaks, _EFFORT.starts[0]) if stretch else 1)
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
     stages: dict[Components, Floats | None] = {}  # with the view that each came from
     for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:

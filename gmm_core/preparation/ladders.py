@@ -17,6 +17,7 @@ MOST_LEVELS = 11  # a column with no more distinct values is a rating, and keeps
 _STEADY = 2.5  # times its usual rise, so that one rung may be empty
 _UNEVEN = 4  # times the narrowest gap
 _WIDER = 1.25  # likewise, for the middle gap, which among counts is the narrowest too
+_FILLED = 0.03  # of the rows
 _LEAST_REACH = 1.5  # as a ratio: with one figure, 100 stands for anything up to 150
 _LEAST_SHARE = 1e-9  # of an empty bin, so that the quantiles rise strictly
 
@@ -61,7 +62,7 @@ def find_ladder(values: Floats, counts: np.ndarray) -> Ladder | None:
     if len(values) < _FEWEST_RUNGS:
         return None
     is_steady = _is_steady(rungs)
-    is_ladder = is_steady or _is_uneven_list(rungs) or _has_one_figure(rungs, counts)
+    is_ladder = is_steady or _is_uneven_list(rungs, counts) or _has_one_figure(rungs, counts)
     return Ladder(rungs, counts, is_steady) if is_ladder else None
 
 
@@ -97,12 +98,13 @@ def _rises(rungs: Floats) -> Floats:
     return np.asarray(rises / np.median(rises))
 
 
-def _is_uneven_list(rungs: Floats) -> bool:
+def _is_uneven_list(rungs: Floats, counts: Floats) -> bool:
     """A few values, with no step so wide that it would part two groups."""
     gaps = np.diff(rungs)
-    return len(rungs) <= MOST_LEVELS and bool(
-        _WIDER * gaps.min() < np.median(gaps) > gaps.max() / _UNEVEN
-    )
+    # As in 15, 30, 45, 60, 90. A count may skip a value too, but only where it is thin.
+    leaps = counts[-1] > _FILLED * counts.sum()
+    is_uneven = _WIDER * gaps.min() < max(np.median(gaps), gaps[-1] * leaps)
+    return bool(len(rungs) <= MOST_LEVELS and is_uneven and np.median(gaps) > gaps.max() / _UNEVEN)
 
 
 def _has_one_figure(rungs: Floats, counts: Floats) -> bool:

@@ -81,10 +81,10 @@ class Recording:
         zeros = (values == 0) & self.zero_is_none
         ends = self._piled(values)
         if typed is not None and self.reads_limits:
-            typed = np.where(np.isinf(typed[:, ::-1]), typed * self.past_limits[::-1], typed)
-            ends = typed.T if ends is None else np.where(np.isnan(typed.T), ends, typed.T)
             finite = np.where(np.isinf(typed[:, 0]), typed[:, 1], typed[:, 0])
             values = np.where(np.isnan(values), finite, values)
+            typed = np.where(np.isinf(typed[:, ::-1]), typed * self.past_limits[::-1], typed)
+            ends = typed.T if ends is None else np.where(np.isnan(typed.T), ends, typed.T)
         fitted = self.scale.forward(values)
         inside = np.isfinite(fitted) & (self.fences[0] <= values) & (values <= self.fences[1])
         intervals = None
@@ -113,7 +113,9 @@ class Recording:
 
     def write(self, fitted: Floats) -> Floats:
         """What would have been recorded for these true values on the scale."""
-        return self.resolution.rounded(self.scale.back(fitted), self.origin).clip(*self.bounds)
+        values = self.resolution.rounded(self.scale.back(fitted), self.origin)
+        is_below = values <= self.limits[0] * self.past_limits[0]
+        return np.where(is_below, self.limits[0], values).clip(*self.bounds)
 
     def _piled(self, values: Floats) -> Floats | None:
         if self.limits == _OPEN:
@@ -178,9 +180,10 @@ def find_recording(
         span = (-np.inf, -least)
     fences = _fences(rest, scale) if set_aside else _OPEN
     if typed is not None:
-        # Synthetic rows stop at the widest of the limits that were typed.
-        below, above = typed[np.isinf(typed[:, 0]), 1], typed[np.isinf(typed[:, 1]), 0]
-        span = (below.min() if len(below) else span[0], above.max() if len(above) else span[1])
+        # Synthetic rows stop at a typed limit that no measured value passes.
+        below, above = _typed_limits(typed)
+        low, high = np.fmin.reduce(below), np.fmax.reduce(above)
+        span = (low if low <= distinct[0] else span[0], high if high >= distinct[-1] else span[1])
     origin = float(rest.values[len(rest.values) // 2])
     return Recording(
         scale,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Mask
+from gmm_core.arrays import Floats, Ints, Mask
 
 _REACH, _BINS = 8, 512  # standard deviations on each side; a bin is half of the finest bandwidth
 _BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep at any size
@@ -27,11 +27,12 @@ _FREQUENCIES = 2 * np.pi * np.fft.rfftfreq(_BINS, 2 * _REACH / _BINS)
 class Valleys(NamedTuple):
     likely: Mask  # enough to spend some starts on
     sure: Mask  # beyond chance, in any of the lines
+    peaks: Ints  # that deep valleys part, in a line that is sure; otherwise 1
 
 
 class Stretch(NamedTuple):
     matrix: Floats  # a map of standardised rows
-    is_sure: bool  # that there are valleys
+    peaks: int  # the most that any direction surely has
 
 
 def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats) -> Stretch | None:
@@ -43,11 +44,11 @@ def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats)
     every = slice(None, None, len(weights) // _MOST_ROWS + 1)
     lines = directions @ np.nan_to_num(columns[:, every])
     lines[: len(axes)] = columns[:, every]
-    likely, sure = valleys(lines, weights[every], directions**2 @ floor)
+    likely, _, peaks = valleys(lines, weights[every], directions**2 @ floor)
     if not likely.any():
         return None
     metric = np.eye(len(axes)) + _STRETCH**2 * directions[likely].T @ directions[likely]
-    return Stretch(np.linalg.cholesky(metric).T.astype(float), bool(sure.any()))
+    return Stretch(np.linalg.cholesky(metric).T.astype(float), int(peaks.max()))
 
 
 def valleys(lines: Floats, weights: Floats, floor: Floats) -> Valleys:
@@ -67,10 +68,12 @@ def valleys(lines: Floats, weights: Floats, floor: Floats) -> Valleys:
     chance = _BY_CHANCE * np.sqrt(np.log(len(lines)) / rows)
     shares = 1 - total / filled.sum(axis=1)
     # A small group's valley is slight beside the whole, but empty beside its own peak.
-    peaks = np.where(density < _EMPTY * filled, filled, 0).max(axis=1) / total
-    within_a_bandwidth = peaks * rows * np.sqrt(2 * np.pi * variances[:, 0]) * _BINS / _REACH / 2
-    are_empty = within_a_bandwidth > _SURE_PEAK
-    return Valleys(are_empty | (shares > _DEEP), are_empty | (shares > _DEEP + chance))
+    within_a_bandwidth = rows * np.sqrt(2 * np.pi * variances[:, 0]) * _BINS / _REACH / 2 / total
+    has_peaks = filled * within_a_bandwidth[:, None] > _SURE_PEAK
+    are_empty = (has_peaks & (density < _EMPTY * filled)).any(axis=1)
+    sure = are_empty | (shares > _DEEP + chance)
+    deep = np.diff(has_peaks & (density < filled / 2)).sum(axis=1) // 2
+    return Valleys(are_empty | (shares > _DEEP), sure, np.where(sure, np.maximum(deep, 1) + 1, 1))
 
 
 def rims(density: Floats) -> Floats:

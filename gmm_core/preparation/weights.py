@@ -4,11 +4,9 @@ Counts say how many rows there were. Relative weights, such as a survey's, say o
 compare, and are scaled to the number of equal rows that they are worth (Kish 1965).
 """
 
-from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats
@@ -22,12 +20,11 @@ WEIGHT_KINDS = get_args(WeightKind)
 _MOST_OWN_TO_NEXT = 4
 _OFF_GRID = 8  # so many rarer values may lie between two such cells, where people heaped theirs
 _SMALL_COUNT = 2  # a tally that lists a row more than once has such counts in its tails
-_COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
-_FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
+COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
+FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
 _ROWS_FOR_A_VALUE = 3  # distinct ones, as where a few tariffs set a price by a distance
 _INDEPENDENT = 1.25  # pairs on one value, for each pair on neighbouring ones; without copies, 1
 _ONE_STEP = 1.5  # times the least gap between values, below which none is skipped
-_GLANCE = 20_000  # rows, in which a key that repeats at all will have done so
 _MOST_TALLIED = 100_000  # rows: a longer table is tested on a stretch of its first column
 _ROWS_BEHIND_SHARES = 1_000  # a table of percentages does not say, and seldom rests on fewer
 
@@ -79,40 +76,31 @@ def discount_copies(rows: np.ndarray) -> Weights | None:
     keys = row_keys(rows)
     ordered = np.sort(keys)
     distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
-    if len(rows) < (1 + _COPIED_SHARE) * distinct or distinct < _FEWEST_COPIED:
+    if len(rows) < (1 + COPIED_SHARE) * distinct or distinct < FEWEST_COPIED:
         return None
     first, copies = np.unique(keys, return_index=True, return_counts=True)[1:]
-    if (copies > 1).mean() < _COPIED_SHARE:
+    if (copies > 1).mean() < COPIED_SHARE:
         return None
     # Rows that were all copied alike may have ties of their own besides.
     times = int(np.gcd.reduce(copies))
     once = np.repeat(first, copies // times)
-    # One very common row, such as all zeros, is no sign of a join, and must not outweigh the rest.
-    ties = np.minimum(copies, np.quantile(copies, 0.99, method="lower")) / times
-    worth = float(_effective(ties).sum())
+    ties = _capped(copies) / times
     if _fills_its_grid(rows[first], ties) or _repeats_with_a_column(rows[once], distinct):
-        worth = len(once)
-    return Weights(np.full(len(rows), worth / len(rows)), "relative") if worth < len(rows) else None
+        return discounted(len(rows), len(once))
+    return discounted(len(rows), worth_of_copies(copies))
 
 
-def discount_joined(rows: np.ndarray, keys: Iterable[pd.Series]) -> Weights | None:
-    """The same, where some columns only repeat what goes with a key, such as a customer's."""
-    worth = float(len(rows))
-    for key in keys:
-        if key.head(_GLANCE).is_unique:
-            continue
-        codes = pd.factorize(key, use_na_sentinel=False)[0]
-        first, copies = np.unique(codes, return_index=True, return_counts=True)[1:]
-        if len(first) < _FEWEST_COPIED or (copies > 1).mean() < _COPIED_SHARE:
-            continue
-        for column in rows.T:
-            # A column of one usual value agrees with any key.
-            agrees, by_chance = (
-                np.mean(column == column[at]) for at in (first[codes], first[::-1][codes])
-            )
-            if by_chance < 0.5 and agrees == np.mean(column == column):
-                worth = min(worth, float(_effective(copies.astype(float)).sum()))
-    return Weights(np.full(len(rows), worth / len(rows)), "relative") if worth < len(rows) else None
+def worth_of_copies(copies: np.ndarray) -> float:
+    """One very common row, such as all zeros, is no sign of a join, and must not outweigh all."""
+    return float(_effective(_capped(copies)).sum())
+
+
+def _capped(copies: np.ndarray) -> Floats:
+    return np.minimum(copies, np.quantile(copies, 0.99, method="lower"))
+
+
+def discounted(rows: int, worth: float) -> Weights | None:
+    return Weights(np.full(rows, worth / rows), "relative") if worth < rows else None
 
 
 def row_keys(rows: np.ndarray) -> np.ndarray:

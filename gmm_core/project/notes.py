@@ -41,7 +41,7 @@ def outlier_notes(
 
 
 def weights_note(column: str | None, kind: str, worth: float) -> Note:
-    how = "Many rows are whole or partial copies of others, as a join makes them, so"
+    how = "Many rows repeat others, wholly or nearly in some columns, as after a join, so"
     if column:
         verb = "counted" if kind == "counts" else "given relative weights"
         how = f"Rows are {verb} by {quoted(column)}, and"
@@ -58,9 +58,10 @@ def recording_notes(table: Table, features: Features, cells: Cells) -> Iterator[
         for limit, side in zip(recording.limits, ("below", "above"), strict=True):
             if np.isfinite(limit):
                 piled = counted(int((table.frame[name] == limit).sum()), "value")
+                end = limit * recording.past_limits[0] if side == "below" else limit
                 text = (
                     f"In {quoted(name)}, {piled} are piled at {limit:g}, and count as at or "
-                    f"{side} it."
+                    f"{side} {'it' if end == limit else f'{end:g}'}."
                 )
                 yield Note(NoteKind.LIMITS, text, name)
     if names := [quoted(features.columns[j]) for j in features.zero_columns]:

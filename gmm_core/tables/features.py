@@ -292,10 +292,11 @@ def _recordings_in_one_unit(values: Floats) -> list[Recording]:
 
     scale, voters = Scale(), some.T[:: len(some.T) // _VOTERS + 1]
     # Pixels are skewed by their many zeros, which a logarithm would only set further apart.
-    if span[0] >= 0 and np.mean(some == 0) < _FEW_ZEROS:
-        kinds = [of(column, None).scale.kind for column in voters]
+    if np.mean(some == 0) < _FEW_ZEROS:
+        # Values less a blank can be negative, so all are moved to just above zero.
+        shift = float(np.nanmin(np.abs(values[values != 0])) - span[0]) if span[0] <= 0 else 0.0
+        kinds = [of(column + shift, None).scale.kind for column in voters]
         if kinds.count("log") + kinds.count("root") > len(kinds) / 2:
-            shift = float(values[values > 0].min()) if span[0] == 0 else 0.0
             scale = Scale("log" if kinds.count("log") >= kinds.count("root") else "root", shift)
     return [replace(of(column, "none"), scale=scale, span=span) for column in some.T]
 

@@ -577,3 +577,47 @@ def test_a_group_that_lies_mostly_below_a_limit_keeps_its_share(rng):
         values = np.exp(rng.normal(3.6 * (np.arange(1800) < 600), 0.75)).round(2)
         table = as_read({"titre": np.where(values < 3, "<3", values.astype(str))})
         assert find_groups(table).shares == pytest.approx([2 / 3, 1 / 3], abs=0.03)
+
+
+def test_a_column_of_a_few_shops_is_left_out_and_does_not_hide_their_sales_groups(rng):
+    shops, truth = rng.integers(24, size=3000), rng.choice(3, 3000, p=[0.6, 0.35, 0.05])
+    x, y = (rng.normal(size=(3000, 2)) + 7 * np.eye(3, 2)[truth]).T
+    table = as_read({"shop id": shops, "area": rng.normal(600, 120, 24)[shops], "x": x, "y": y})
+    result = fit_table(table)
+    assert [note.column for note in result.dataset.left_out] == ["area"]
+    assert adjusted_rand_score(truth, result.groups.labels) > 0.95
+
+
+def test_subjects_measured_many_times_count_once_and_blank_keys_are_nobodys(rng):
+    subjects = np.repeat(np.arange(40), 25)
+    a, b = (rng.normal(0, 6, (40, 2))[subjects] + rng.normal(size=(1000, 2))).T
+    a[0] = np.nan
+    assert find_groups(
+        as_read({"subject id": subjects, "a": a, "b": b})
+    ).weights.sum() == pytest.approx(40)
+    keys = np.where(subjects < 30, np.char.mod("S%d", subjects), "")
+    assert find_groups(as_read({"subject id": keys, "a": a, "b": b})).weights.sum() > 50
+
+
+def test_groups_in_a_straight_row_through_many_columns_are_all_found(rng):
+    truth = rng.integers(6, size=720)
+    rows = rng.normal(size=(720, 20)) + np.outer(6.0 * truth, np.full(20, 20**-0.5))
+    assert find_groups(rows).n_groups == 6
+
+
+def test_synthetic_cells_are_those_that_the_limits_allow(rng):
+    def drawn(cells):
+        return find_groups(as_read({"v": cells})).sample(5000, rng)[0]["v"]
+
+    values, counts = rng.lognormal(2, 0.6, 1500).round(1), rng.poisson(4, 1500)
+    assert set(drawn(np.where(counts > 5, "6+", counts.astype(str)))) == set(range(7))
+    halves = drawn(np.where(values < 5, 2.5, values))
+    assert set(halves[halves < 5]) == {2.5}
+    rare = drawn(np.where((values < 8) & (np.arange(1500) < 75), "<8", values.astype(str)))
+    assert np.mean(rare < 8) == pytest.approx(np.mean(values < 8), abs=0.05)
+
+
+def test_a_list_that_leaps_to_its_last_value_is_one_trait(rng):
+    trait = rng.normal(size=(1000, 1))
+    minutes = np.array([15, 30, 45, 60, 90])[np.digitize(trait, [-1.1, -0.3, 0.4, 1.2])]
+    assert find_groups(np.c_[minutes, 0.5 * trait + rng.normal(size=(1000, 2))]).n_groups == 1

@@ -112,6 +112,11 @@ def range_notes(name: str, cells: pa.Array, intervals: Floats, lines: Ints) -> l
             for entry in tally[:_MOST_LIMITS_NAMED].to_pylist()
         ]
         text = f"{quoted(name)} has values known only by a limit: {listed(limits, len(tally))}."
+        if (unstated := matching(cells, UNDETECTED)).any():
+            text += (
+                " A limit with no number is taken to be the least value, "
+                f"{intervals[unstated][0, 1]:g}. If limits differ, write their numbers."
+            )
         notes.append(Note(NoteKind.INTERVALS, text, name, lines[at_limit]))
     if (binned := np.isfinite(intervals).all(axis=1)).any():
         first = int(binned.argmax())
