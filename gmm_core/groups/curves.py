@@ -11,8 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.groups.borders import Border, Landscape
 
-TURNING = 1.3  # times the variance that others have in that direction; groups of one shape give 1
-
+_STRETCHED = 1.18  # times the variance that others have that way; groups give 0.9 to 1.1
 _TOUCHING = 0.008  # of the rows are confused, even where a sparse curve has a chance gap
 # Times a link's squared length, from end to end. Classes of counts or answers stretch too, each its
 # own way, but they lie about equally far from one another.
@@ -33,7 +32,9 @@ def along_curves(landscape: Landscape) -> set[Border]:
     def is_curve(own: Mask) -> bool:
         members = np.unique(pairs[own])
         is_long = apart[np.ix_(members, members)].max() > _LONG * np.median(apart[*pairs[own].T])
-        return bool(is_long and len(members) >= _FEWEST and stretches[own].mean() > np.log(TURNING))
+        return bool(
+            is_long and len(members) >= _FEWEST and stretches[own].mean() > np.log(_STRETCHED)
+        )
 
     curves = [chain for chain in np.unique(chains) if is_curve(chains == chain)]
     return {link for link, chain in zip(links, chains, strict=True) if chain in curves}

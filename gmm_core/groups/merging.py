@@ -12,7 +12,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.groups.borders import Border, Landscape
-from gmm_core.groups.curves import TURNING, along_curves
+from gmm_core.groups.curves import along_curves
 from gmm_core.groups.hierarchy import Hierarchy, Merge
 from gmm_core.groups.ordinal import valley
 
@@ -23,6 +23,7 @@ _BRIDGE = np.log(3)  # this far below two groups' peaks, a component merely touc
 _GAP = np.log(10)  # a pass this far below a peak is no seam between pieces, however few the rows
 _SEAM_DEPTH = 3.0  # standard errors; a curve has many seams, so one must be surer than a lone dip
 _END_TO_END = 2.0  # times the variance along the way to each other as across it
+_TURNING = 1.3  # two pieces of a bend point at each other; groups of one shape give 1
 _PLATEAU = np.log(2)  # a pass within this of the higher peak
 _BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other columns part them alone
 # One trait seldom leaves a valley a sixth emptier than simulated. Groups must, by this share and
@@ -116,7 +117,7 @@ class _Merger:
         dip = self.dip(border)
         if dip.is_real and dip.depth > (_SURE_DEPTH if is_curve else _SEAM_DEPTH):
             return False
-        is_bend = border.turn > TURNING and border.confusion > _ALONE
+        is_bend = border.turn > _TURNING and border.confusion > _ALONE
         is_line = np.sqrt(border.elongation * border.turn) > _END_TO_END
         return bool(is_curve or is_bend or is_line or higher < _PLATEAU)
 
@@ -200,9 +201,10 @@ class _Merger:
         piece, body = sorted(self._sides(border), key=lambda side: shares[side][0])
         if (dip := self.dip(border)).depth > _SURE_DEPTH:
             return False
-        # Ever broader shells end in a light one, which has no peak of its own.
+        # Ever broader shells end in a light one with no peak of its own; a curve, in sparse rows.
         is_last = body.sum() > 1 and shares[piece][0] < _LAST_SHELL * shares[body][0]
-        if is_last and not dip.is_real and self.fall(border) < _PLATEAU / 2:
+        is_curve = any(body[link.first] for link in self.curves)
+        if is_last and not dip.is_real and (is_curve or self.fall(border) < _PLATEAU / 2):
             return True
         # The other groups may be the rest of the same population.
         wholes = np.unique([piece | body, np.ones_like(piece)], axis=0)
