@@ -165,7 +165,8 @@ def find_recording(
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
         floored = limits[0] not in (-np.inf, 0) or not np.isnan(_typed_limits(typed)[0]).all()
         place, above = _ceiling(column, limits[1], typed, counts)
-        ceiling = Ceiling(place * past[1], above / (total + above))
+        # With a pile at zero too, the rows at the ceiling alone would look like skew.
+        ceiling = Ceiling(place * past[1], above / (total + above) * (0 not in limits))
         scale = find_scale(rest.values, _quantiles(rest, resolution), step, total, ceiling, floored)
     else:
         scale = scale_of_kind(kind, rest.values, step)
@@ -266,12 +267,12 @@ def _typed_limits(typed: Floats | None) -> Floats:
 def _ceiling(
     column: Tally, limit: float, typed: Floats | None, counts: Floats | None
 ) -> tuple[float, float]:
-    """The usual upper limit, typed or piled, and the rows above it. A zero is none."""
+    """The usual upper limit, typed or piled, and the rows above it."""
     if (given := ~np.isnan(ends := _typed_limits(typed)[1])).any():
         return float(np.median(ends[given])), float(
             given.sum() if counts is None else counts @ given
         )
-    piled = (column.values == limit) & bool(limit)
+    piled = column.values == limit
     return limit, float(piled.sum() if column.weights is None else column.weights @ piled)
 
 

@@ -115,7 +115,7 @@ def find_scale(
     goes on above any `ceiling`, as no share does. One that is `floored` by a limit other than zero
     has cells below it, for which a root or an origin leaves too little room.
     """
-    capped = bool(ceiling.share > 0)
+    capped, cut = ceiling.place not in (0, np.inf), bool(ceiling.share)
     if rows < _FEWEST_ROWS or quantiles[0] == quantiles[-1]:
         return Scale()
     low, high = _extent(ordered)
@@ -132,7 +132,7 @@ def find_scale(
     elif low < 0 and (ordered[-1] <= 0 or np.quantile(sizes, 0.95) > _LONG_TAIL * np.median(sizes)):
         scales.append(_about_zero(ordered))
     scales = [scale for scale in scales if _off_scale(ordered, scale) <= _strays(ordered)]
-    places = np.r_[quantiles, [ceiling.place] * capped]
+    places = np.r_[quantiles, [ceiling.place] * cut]
     points = np.array([scale.forward(places) for scale in scales])
     usable = np.isfinite(points).all(axis=0)
     if usable.mean() < 0.5:
@@ -142,8 +142,10 @@ def find_scale(
     scores = small_mixtures_bic(points[:, usable], worth / (1 - above), above)
     scores -= 2 * worth * np.array(slopes)[:, None]
     scores[1:] += _CONVINCING
-    if not capped:  # or its tail is cut off
-        scores[_only_suits_the_peaks(scales, points[:, usable], scores[:, 0])] = np.inf
+    # A bend that merely suits where the peaks happen to lie leaves one Gaussian no better off.
+    scores[scores[:, 0] > scores[0, 0]] = np.inf
+    if not cut:
+        scores[_add_skew(scales, points[:, usable])] = np.inf
     best = scales[int(scores.min(axis=1).argmin())]
     return best if capped or floored else scale_of_kind(best.kind, ordered, step)
 
@@ -205,9 +207,9 @@ def _keep_together(ordered: Floats) -> bool:
     return bool(np.ptp(ranks) < _TOGETHER * len(positive))
 
 
-def _only_suits_the_peaks(scales: list[Scale], points: Floats, of_one_gaussian: Floats) -> Mask:
-    """A bend that leaves one Gaussian no better off, or skews an even column to blunt its edge."""
+def _add_skew(scales: list[Scale], points: Floats) -> Mask:
+    """As a root does to an even column, whose edge at zero it blunts."""
     centred = points - points.mean(axis=1, keepdims=True)
     skews = np.abs(((centred / centred.std(axis=1, keepdims=True)) ** 3).mean(axis=1))
     is_power = np.array([scale.kind in ("root", "log") for scale in scales])
-    return np.asarray((of_one_gaussian > of_one_gaussian[0]) | (is_power & (skews > skews[0])))
+    return np.asarray(is_power & (skews > skews[0]))

@@ -17,6 +17,7 @@ _BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep 
 # four deviations apart. Chance adds up to this, times √(log lines / rows), to some line.
 _DEEP, _BY_CHANCE = 0.2, 0.55
 _EMPTY, _SURE_PEAK = 0.05, 8  # of a peak, and its rows: no tail leaves such a gap by chance
+_SURE_DEPTH = 1.5  # in the root of the rows within a bandwidth: 2.5 standard errors
 _STRETCH = 10.0  # so that even eight groups in a row lie further apart than the noise is wide
 _PLANE = 2  # columns: too few for groups to hide among
 _FAINT = 1e-9  # a principal axis with less variance is rounding error
@@ -72,7 +73,10 @@ def valleys(lines: Floats, weights: Floats, floor: Floats) -> Valleys:
     has_peaks = filled * within_a_bandwidth[:, None] > _SURE_PEAK
     are_empty = (has_peaks & (density < _EMPTY * filled)).any(axis=1)
     sure = are_empty | (shares > _DEEP + chance)
-    deep = np.diff(has_peaks & (density < filled / 2)).sum(axis=1) // 2
+    # A valley's bins all follow the same number of bins that are on a rim.
+    depths = np.diff(np.sqrt(np.abs([density, filled]) * within_a_bandwidth[:, None]), axis=0)[0]
+    numbers = np.where(depths > _SURE_DEPTH, (density >= filled).cumsum(axis=1), 0)
+    deep = np.count_nonzero(np.diff(np.maximum.accumulate(numbers, axis=1)), axis=1)
     return Valleys(are_empty | (shares > _DEEP), sure, np.where(sure, np.maximum(deep, 1) + 1, 1))
 
 
