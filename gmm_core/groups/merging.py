@@ -14,7 +14,7 @@ from gmm_core.arrays import Floats, Mask
 from gmm_core.groups.borders import Border, Landscape
 from gmm_core.groups.curves import along_curves
 from gmm_core.groups.hierarchy import Hierarchy, Merge
-from gmm_core.groups.ordinal import valley
+from gmm_core.groups.ordinal import is_one_level, valley
 
 # Gaussians that merely share out one skewed or heavy-tailed population confuse a sixth of their
 # rows or more. Two that are 3 standard deviations apart confuse a tenth.
@@ -31,7 +31,6 @@ _BORNE_OUT = 0.75  # of two groups' squared distance: with this much, other colu
 _EMPTIER, _VALLEY_DEPTH, _SHALLOW = 0.25, 3.6, 0.6
 _SELDOM = 0.2  # of its neighbours' rows; a level with fewer is a gap, however it was worded
 _ALIKE = 0.5  # as a squared distance: groups whose means are one standard deviation apart have it
-_MOSTLY = 0.7  # of a value's rows are drawn back onto it
 _PATTERN = 0.01  # of the rows: so few in any long survey answer at the extremes, or all alike
 _SURE_DEPTH = 4.0  # standard errors; sparse rows, or many columns, leave shallower dips by chance
 _HALO = 0.2  # of two components' rows: a broader one with fewer is the other's outlying rows
@@ -156,15 +155,10 @@ class _Merger:
 
         if len(gap) == 1 or distance(self.ratings) >= _BORNE_OUT * distance([]):
             return self.is_a_tail(border) and not self.is_nested(border)
-        if any(distance([j]) < _ALIKE and self.is_one_level(border, j) for j in self.ratings):
+        alone = (j for j in self.ratings if distance([j]) < _ALIKE)
+        if any(is_one_level(self.levels[j], self._rows(border)) for j in alone):
             return True
         return self.shares[list(border[:2])].min() < _PATTERN or self.scales_make_the_dip(border)
-
-    def is_one_level(self, border: Border, rating: int) -> bool:
-        """Whether either side is a single value, as the top step of a list of discounts is."""
-        levels = np.unique(self.levels[rating], return_inverse=True)[1]
-        counts = np.array([np.bincount(levels, side) for side in self._rows(border)])
-        return bool((counts.max(axis=1) > _MOSTLY * counts.sum(axis=1)).any())
 
     def _rows(self, border: Border) -> Floats:
         """Each row's weight in each of its two groups."""

@@ -21,6 +21,7 @@ _LEAST = 0.01  # of a column's variance, in any direction, so that few rows can 
 _IN_NEITHER = 0.01  # of the heaviest row: a row with less weight in the two groups is left out
 _VALLEY = np.linspace(0.3, 0.7, 9)[:, None]  # of the way from one group's centre to the other's
 _BANDWIDTH, _LEAST_BANDWIDTH = 0.6, 0.08  # in standard deviations, and of that way
+_MOSTLY = 0.7  # of a value's rows are drawn back onto it
 _TINY = 1e-9
 
 
@@ -57,6 +58,13 @@ def valley(columns: Floats, ratings: list[int], sides: Floats, rng: np.random.Ge
     found, expected = kernels(columns) @ weights, kernels(simulated).mean(1) * weights.sum()
     depths = shortfall(found, expected)
     return Valley(float((found / expected)[depths.argmax()]), float(depths.max()))
+
+
+def is_one_level(rating: Floats, sides: Floats) -> bool:
+    """Whether either group keeps to a single value, such as the top step of a list."""
+    levels = np.unique(rating, return_inverse=True)[1]
+    counts = np.array([np.bincount(levels, side) for side in sides])
+    return bool((counts.max(axis=1) > _MOSTLY * counts.sum(axis=1)).any())
 
 
 def one_population(

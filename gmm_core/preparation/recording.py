@@ -11,7 +11,8 @@ import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.ladders import MOST_LEVELS, are_dilutions
-from gmm_core.preparation.outliers import NARROW_BULK, TAIL_SHARE, outlying_values
+from gmm_core.preparation.outliers import NARROW_BULK, outlying_values
+from gmm_core.preparation.piles import OPEN, past_limits, piled_limits, rows_above, typed_limits
 from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
 from gmm_core.preparation.scales import (
     QUANTILES,
@@ -22,11 +23,7 @@ from gmm_core.preparation.scales import (
     scale_of_kind,
 )
 
-_AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
-_OPEN = (-np.inf, np.inf)
 _SHORT_SCALE = 7  # levels; a count with more has a tail worth shortening
-_STAND_IN = 2.5  # times a pile: values that start no further above it may start at its real limit
-_ABRUPT = 1 / 3  # of the way to the quartile, for a twentieth of the rows; a bell's tail takes 0.6
 _SLIP_MARGIN = 0.5  # a fence stands this far across the gap between the bulk and the slips
 
 
@@ -45,10 +42,10 @@ class Recording:
 
     scale: Scale = field(default_factory=Scale)
     resolution: Resolution = field(default_factory=lambda: Resolution(np.zeros(1), np.zeros(1)))
-    limits: tuple[float, float] = _OPEN  # values piled here lie at or beyond them
+    limits: tuple[float, float] = OPEN  # values piled here lie at or beyond them
     zero_is_none: bool = False
-    fences: tuple[float, float] = _OPEN  # a value beyond them is a slip
-    span: tuple[float, float] = _OPEN  # that a value can have at all, as a count or rating has
+    fences: tuple[float, float] = OPEN  # a value beyond them is a slip
+    span: tuple[float, float] = OPEN  # that a value can have at all, as a count or rating has
     origin: float = 0.0  # some value on the grid
     reads_limits: bool = False  # whether a cell typed as a limit is one, or else missing
     past_limits: tuple[float, float] = (1.0, 1.0)  # times a limit: where its cells' interval ends
@@ -118,7 +115,7 @@ class Recording:
         return np.where(is_below, self.limits[0], values).clip(*self.bounds)
 
     def _piled(self, values: Floats) -> Floats | None:
-        if self.limits == _OPEN:
+        if self.limits == OPEN:
             return None
         limits = np.array(self.limits)
         low, high = limits * self.past_limits + self.resolution.step_at(limits) * [0.5, -0.5]
@@ -149,13 +146,13 @@ def find_recording(
         return Recording(scale, reads_limits=True)
     resolution = resolution_of(column)
     limits, zero_is_none, rest = (
-        _piles(column, resolution) if find_piles else (_OPEN, False, column)
+        piled_limits(column, resolution) if find_piles else (OPEN, False, column)
     )
     resolution = resolution_of(rest) if rest is not column else resolution
     distinct = np.unique(rest.values)
     nearest = distinct[-1:] if distinct[-1] <= 0 else distinct[:1]
     step = float(resolution.step_at(nearest)[0] or np.abs(distinct[distinct != 0]).min())
-    past = _past_limits(rest.values, resolution, limits, typed)
+    past = past_limits(rest.values, resolution, limits, typed)
     has_bins = typed is not None and bool(np.isfinite(typed).all(axis=1).any())
     if kind is None and len(distinct) <= _SHORT_SCALE and not (resolution.ladder or has_bins):
         scale = Scale()  # any other would only bend the few values' rounding intervals
@@ -163,8 +160,8 @@ def find_recording(
         scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
-        floored = limits[0] not in (-np.inf, 0) or not np.isnan(_typed_limits(typed)[0]).all()
-        place, above = _ceiling(column, limits[1], typed, counts)
+        floored = limits[0] not in (-np.inf, 0) or not np.isnan(typed_limits(typed)[0]).all()
+        place, above = rows_above(column, limits[1], typed, counts)
         # With a pile at zero too, the rows at the ceiling alone would look like skew.
         ceiling = Ceiling(place * past[1], above / (total + above) * (0 not in limits))
         scale = find_scale(rest.values, _quantiles(rest, resolution), step, total, ceiling, floored)
@@ -173,16 +170,16 @@ def find_recording(
     if 0 in limits and scale.kind != "none":
         # On such a scale the density has no place at zero, so nothing lies beyond it.
         limits, zero_is_none = (limits[0] or -np.inf, limits[1] or np.inf), True
-    span = (distinct[0], distinct[-1]) if len(distinct) <= MOST_LEVELS else _OPEN
+    span = (distinct[0], distinct[-1]) if len(distinct) <= MOST_LEVELS else OPEN
     least = step * (zero_is_none or bool(column.values.all()))  # in size: no animal weighs 0
-    if column.values[0] >= 0 and span == _OPEN:
+    if column.values[0] >= 0 and span == OPEN:
         span = (least, np.inf)
-    elif column.values[-1] <= 0 and span == _OPEN:
+    elif column.values[-1] <= 0 and span == OPEN:
         span = (-np.inf, -least)
-    fences = _fences(rest, scale) if set_aside else _OPEN
+    fences = _fences(rest, scale) if set_aside else OPEN
     if typed is not None:
         # Synthetic rows stop at a typed limit that no measured value passes.
-        below, above = _typed_limits(typed)
+        below, above = typed_limits(typed)
         low, high = np.fmin.reduce(below), np.fmax.reduce(above)
         span = (low if low <= distinct[0] else span[0], high if high >= distinct[-1] else span[1])
     origin = float(rest.values[len(rest.values) // 2])
@@ -197,83 +194,6 @@ def find_recording(
         reads_limits=True,
         past_limits=past,
     )
-
-
-def _piles(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], bool, Tally]:
-    """The limits, whether zero means none, and the column without those cells.
-
-    A point mass at either end is a limit if the other values come right up to it, or if it is
-    too large for a code, as where a whole group lies beyond. Any other zero that is a point mass
-    means none.
-    """
-    values, weights = column
-    limits, zero_is_none, kept = list(_OPEN), False, np.ones(len(values), dtype=bool)
-    for mass in resolution.point_masses:
-        others = values[~np.isin(values, [own.value for own in resolution.point_masses])]
-        nearest = np.sort(np.abs(others - mass.value))
-        first, typical = nearest[len(nearest) // 20], nearest[len(nearest) // 4]
-        # On a coarse grid the nearest are a step away. For zero that step is from none to some.
-        step = resolution.step_at(np.array([mass.value]))[0] * (mass.value != 0)
-        sides = [(others > mass.value).mean(), (others < mass.value).mean()]
-        touches = first - step < (typical - step) / 2
-        is_large = mass.value != 0 and mass.share > TAIL_SHARE
-        if max(sides) > _AT_AN_END and (touches or is_large or _stands_in(mass.value, others)):
-            limits[int(np.argmax(sides))] = mass.value
-        elif mass.value == 0:
-            zero_is_none = True
-        else:
-            continue
-        kept &= values != mass.value
-    if kept.all():
-        return _OPEN, False, column
-    return (
-        (limits[0], limits[1]),
-        zero_is_none,
-        Tally(values[kept], None if weights is None else weights[kept]),
-    )
-
-
-def _stands_in(pile: float, others: Floats) -> bool:
-    """Whether it is about half of a limit, as laboratories enter: the rest then start abruptly."""
-    least, first, typical = others[[0, len(others) // 20, len(others) // 4]]
-    return bool(pile < least <= _STAND_IN * pile and first - least < _ABRUPT * (typical - least))
-
-
-def _past_limits(
-    ordered: Floats, resolution: Resolution, limits: tuple[float, float], typed: Floats | None
-) -> tuple[float, float]:
-    """So that no false gap lies between the cells at a limit and the values next to it."""
-    if resolution.ladder and typed is not None:
-        return resolution.ladder.past(typed)
-    past, nearest = [1.0, 1.0], ordered[[0, -1]]
-    steps = resolution.step_at(nearest) * [-1, 1]
-    for side, ends in enumerate(_typed_limits(typed)):
-        # `6+` follows on from 5, and `>6` from 6.
-        limit, edge = np.unique(ends[~np.isnan(ends)]), nearest[side] + steps[side] / 2
-        if len(limit) == 1 and abs(limit[0] - edge) < abs(steps[side]) and limit[0] * edge > 0:
-            past[side] = float(edge / limit[0])
-    if _stands_in(limits[0], ordered):
-        past[0] = max(float((nearest[0] + steps[0]) / limits[0]), 1)
-    return past[0], past[1]
-
-
-def _typed_limits(typed: Floats | None) -> Floats:
-    """Shape (2, rows): the limit that each cell lies below, and above; or NaN."""
-    return (
-        np.empty((2, 0)) if typed is None else np.where(np.isinf(typed), typed[:, ::-1], np.nan).T
-    )
-
-
-def _ceiling(
-    column: Tally, limit: float, typed: Floats | None, counts: Floats | None
-) -> tuple[float, float]:
-    """The usual upper limit, typed or piled, and the rows above it."""
-    if (given := ~np.isnan(ends := _typed_limits(typed)[1])).any():
-        return float(np.median(ends[given])), float(
-            given.sum() if counts is None else counts @ given
-        )
-    piled = column.values == limit
-    return limit, float(piled.sum() if column.weights is None else column.weights @ piled)
 
 
 def _quantiles(column: Tally, resolution: Resolution) -> Floats:
@@ -299,9 +219,9 @@ def _fences(column: Tally, scale: Scale) -> tuple[float, float]:
     fitted = fitted[usable]
     far = outlying_values(Tally(fitted, None if column.weights is None else column.weights[usable]))
     if not len(far):
-        return _OPEN
+        return OPEN
     kept = fitted[~np.isin(fitted, far)]
-    fences = list(_OPEN)
+    fences = list(OPEN)
     for side, (edge, beyond) in enumerate(
         [(kept[0], far[far < kept[0]][-1:]), (kept[-1], far[far > kept[-1]][:1])]
     ):

@@ -621,3 +621,8 @@ def test_a_list_that_leaps_to_its_last_value_is_one_trait(rng):
     trait = rng.normal(size=(1000, 1))
     minutes = np.array([15, 30, 45, 60, 90])[np.digitize(trait, [-1.1, -0.3, 0.4, 1.2])]
     assert find_groups(np.c_[minutes, 0.5 * trait + rng.normal(size=(1000, 2))]).n_groups == 1
+
+
+def test_the_far_one_of_three_levels_is_no_group(rng):
+    terms = rng.choice([12, 24, 60], 2000, p=[0.45, 0.35, 0.2])
+    assert find_groups(np.c_[terms, rng.normal(size=(2000, 3))]).n_groups == 1
