@@ -12,7 +12,6 @@ from gmm_core.prediction.predictive import tail_probability
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
-from gmm_core.tables.roles import are_whole
 from gmm_ui.charts.group_numbers import jitter_note
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
@@ -25,6 +24,7 @@ from gmm_ui.session import settings
 from gmm_ui.views.predict import figures as pictures
 
 _FAR = 1e-3
+_MOST_DECIMALS = 6
 _MOST_PANELS = 12
 _MOST_SHOWN = 20_000
 _MOST_CELLS = 5_000_000
@@ -235,8 +235,9 @@ def _marks(question: Question, column: int) -> list[tuple[float, str]]:
     values, spread = np.r_[median, intervals.ravel()], 3 * np.diff(intervals).min()
     places = question.dataset.features.scales[column].forward(values).tolist()
     dataset, name = question.dataset, question.dataset.features.own_name(column)
-    # With a spread of 100, whole numbers get no decimals.
-    spread = 100 if are_whole(values) else spread or None
+    # No more decimals than the column has: a spread of 100 gets none.
+    spreads = [10.0 ** (2 - n) for n in range(_MOST_DECIMALS) if (values == values.round(n)).all()]
+    spread = max([spread, *spreads]) or None
     texts = (limit_sign(dataset, name, value) + digits(value, spread) for value in values)
     return list(zip(places, texts, strict=True))
 
