@@ -111,9 +111,8 @@ def describe(groups: Groups, table: Table) -> Description:
             quantiles[group, j] = _quantiles(distinct, placed[group], [MIDDLE[0], 0.5, MIDDLE[1]])
             middles[group, j] = _quantiles(levels, counts[group], [0.5])[0]
             if totals[group] < every.sum() * (1 - 1e-9):
-                others[group, j] = _quantiles(distinct, placed.sum(axis=0) - placed[group], [0.5])[
-                    0
-                ]
+                elsewhere = placed.sum(axis=0) - placed[group]
+                others[group, j] = _quantiles(distinct, elsewhere, [0.5])[0]
                 standing[group, j] = (
                     counts[group] @ (rest.cumsum() - rest / 2) / totals[group] / rest.sum()
                 )

@@ -204,11 +204,10 @@ def build_dataset(source: Source, spec: DataSpec) -> Dataset:
     )
     if absent := [quoted(name) for name in named if name not in table.frame]:
         raise DataError(f"The table has no column {listed(absent)}.")
-    columns, left_out = list(spec.columns), list[Note]()
+    columns = list(spec.columns)
     check_shape((len(table.frame), len(columns) if spec.principal == 0 else 1))
-    weighting = _weighting(table, spec, columns)
-    if not (weighting or spec.as_given or spec.weight_kind == "counts"):
-        columns, weighting, left_out = _without_join(table, columns)
+    weighting, left_out = _weighting(table, spec, columns)
+    columns = [name for name in columns if all(name != note.column for note in left_out)]
     features = _features(table, spec, columns, weighting)
     while True:
         cells = features.read(table)
@@ -266,28 +265,30 @@ def _check_scales(features: Features, cells: Cells, table: Table) -> None:
             )
 
 
-def _weighting(table: Table, spec: DataSpec, columns: list[str]) -> Weights | None:
+def _weighting(
+    table: Table, spec: DataSpec, columns: list[str]
+) -> tuple[Weights | None, list[Note]]:
+    """And a note for each column that is left out, in place of a discount for its repeats."""
     rows = choose_features(table.frame, columns).values(table.frame)
-    if not spec.weight:
-        return None if spec.as_given or spec.weight_kind == "counts" else discount_copies(rows)
+    if spec.weight:
+        return _given_weights(table, spec, rows), []
+    if spec.as_given or spec.weight_kind == "counts":
+        return None, []
+    keys = (table.frame[name] for name, role in table.roles.items() if role is Role.IDENTIFIER)
+    if (copies := discount_copies(rows)) or not (join := find_join(rows, keys)):
+        return copies, []
+    if not join.better_left_out:
+        return discounted(len(rows), join.worth), []
+    names, why = (columns[j] for j in join.better_left_out), f"only repeats with {quoted(join.key)}"
+    return None, [
+        Note(NoteKind.DROPPED_COLUMN, f"Column {quoted(name)} {why}. It is left out.", name)
+        for name in names
+    ]
+
+
+def _given_weights(table: Table, spec: DataSpec, rows: Floats) -> Weights | None:
     check_numeric(table.frame[[spec.weight]])
     weights = checked_weights(table.frame[spec.weight].to_numpy(float, na_value=np.nan), len(rows))
     if spec.weight == table.counts and spec.weight_kind != "relative":
         return Weights(as_counts(weights), "counts")
     return resolve_weights(rows, weights, cast(WeightKind | None, spec.weight_kind))
-
-
-def _without_join(table: Table, columns: list[str]) -> tuple[list[str], Weights | None, list[Note]]:
-    """The rows count for less, unless the columns that go with an identifier are left out."""
-    keys = [table.frame[name] for name, role in table.roles.items() if role is Role.IDENTIFIER]
-    join = keys and find_join(choose_features(table.frame, columns).values(table.frame), keys)
-    if not join:
-        return columns, None, []
-    if not join.better_left_out:
-        return columns, discounted(len(table.frame), join.worth), []
-    names, why = [columns[j] for j in join.better_left_out], f"only repeats with {quoted(join.key)}"
-    notes = [
-        Note(NoteKind.DROPPED_COLUMN, f"Column {quoted(name)} {why}. It is left out.", name)
-        for name in names
-    ]
-    return [name for name in columns if name not in names], None, notes

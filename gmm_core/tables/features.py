@@ -24,7 +24,7 @@ from gmm_core.tables.table import Table
 
 LOG_OF_COUNT = Scale("log", 1.0)
 
-_FEW_ZEROS = 0.1
+_FEW_ZEROS = 0.1  # of the cells: so many may be amounts that were rounded down
 _VOTERS = 15  # columns, which choose the scale of all that share a unit
 _ROWS_FOR_ROUNDING = 2_000
 _FORMULAS = {"none": "{}", "log": "log({})", "log1p": "log(1 + {})", "root": "√({})"}

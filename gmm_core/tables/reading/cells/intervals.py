@@ -48,10 +48,8 @@ class Ranges:
 
 def find_ranges(cells: pa.Array, scan: Scan) -> Ranges | None:
     rows, mark = ~scan.is_number & ~scan.missing, "," if "," in scan.marks else "."
-    if (
-        matching(cells.filter(rows), UNDETECTED).any()
-        and (sizes := scan.values(mark))[scan.is_number].any()
-    ):
+    has_unstated = matching(cells.filter(rows), UNDETECTED).any()
+    if has_unstated and ((sizes := scan.values(mark)) > 0).any():
         # A limit that is not stated lies at most at the least value that was measured.
         least = cells[int(np.where(sizes > 0, sizes, np.inf).argmin())].as_py()
         cells = pc.if_else(matching(cells, UNDETECTED), f"<{least}", cells)
