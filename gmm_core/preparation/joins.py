@@ -29,9 +29,8 @@ def find_join(rows: Floats, keys: Iterable[pd.Series]) -> Join | None:
             continue
         codes = pd.factorize(key)[0]
         copies = np.r_[np.bincount(codes[codes >= 0]), np.ones(np.count_nonzero(codes < 0))]
-        if len(repeats := copies[copies > 1]) < FEWEST_COPIED or repeats.sum() < COPIED_SHARE * len(
-            key
-        ):
+        repeats = copies[copies > 1]
+        if len(repeats) < FEWEST_COPIED or repeats.sum() < COPIED_SHARE * len(key):
             continue
         alike = np.array([_intraclass(column, codes) for column in rows.T])
         if len(own := np.flatnonzero(alike > _CLUMPED)):

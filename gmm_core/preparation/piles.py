@@ -81,10 +81,10 @@ def typed_limits(typed: Floats | None) -> Floats:
 
 
 def rows_above(
-    column: Tally, limit: float, typed: Floats | None, counts: Floats | None
+    column: Tally, limit: float, ends: Floats, counts: Floats | None
 ) -> tuple[float, float]:
-    """The usual upper limit, typed or piled, and the rows above it."""
-    if (given := ~np.isnan(ends := typed_limits(typed)[1])).any():
+    """The usual upper limit, from the cells' typed `ends` or a pile, and the rows above it."""
+    if (given := ~np.isnan(ends)).any():
         rows = given.sum() if counts is None else counts @ given
         return float(np.median(ends[given])), float(rows)
     piled = column.values == limit

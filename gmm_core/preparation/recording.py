@@ -153,6 +153,7 @@ def find_recording(
     nearest = distinct[-1:] if distinct[-1] <= 0 else distinct[:1]
     step = float(resolution.step_at(nearest)[0] or np.abs(distinct[distinct != 0]).min())
     past = past_limits(rest.values, resolution, limits, typed)
+    typed_below, typed_above = typed_limits(typed)
     has_bins = typed is not None and bool(np.isfinite(typed).all(axis=1).any())
     if kind is None and len(distinct) <= _SHORT_SCALE and not (resolution.ladder or has_bins):
         scale = Scale()  # any other would only bend the few values' rounding intervals
@@ -160,8 +161,8 @@ def find_recording(
         scale = scale_of_kind("log", rest.values, step)  # its steps are ratios
     elif kind is None:
         total = len(rest.values) if rest.weights is None else rest.weights.sum()
-        floored = limits[0] not in (-np.inf, 0) or not np.isnan(typed_limits(typed)[0]).all()
-        place, above = rows_above(column, limits[1], typed, counts)
+        floored = limits[0] not in (-np.inf, 0) or not np.isnan(typed_below).all()
+        place, above = rows_above(column, limits[1], typed_above, counts)
         # With a pile at zero too, the rows at the ceiling alone would look like skew.
         ceiling = Ceiling(place * past[1], above / (total + above) * (0 not in limits))
         scale = find_scale(rest.values, _quantiles(rest, resolution), step, total, ceiling, floored)
@@ -179,8 +180,7 @@ def find_recording(
     fences = _fences(rest, scale) if set_aside else OPEN
     if typed is not None:
         # Synthetic rows stop at a typed limit that no measured value passes.
-        below, above = typed_limits(typed)
-        low, high = np.fmin.reduce(below), np.fmax.reduce(above)
+        low, high = np.fmin.reduce(typed_below), np.fmax.reduce(typed_above)
         span = (low if low <= distinct[0] else span[0], high if high >= distinct[-1] else span[1])
     origin = float(rest.values[len(rest.values) // 2])
     return Recording(

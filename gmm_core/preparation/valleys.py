@@ -27,8 +27,11 @@ _FREQUENCIES = 2 * np.pi * np.fft.rfftfreq(_BINS, 2 * _REACH / _BINS)
 
 class Valleys(NamedTuple):
     likely: Mask  # enough to spend some starts on
-    sure: Mask  # beyond chance, in any of the lines
-    peaks: Ints  # that deep valleys part, in a line that is sure; otherwise 1
+    peaks: Ints  # that valleys part beyond chance, in any of the lines
+
+    @property
+    def sure(self) -> Mask:
+        return self.peaks > 1
 
 
 class Stretch(NamedTuple):
@@ -45,7 +48,7 @@ def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats)
     every = slice(None, None, len(weights) // _MOST_ROWS + 1)
     lines = directions @ np.nan_to_num(columns[:, every])
     lines[: len(axes)] = columns[:, every]
-    likely, _, peaks = valleys(lines, weights[every], directions**2 @ floor)
+    likely, peaks = valleys(lines, weights[every], directions**2 @ floor)
     if not likely.any():
         return None
     metric = np.eye(len(axes)) + _STRETCH**2 * directions[likely].T @ directions[likely]
@@ -77,7 +80,7 @@ def valleys(lines: Floats, weights: Floats, floor: Floats) -> Valleys:
     depths = np.diff(np.sqrt(np.abs([density, filled]) * within_a_bandwidth[:, None]), axis=0)[0]
     numbers = np.where(depths > _SURE_DEPTH, (density >= filled).cumsum(axis=1), 0)
     deep = np.count_nonzero(np.diff(np.maximum.accumulate(numbers, axis=1)), axis=1)
-    return Valleys(are_empty | (shares > _DEEP), sure, np.where(sure, np.maximum(deep, 1) + 1, 1))
+    return Valleys(are_empty | (shares > _DEEP), np.where(sure, np.maximum(deep, 1) + 1, 1))
 
 
 def rims(density: Floats) -> Floats:

@@ -84,7 +84,7 @@ def _trait(dataset: Dataset, description: Description, group: int, j: int, title
     own, rest = description.quantiles[group, j, 1], description.others[group, j]
     if description.is_yes_no(j) or own == rest:
         here, elsewhere = map(percent, description.marked[:, group, j])
-        contrast = f"{here} {_having(dataset, description, j)}, against {elsewhere}"
+        contrast = f"{here} are {_having(dataset, description, j)}, against {elsewhere}"
     else:
         contrast = f"median {cell(own)} against {cell(rest)}"
     return f"{'higher' if description.standing[group, j] > 0.5 else 'lower'} {title} ({contrast})"
@@ -92,15 +92,18 @@ def _trait(dataset: Dataset, description: Description, group: int, j: int, title
 
 def _having(dataset: Dataset, description: Description, j: int) -> str:
     mark = value_text(dataset, description.columns[j], description.marks[j])
-    return f"are {mark}" if description.is_yes_no(j) else "are not 0"
+    return mark if description.is_yes_no(j) else "not 0"
 
 
-def profile_cells(dataset: Dataset, description: Description, j: int) -> list[str]:
+def profile_cells(
+    dataset: Dataset, description: Description, j: int, verb: str = "are "
+) -> list[str]:
     """Each group's median in a column, or its share where medians say little."""
     medians = description.quantiles[:, j, 1]
     if description.is_yes_no(j) or (description.marks[j] == 0 and not medians.all()):
         return [
-            f"{percent(s)} {_having(dataset, description, j)}" for s in description.marked[0, :, j]
+            f"{percent(s)} {verb}{_having(dataset, description, j)}"
+            for s in description.marked[0, :, j]
         ]
     return [value_text(dataset, description.columns[j], median) for median in medians]
 

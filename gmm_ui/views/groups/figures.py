@@ -159,11 +159,8 @@ def profile_figure(
     """A cell for each group and column, the most telling column first."""
     columns = description.ranking[:most]
     standing = description.standing.T[columns]
-    # Shortened, since the longest text sets the size of all.
-    texts = [
-        [plotly_text(cell).replace(" are ", " ") for cell in profile_cells(dataset, description, j)]
-        for j in columns
-    ]
+    # With no verb, since the longest text sets the size of all.
+    texts = [[*map(plotly_text, profile_cells(dataset, description, j, verb=""))] for j in columns]
     heat = {
         "type": "heatmap",
         "z": standing,
