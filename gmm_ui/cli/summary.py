@@ -43,7 +43,7 @@ def fit_summary(result: FitResult) -> str:
 
 def _abridged(notes: Sequence[Note]) -> Iterator[str]:
     """A wide table can have the same note for every column."""
-    gaps = [note for note in notes if note.kind is NoteKind.MISSING][_MOST_ALIKE:]
+    gaps = [note for note in notes if note.kind is NoteKind.MISSING and note.column][_MOST_ALIKE:]
     yield from (note for note in notes if note not in gaps)
     if gaps:
         yield f"Words counted as missing in {counted(len(gaps), 'more column')} too."
