@@ -56,3 +56,7 @@ def apart(names: Sequence[str], most: int = _LONGEST_NAME) -> list[str]:
 
 def _all_equal(letters: tuple[str, ...]) -> bool:
     return len(set(letters)) == 1
+
+
+def bulleted(texts: Sequence[str]) -> str:
+    return "\n".join(f"- {markdown_text(text)}" for text in texts)

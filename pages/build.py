@@ -1,7 +1,5 @@
 """Build a mixture by hand, and go from Bayes' rule to sampling. No data is needed."""
 
-import streamlit as st
-
 from gmm_ui.panels import controls
 from gmm_ui.panels.builder import weather
 from gmm_ui.shell import navigation
@@ -17,7 +15,7 @@ LESSONS = {
     "sample": "Sample",
 }
 
-bar = st.container(horizontal=True, vertical_alignment="center")
+bar = controls.row()
 with bar:
     lesson = controls.segments(
         "Lesson", "build.tab", LESSONS, "mixture", label_visibility="collapsed"

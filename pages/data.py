@@ -3,10 +3,10 @@
 import streamlit as st
 
 from gmm_ui.charts.mixtures import sample_note
-from gmm_ui.panels import controls
+from gmm_ui.panels import controls, upload
 from gmm_ui.session import state
 from gmm_ui.shell import navigation
-from gmm_ui.views.data import columns, upload
+from gmm_ui.views.data import columns, corrections
 from gmm_ui.views.data.figures import first_look
 
 navigation.enter()
@@ -26,7 +26,7 @@ table, picture = controls.beside_picture([3, 2])
 with table:
     columns.summary(dataset)
     columns.roles(dataset)
-    upload.how_it_was_read()
+    corrections.how_it_was_read()
     columns.preview(dataset)
 with picture:
     controls.chart(first_look(dataset, 330), "first look")

@@ -16,7 +16,7 @@ with controls.toolbar():
     plan = choices.plan_controls(dataset)
     view = controls.view_picker(dataset, width=150)
 
-scenes = st.container(horizontal=True, vertical_alignment="center")
+scenes = controls.row()
 with scenes:
     st.caption("Scenes", width="content")
     scene = choices.scene_picker()

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from gmm_ui.panels import upload
 from gmm_ui.shell import navigation
-from gmm_ui.views.data import upload
 from gmm_ui.views.home import sections
 
 navigation.enter()

@@ -89,3 +89,6 @@ def test_no_folder_at_any_depth_has_a_cycle():
 
 def test_no_page_imports_another_pages_folder():
     assert not between_parts("gmm_ui.views")
+    for page in (name for name in FILES if name.startswith("pages.")):
+        views = {name.split(".")[2] for name in IMPORTS[page] if name.startswith("gmm_ui.views.")}
+        assert views == {page.removeprefix("pages.")}

@@ -18,6 +18,8 @@ from gmm_core.kernel.threads import serial_blas
 from gmm_core.mixture import Mixture
 from gmm_core.preparation.training import TrainingData
 
+RESAMPLES = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Bootstrap:
@@ -33,7 +35,7 @@ def bootstrap(
     family: Family,
     rows: ArrayLike,
     *,
-    resamples: int = 200,
+    resamples: int = RESAMPLES,
     level: float = 0.95,
     standardize: bool = True,
     seed: int = 0,

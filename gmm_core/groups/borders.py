@@ -31,14 +31,10 @@ _SAG, _SAG_DEPTH = 0.9, 1.0  # of the slope's height; and in standard errors
 class Dip(NamedTuple):
     """The rows' density along the direction that parts two sets of them best."""
 
-    profile: Floats  # at `positions`, with its peak at 1
+    profile: Floats  # at `PROFILE`, with its peak at 1
     ratio: float  # of the lowest point to the lower of the peaks on either side
     depth: float  # in standard errors
     has_shoulder: bool  # it sags below an exponential slope from centre to centre
-
-    @property
-    def positions(self) -> Floats:
-        return PROFILE
 
     @property
     def is_real(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, at_most
 from gmm_core.groups.groups import Groups
 from gmm_core.groups.limit_counts import redistributed
 from gmm_core.tables.table import Table
@@ -60,15 +60,11 @@ class Description:
 def describe(groups: Groups, table: Table) -> Description:
     """By ranks and quantiles, which no scale changes."""
     features, count = groups.model.features, groups.n_groups
-    members = np.flatnonzero((groups.labels >= 0) & (groups.row_weights > 0))
+    members = groups.members
     sizes = np.bincount(groups.labels[members], groups.row_weights[members], count).astype(float)
     rows = np.bincount(groups.labels[members], minlength=count)
-    most, sampled = _MOST_CELLS // len(features.columns), None
-    if len(members) > most:
-        members, sampled = (
-            np.sort(np.random.default_rng(0).choice(members, most, replace=False)),
-            most,
-        )
+    most = _MOST_CELLS // len(features.columns)
+    members, sampled = at_most(members, most), most if len(members) > most else None
     values = features.values(table.frame.iloc[members])
     for j, name in enumerate(features.columns):
         if name in table.intervals:

@@ -63,6 +63,11 @@ class Groups:
         """Zero for a row with no value."""
         return np.where(self.cells.empty, 0.0, 1.0 if self.weights is None else self.weights)
 
+    @cached_property
+    def members(self) -> Ints:
+        """The positions of the rows that count towards some group."""
+        return np.flatnonzero((self.labels >= 0) & (self.row_weights > 0))
+
     @property
     def kind(self) -> Kind:
         """Of the groups at hand. Where more were asked for than the rows support, it is "none"."""

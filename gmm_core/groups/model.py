@@ -127,10 +127,8 @@ class GroupModel:
         labels = self.membership[components]
         # A share that only keeps the background alive during the search is none.
         scattered = rng.random(n) < self.background * (self.background > 2 * LEAST_BACKGROUND)
-        rows[scattered], labels[scattered] = (
-            rng.uniform(self.box[0], self.box[1], rows[scattered].shape),
-            -1,
-        )
+        rows[scattered] = rng.uniform(self.box[0], self.box[1], rows[scattered].shape)
+        labels[scattered] = -1
         zeros = rng.random((n, self.zero_chances.shape[1])) < self.zero_chances[components]
         return rows, zeros, labels
 

@@ -35,7 +35,6 @@ class Outcome:
     intervals: Floats  # (2, groups, categories or 1)
     statistic: float  # Wald's χ², of no difference between the groups
     freedom: int
-    rows: int
     agreement: Agreement | None  # for categories: the plain cross-table
 
     @property
@@ -75,9 +74,7 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
     numeric = column.dtype.kind in "iuf" and table.roles[name] is not Role.LABEL
     if numeric and column.nunique() > 2:
         means, intervals, statistic = blend.means(column.to_numpy(float), sizes.astype(float))
-        return Outcome(
-            name, None, means, intervals, statistic, groups.n_groups - 1, len(used), None
-        )
+        return Outcome(name, None, means, intervals, statistic, groups.n_groups - 1, None)
     column = _one_spelling(column)
     every, values = pd.factorize(column, sort=True)
     codes, categories = _categories(every, values, MOST_CATEGORIES)
@@ -90,7 +87,7 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
     statistic = blend.shares(codes, len(tested))[2]
     freedom = (groups.n_groups - 1) * (len(tested) - 1)
     agreement = cross(labels, column, weights if are_counts else None)
-    return Outcome(name, categories, shares, intervals, statistic, freedom, len(used), agreement)
+    return Outcome(name, categories, shares, intervals, statistic, freedom, agreement)
 
 
 class _Blend:

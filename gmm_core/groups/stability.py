@@ -28,8 +28,7 @@ class Stability(NamedTuple):
 def stability(groups: Groups, searched: Searched, seed: int = 0) -> Stability:
     """Unless the count was asked for, each search finds its own."""
     rng, model = np.random.default_rng(seed), groups.model
-    members = np.flatnonzero((groups.labels >= 0) & (groups.row_weights > 0))
-    members = members[:: len(members) // _MOST_ROWS + 1]
+    members = groups.members[:: len(groups.members) // _MOST_ROWS + 1]
     cells, weights = groups.cells.take(members), groups.row_weights[members]
     own = np.eye(groups.n_groups)[groups.labels[members]] * weights[:, None]
     asked = model.n_groups != model.hierarchy.n_groups

@@ -12,6 +12,9 @@ TAIL_SHARE = 0.1  # more of a column than this, on one side, is never outlying
 
 _FEWEST_ROWS = 10
 _SMALLEST_GROUP = 5
+_NORMAL_SPAN = 2.5  # a normal column's range, over that of its middle 80%
+_HEAVIER = 1.5  # the power of a wider range: the gaps in a heavy tail grow faster than it does
+_WIDE_GAP = 0.55  # of the bulk's range; a normal column's last gap is a small part of that
 _HILL_VALUES = 20
 _RARE_JUMP = 8.0  # in mean log excesses: a power-law tail makes one in about one column of 3,000
 _SCATTERED = 0.5  # a group's interquartile range is less than this share of its distance
@@ -84,8 +87,8 @@ def _bulk_end(
     """Where the bulk ends among ascending distances from the median, looking from `tail` on."""
     for end in tail + np.flatnonzero(np.diff(reach[tail:]) > gap):
         span = float(reach[end]) + other_side
-        heaviness = np.maximum(span / core / 2.5, 1) ** 1.5  # about 1 for a normal column
-        if reach[end + 1] - reach[end] < span * heaviness * (0.55 + _FEWEST_ROWS / total):
+        heaviness = np.maximum(span / core / _NORMAL_SPAN, 1) ** _HEAVIER
+        if reach[end + 1] - reach[end] < span * heaviness * (_WIDE_GAP + _FEWEST_ROWS / total):
             continue
         # In a power-law tail, the mean log excess (Hill 1975) says how far a next value can jump,
         # and gaps are narrower where many values lie beyond them.

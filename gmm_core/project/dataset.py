@@ -9,9 +9,10 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.arrays import Floats, Ints, Mask, at_most
 from gmm_core.errors import DataError
 from gmm_core.groups.searched import Searched
+from gmm_core.groups.zeros import fit_zero_chances
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
 from gmm_core.notes import Note, NoteKind
@@ -31,7 +32,6 @@ from gmm_core.preparation.weights import (
 )
 from gmm_core.project.notes import outlier_notes, recording_notes, weights_note
 from gmm_core.project.specs import DataSpec
-from gmm_core.project.zeros import fit_zero_chances
 from gmm_core.tables.features import Cells, Features, choose_features, find_features
 from gmm_core.tables.names import ScaledName, heading
 from gmm_core.tables.source import Source
@@ -166,14 +166,17 @@ class Dataset:
         cells = self.cells.take(positions)
         return fit_zero_chances(mixture, cells, columns, weights / weights.mean())
 
+    @property
+    def all_notes(self) -> tuple[Note, ...]:
+        """Its own, and then those from reading its file."""
+        return (*self.notes, *self.source.table.notes)
+
     def row_numbers(self, positions: Ints) -> Ints:
         return self.source.table.row_numbers(positions)
 
     def some(self, most: int) -> Ints:
         """The positions of the fitted rows, or of an even, repeatable sample of them."""
-        if len(self.fitted) <= most:
-            return self.fitted
-        return np.sort(np.random.default_rng(0).choice(self.fitted, most, replace=False))
+        return at_most(self.fitted, most)
 
 
 def resolved(spec: DataSpec, table: Table) -> DataSpec:

@@ -69,7 +69,7 @@ def recording_notes(table: Table, features: Features, cells: Cells) -> Iterator[
         if throughout := int(cells.zero_throughout.sum()):
             text += f" The Gaussians leave out {counted(throughout, 'row')} with no amount at all."
         yield Note(NoteKind.ZEROS, text)
-    if len(empty := np.flatnonzero(cells.empty)):
+    if len(empty := np.flatnonzero(cells.empty & ~cells.unusable.any(axis=1))):
         lack = "no value" if features.loadings is None else "too few values"
         text = f"{counted(len(empty), 'row')} with {lack} to fit, left out."
         yield Note(NoteKind.EMPTY_ROWS, text, rows=table.row_numbers(empty))

@@ -1,6 +1,6 @@
 """The user's table, row for row, with what a model says of each row."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -47,6 +47,12 @@ def results_table(
     own = _as_given(table)
     prefix = _free_prefix(own, added)
     return pd.DataFrame(own | {prefix + name: cells for name, cells in added.items()}, copy=False)
+
+
+def plain_names(added: Sequence[str]) -> list[str]:
+    """Of the new columns, without any prefix that keeps them apart from the table's own."""
+    prefix = added[0].removesuffix("component")
+    return [name.removeprefix(prefix) for name in added]
 
 
 def unusable_cells(table: Table, model: Model) -> list[Note]:

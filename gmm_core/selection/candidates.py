@@ -99,10 +99,6 @@ class CandidateTable:
         """Of them all, or of these counts and families."""
         return best_of(among(self.candidates, counts, families), criterion)
 
-    def find(self, components: int, family: Family) -> Candidate | None:
-        key = key_of(components, family, self.candidates[0].mixture.n_columns)
-        return next((candidate for candidate in self.candidates if candidate.key == key), None)
-
     def table(self, criterion: str = "bic") -> pd.DataFrame:
         return pd.DataFrame(
             {

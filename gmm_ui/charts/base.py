@@ -74,7 +74,7 @@ def description(drawn: go.Figure) -> str:
 
 def axis(name: str = "", most: int = 60, /, **extra: Any) -> dict[str, Any]:
     """`name` may be the user's text. That of a scaled column gets ticks in the data's own units."""
-    if isinstance(name, ScaledName) and is_scaled(name):
+    if is_scaled(name):
         places, texts = ticks(name, extra.get("nticks", 7) - 1)
         extra = {"tickmode": "array", "tickvals": places, "ticktext": texts, SCALED: name} | extra
     # In a small panel the scale goes on a second line, where it cannot run into the next title.
@@ -166,3 +166,16 @@ class Panel:
             f"xaxis{self.suffix}": x | {"domain": self.across, "anchor": f"y{self.suffix}"},
             f"yaxis{self.suffix}": y | {"domain": self.up, "anchor": f"x{self.suffix}"},
         }
+
+
+def upright(place: float, **line: object) -> dict[str, object]:
+    """A shape: a line from the foot of the plot to its top."""
+    return {
+        "type": "line",
+        "x0": place,
+        "x1": place,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": line,
+    }

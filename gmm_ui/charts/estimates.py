@@ -14,7 +14,6 @@ from gmm_core.density.rows import Rows, counted_rows
 from gmm_core.density.tails import with_smooth_tails
 from gmm_core.mixture import Mixture
 from gmm_core.project.dataset import Dataset
-from gmm_core.tables.names import ScaledName
 from gmm_core.wording import counted, listed, quoted
 from gmm_ui.charts.columns import Column, label_groups, own_values_of, reading_of, values_of
 from gmm_ui.charts.ticks import is_scaled
@@ -37,7 +36,7 @@ class Axis:
     @property
     def drawn_bounds(self) -> Literal["auto"] | Ends | None:
         name = self.name
-        if not isinstance(name, ScaledName) or not is_scaled(name) or self.bounds is None:
+        if not is_scaled(name) or self.bounds is None:
             return self.bounds
         if self.bounds == "auto":
             return "auto" if name.scale.kind == "root" else None  # the others have no ends

@@ -1,5 +1,7 @@
 """Ticks in the data's own units, for an axis that is drawn on a column's fitted scale."""
 
+from typing import TypeGuard
+
 import numpy as np
 
 from gmm_core.arrays import Floats
@@ -9,21 +11,28 @@ _TICKS = 6
 _SCALE_NAMES = {"log": "log", "root": "square-root", "signed": "signed log", "share": "logit"}
 
 
-def is_scaled(name: str) -> bool:
+def is_scaled(name: str) -> TypeGuard[ScaledName]:
     return isinstance(name, ScaledName) and name.scale.kind != "none"
 
 
 def scale_note(name: str) -> str:
     """To follow the name in an axis title."""
-    return (
-        f", {_SCALE_NAMES[name.scale.kind]} scale"
-        if isinstance(name, ScaledName) and is_scaled(name)
-        else ""
-    )
+    return f", {_SCALE_NAMES[name.scale.kind]} scale" if is_scaled(name) else ""
 
 
 def own_units(name: str, values: Floats) -> Floats:
     return name.scale.back(np.asarray(values, float)) if isinstance(name, ScaledName) else values
+
+
+def as_stated(name: str, values: Floats) -> Floats:
+    """In the data's units, and never a negative count, though its scale starts a step below 0."""
+    own = own_units(name, values)
+    return own.clip(0) if is_scaled(name) and name.scale.kind in ("log", "root") else own
+
+
+def middle_range(name: str, mean: float, sd: float) -> Floats:
+    """The low end, median and high end of a component's middle 68%."""
+    return as_stated(name, mean + sd * np.array([-1, 0, 1]))
 
 
 def ticks(name: ScaledName, count: int = _TICKS) -> tuple[list[float], list[str]]:

@@ -35,7 +35,7 @@ def fit_summary(result: FitResult) -> str:
     ]
     lines += ["", *map(one_line, density), *aligned(prose.parameter_rows(result))]
     lines.append(prose.parameter_key(result))
-    notes = [*result.cautions, *dataset.notes, *dataset.source.table.notes]
+    notes = [*result.cautions, *dataset.all_notes]
     if notes:
         lines += ["", "Notes:", *(f"- {one_line(note)}" for note in _abridged(notes))]
     return "\n".join(lines)

@@ -12,7 +12,6 @@ from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from gmm_core.analysis.projection import View, column_view
 from gmm_core.project.result import FitResult
-from gmm_core.tables.names import ScaledName
 from gmm_ui.charts import palette
 from gmm_ui.charts.group_numbers import DOUBTFUL, best_view, cutoffs_of, group_curves, group_dots
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown
@@ -138,7 +137,7 @@ def _label(name: str, most: int) -> str:
 
 
 def _own_ticks(axis: Axis, name: str, count: int = 5) -> None:
-    if isinstance(name, ScaledName) and is_scaled(name):
+    if is_scaled(name):
         places, texts = ticks(name, count)
         axis.set_major_locator(FixedLocator(places))
         axis.set_major_formatter(FixedFormatter(texts))

@@ -1,17 +1,16 @@
 """The sentences and the table of parameters that the exports and the command line share."""
 
-import numpy as np
 import pandas as pd
 
 from gmm_core.mixture import Mixture
 from gmm_core.notes import Note, NoteKind
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
+from gmm_core.project.results_table import plain_names
 from gmm_core.project.saving import Model
-from gmm_core.tables.names import ScaledName
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
-from gmm_ui.charts.ticks import is_scaled, own_units
+from gmm_ui.charts.ticks import is_scaled, middle_range
 from gmm_ui.formatting import digits, percent, span
 
 
@@ -58,9 +57,7 @@ def parameter_key(result: FitResult) -> str:
 def _location(name: str, mean: float, sd: float) -> str:
     if not is_scaled(name):
         return f"{digits(mean, sd)} ± {digits(sd)}"
-    low, middle, high = own_units(name, mean + sd * np.array([-1, 0, 1]))
-    if isinstance(name, ScaledName) and name.scale.kind in ("log", "root"):
-        low, middle = max(low, 0), max(middle, 0)  # a count's scale starts a step below zero
+    low, middle, high = middle_range(name, mean, sd)
     return f"{digits(middle, min(high - low, abs(middle)))} ({span(low, high)})"
 
 
@@ -71,13 +68,11 @@ def scoring_notes(table: Table) -> list[Note]:
 
 def scoring_outcome(table: Table, model: Model, results: pd.DataFrame) -> str:
     added = results.iloc[:, table.frame.shape[1] :]
-    added = added.rename(columns=lambda name: name[len(added.columns[0]) - len("component") :])
+    added = added.set_axis(plain_names(list(added)), axis=1)
     kind, titles = "component", {}
     if model.groups:
-        kind, titles = (
-            "group",
-            dict(enumerate(["the background", *map(quoted, model.groups.titles)])),
-        )
+        kind = "group"
+        titles = dict(enumerate(["the background", *map(quoted, model.groups.titles)]))
     sizes = added[kind].value_counts().sort_index()
     shares = ", ".join(
         f"{size:,} in {titles.get(n, f'component {n}')}" for n, size in sizes.items()

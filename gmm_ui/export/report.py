@@ -86,7 +86,7 @@ def _overview(result: FitResult, view: View) -> list[str]:
 def _data(result: FitResult) -> list[str]:
     dataset = result.dataset
     rows, columns = dataset.frame.shape
-    notes, layout = (*dataset.notes, *dataset.source.table.notes), dataset.source.table.layout
+    notes, layout = dataset.all_notes, dataset.source.table.layout
     sheet = f", in the sheet {quoted(layout.sheet)}," if layout and layout.sheet else ""
     return [
         _tag("h2", "Data"),

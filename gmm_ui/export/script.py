@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.result import FitResult
 from gmm_core.project.specs import Spec
-from gmm_ui.export.spreadsheet import with_plain_types
 from gmm_ui.export.version import product
 
 _LINE = 88
@@ -56,11 +55,6 @@ def companion_name(dataset: Dataset) -> str | None:
     if dataset.source.example or dataset.source.file:
         return None
     return f"data-{hashlib.sha256(dataset.source.digest.encode()).hexdigest()[:6]}.parquet"
-
-
-def companion_file(dataset: Dataset) -> bytes:
-    """Parquet gives every name and number back exactly, and limits as they were typed."""
-    return with_plain_types(dataset.source.table.as_typed()).to_parquet(index=False)
 
 
 def _reading(dataset: Dataset) -> tuple[str, str]:

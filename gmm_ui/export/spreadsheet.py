@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from gmm_core.tables.table import Layout
+from gmm_core.tables.table import Layout, Table
 
 _BLOCK_CELLS = 1_000_000
 _FORMULA = r"^[\s\p{Z}\p{C}]*[=+\-@＝＋－＠]"
@@ -76,3 +76,8 @@ def _inert(cells: pa.Array) -> pa.Array:
     if pc.any(pc.match_substring_regex(cells, _INNER_FORMULA)).as_py():
         cells = pc.replace_substring_regex(cells, _INNER_FORMULA, r"\1'\2")
     return cells
+
+
+def parquet_bytes(table: Table) -> bytes:
+    """Parquet gives every name and number back exactly, and limits as they were typed."""
+    return with_plain_types(table.as_typed()).to_parquet(index=False)

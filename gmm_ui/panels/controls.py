@@ -10,8 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from gmm_core.analysis.projection import View, column_view, principal_view, usual_view
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.examples import EXAMPLES
+from gmm_core.wording import counted
 from gmm_ui.charts.base import CONFIG, description
-from gmm_ui.escaping import apart, markdown_text
+from gmm_ui.escaping import apart, bulleted, markdown_text
 from gmm_ui.glossary import explained
 from gmm_ui.session import settings, state
 from gmm_ui.session.given import example_dataset
@@ -105,14 +106,11 @@ def slider(
     key: str,
     stops: Sequence[float],
     default: float,
-    resets: Sequence[str] = (),
     **extra: Any,
 ) -> float:
     wanted = settings.number(key, min(stops), max(stops), default)
     value = min(stops, key=lambda stop: abs(stop - wanted))
-    st.select_slider(
-        label, stops, format_func="{:g}".format, **_stored(key, value, resets), **extra
-    )
+    st.select_slider(label, stops, format_func="{:g}".format, **_stored(key, value), **extra)
     return value
 
 
@@ -122,9 +120,25 @@ def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
     return value
 
 
+def blocks(label: str, key: str, places: range, size: int, offer_all: bool = False) -> range:
+    """One stretch of many columns, named by their numbers from 1."""
+    ranges = {"all": places} if offer_all else {}
+    ranges |= {str(n + 1): range(n, min(n + size, places.stop)) for n in places[::size]}
+    options = {
+        name: f"{block.start + 1} to {block.stop}" if len(block) > 1 else name
+        for name, block in ranges.items()
+    }
+    return ranges[select(label, key, options, width=120)]
+
+
 def toolbar() -> DeltaGenerator:
     """The row of controls above a page's picture. On a phone it scrolls sideways."""
     return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def row(**extra: Any) -> DeltaGenerator:
+    """Small things side by side."""
+    return st.container(horizontal=True, vertical_alignment="center", **extra)
 
 
 def beside_picture(widths: Sequence[int]) -> Sequence[DeltaGenerator]:
@@ -190,6 +204,16 @@ def chart(figure: go.Figure, key: str, alt: str = "", **extra: Any) -> Any:
     return st.plotly_chart(figure, key=f"chart {key}", config=CONFIG, alt=alt, **extra)
 
 
+def clicks(key: str, on_point: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make the chart of this key hand over each point that is clicked."""
+
+    def clicked() -> None:
+        for point in st.session_state[f"chart {key}"].selection.points:
+            on_point(point)
+
+    return {"on_select": clicked, "selection_mode": "points"}
+
+
 def say(sentence: str, lead: str = "") -> None:
     """A sentence, after a `lead` in bold. Both may quote the user's text; terms are explained."""
     bold = f"<strong>{explained(lead, markdown_text)}</strong> " * bool(lead)
@@ -199,6 +223,11 @@ def say(sentence: str, lead: str = "") -> None:
 def note(*sentences: str) -> None:
     if text := " ".join(filter(None, sentences)):
         st.caption(explained(text, markdown_text), unsafe_allow_html=True)
+
+
+def more_notes(notes: Sequence[str]) -> None:
+    if notes:
+        st.expander(counted(len(notes), "more note")).markdown(bulleted(notes))
 
 
 def _distinct(options: Mapping[str, str]) -> dict[str, str]:

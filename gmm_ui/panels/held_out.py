@@ -1,6 +1,7 @@
 """What the held-out comparisons of the Density and Latent pages share."""
 
 import hashlib
+from collections.abc import Callable, Hashable
 
 import streamlit as st
 
@@ -13,6 +14,8 @@ from gmm_core.project.route import refit
 from gmm_ui.charts.ticks import is_scaled
 from gmm_ui.escaping import markdown_text
 from gmm_ui.session import models
+from gmm_ui.session.cache import Value
+from gmm_ui.session.waiting import working
 
 _MOST_ROWS = 5_000
 
@@ -50,5 +53,11 @@ def scales_note(dataset: Dataset) -> str:
     return "Densities are on the columns' scales, which shifts every score alike." * scaled
 
 
-def no_scores(refusal: DataError) -> None:
-    st.info(markdown_text(f"The models cannot be refitted with rows held out. {refusal}"))
+def scores(result: FitResult, name: Hashable, compute: Callable[[], Value]) -> Value | None:
+    """Or nothing, with the reason on the page."""
+    try:
+        with working("Refitting without each fifth of the rows"):
+            return models.cached_for(result, name, compute)
+    except DataError as refusal:
+        st.info(markdown_text(f"The models cannot be refitted with rows held out. {refusal}"))
+        return None

@@ -12,7 +12,7 @@ from gmm_core.project.results_table import results_table
 from gmm_core.project.saving import model_json, model_of
 from gmm_ui.export import captions, paper, script, workbook
 from gmm_ui.export.report import report_html
-from gmm_ui.export.spreadsheet import csv_bytes, dialect_of
+from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, parquet_bytes
 from gmm_ui.panels import controls
 from gmm_ui.panels.downloads import download, file_stem
 from gmm_ui.session import models
@@ -26,13 +26,13 @@ def downloads(result: FitResult, view: View) -> None:
     left, right = st.columns([1, 1], gap="large")
     with left:
         _results(result, stem)
-        with _row():
+        with controls.row():
             build = partial(report_html, result, view)
             download("Report", build, f"{stem}-report.html", "text/html")
             st.caption(
                 "One page: the groups, their outcomes, data notes, the density model and methods."
             )
-        with _row():
+        with controls.row():
             download(
                 "Model",
                 lambda: model_json(model_of(result)),
@@ -45,13 +45,9 @@ def downloads(result: FitResult, view: View) -> None:
         _figures(result, view, stem)
 
 
-def _row() -> st.delta_generator.DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center")
-
-
 def _results(result: FitResult, stem: str) -> None:
     dataset, imputed = result.dataset, False
-    table, row = dataset.source.table, _row()
+    table, row = dataset.source.table, controls.row()
     gaps = np.isnan(dataset.rows)
     if (gaps.any(axis=1) & ~gaps.all(axis=1)).any():
         imputed = controls.toggle(
@@ -86,12 +82,12 @@ def _results(result: FitResult, stem: str) -> None:
 
 def _script(result: FitResult, stem: str) -> None:
     code = script.python_script(result)
-    with _row():
+    with controls.row():
         download("Python script", lambda: code, f"fit-{stem}.py", "text/x-python")
         st.caption("Reproduces this fit, with your choices of columns and model.")
     if name := script.companion_name(result.dataset):
-        with _row():
-            build = partial(script.companion_file, result.dataset)
+        with controls.row():
+            build = partial(parquet_bytes, result.dataset.source.table)
             download("Script's data", build, name, "application/vnd.apache.parquet")
             st.caption("These rows are in no file of yours, so keep this one beside the script.")
     st.expander("Show the script").code(code)

@@ -1,6 +1,7 @@
 """Tables that several pages show: a mixture's parameters, and some of the user's rows."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,17 @@ from gmm_core.arrays import Floats, Ints
 from gmm_core.fitting.bayesian.posterior import Intervals
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.names import unique_names
+from gmm_core.tables.table import Table
 from gmm_ui.charts import palette
 from gmm_ui.charts.mixtures import Shown
-from gmm_ui.charts.ticks import is_scaled, own_units
+from gmm_ui.charts.ticks import as_stated, is_scaled, middle_range
 from gmm_ui.escaping import apart
 from gmm_ui.export.prose import zero_key, zero_rows
 from gmm_ui.formatting import digits, span
 from gmm_ui.panels import controls
 
 _LISTED_COLUMNS = 40
+_PREVIEW_CHARACTERS = 120
 _NAME_LETTERS = 32  # a table cuts a longer cell short, at its end
 
 
@@ -29,7 +32,7 @@ def parameter_table(shown: Shown, dataset: Dataset, intervals: Intervals | None 
     def cell(kind: str, values: Floats, at: tuple[int, ...], spread: float, name: str = "") -> str:
         ends = [] if intervals is None else [end[at] for end in getattr(intervals, kind)]
         text, *others = (
-            digits(value, spread) for value in own_units(name, np.array([values[at], *ends]))
+            digits(value, spread) for value in as_stated(name, np.array([values[at], *ends]))
         )
         return f"{text}  ({others[0]} to {others[1]})" if others else text
 
@@ -41,7 +44,7 @@ def parameter_table(shown: Shown, dataset: Dataset, intervals: Intervals | None 
     for k, number in enumerate(shown.numbers):
         cells = [cell("weights", mixture.weights, (k,), min(mixture.weights[k], 0.5))]
         for j, (name, spread) in enumerate(zip(names, mixture.deviations[k], strict=True)):
-            low, high = own_units(name, mixture.means[k, j] + spread * np.array([-1, 1]))
+            low, _, high = middle_range(name, mixture.means[k, j], spread)
             if is_scaled(name):
                 cells += [
                     cell("means", mixture.means, (k, j), (high - low) / 2, name),
@@ -76,6 +79,14 @@ def rows_table(dataset: Dataset, positions: Ints, extra: dict[str, np.ndarray]) 
     table = pd.concat([pd.DataFrame({"row": dataset.row_numbers(positions)} | extra), rows], axis=1)
     table.columns = unique_names(list(table.columns))[0]
     st.dataframe(table, hide_index=True, height=min(420, 36 * len(table) + 40), placeholder="–")
+
+
+def preview_table(head: pd.DataFrame, table: Table, **extra: Any) -> None:
+    """The first rows of a table, by their numbers in its file, with long text cut short."""
+    head = head.set_axis(table.row_numbers(np.arange(len(head))))
+    for name in head.select_dtypes("str"):
+        head[name] = head[name].str[:_PREVIEW_CHARACTERS]
+    st.dataframe(head, placeholder="–", **extra)
 
 
 def text_table(rows: Sequence[Sequence[str]]) -> None:

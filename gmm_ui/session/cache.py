@@ -25,6 +25,11 @@ def cache_for(public: bool) -> Cache:
     return _shared if public else workspace().results
 
 
+def remembered(dataset: Dataset, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """The `key` must hold all that the result depends on."""
+    return cache_for(dataset.source.public).get_or_compute(key, compute)
+
+
 def fits_of(dataset: Dataset) -> Callable[[Hashable, Callable[[], Value]], Value]:
     """The cache as `gmm_core`'s route takes it, with its work done on any core."""
     memory = cache_for(dataset.source.public)
@@ -50,7 +55,6 @@ def cached(
             args,
             tuple(kwargs.items()),
         )
-        memory = cache_for(dataset.source.public)
-        return memory.get_or_compute(key, lambda: compute(dataset, *args, **kwargs))
+        return remembered(dataset, key, lambda: compute(dataset, *args, **kwargs))
 
     return get_or_compute

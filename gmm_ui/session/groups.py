@@ -11,7 +11,7 @@ from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.route import group_dataset
 from gmm_ui.session import settings
-from gmm_ui.session.cache import Value, cache_for, fits_of
+from gmm_ui.session.cache import Value, fits_of, remembered
 from gmm_ui.session.waiting import working
 from gmm_ui.session.workers import Here
 
@@ -49,7 +49,7 @@ def cached_for(
     dataset: Dataset, groups: Groups, name: Hashable, compute: Callable[[], Value]
 ) -> Value:
     """A result that depends on these groups alone, or also on what `name` holds."""
-    return cache_for(dataset.source.public).get_or_compute((name, key_of(dataset, groups)), compute)
+    return remembered(dataset, (name, key_of(dataset, groups)), compute)
 
 
 def key_of(dataset: Dataset, groups: Groups) -> Hashable:

@@ -16,7 +16,7 @@ from gmm_core.project.route import fit_dataset
 from gmm_core.project.specs import ModelSpec
 from gmm_core.selection.candidates import Candidate, ranked
 from gmm_ui.session import groups, settings
-from gmm_ui.session.cache import Value, cache_for, fits_of
+from gmm_ui.session.cache import Value, fits_of, remembered
 from gmm_ui.session.waiting import working
 from gmm_ui.session.workers import Here
 
@@ -87,7 +87,7 @@ def row_scores(result: FitResult) -> Scores:
 
 def cached_for(result: FitResult, name: Hashable, compute: Callable[[], Value]) -> Value:
     """A result that depends on this fit alone, or also on what `name` holds."""
-    return cache_for(result.dataset.source.public).get_or_compute((name, fit_key(result)), compute)
+    return remembered(result.dataset, (name, fit_key(result)), compute)
 
 
 def fit_key(result: FitResult) -> Hashable:

@@ -13,27 +13,6 @@ from gmm_core.tables.source import Source
 from gmm_core.tables.table import Table
 
 FILE_VARIABLE = "GMM_EXPLORER_FILE"
-SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces", "": "none"}
-DECIMALS = {".": "point", ",": "comma"}
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp1258": "Vietnamese",
-    "cp874": "Thai",
-    "gb18030": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "mac_roman": "Old Macintosh",
-    "cp850": "DOS",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +48,11 @@ class File:
     @property
     def is_read(self) -> bool:
         return "table" in vars(self)
+
+    def with_options(self, changes: Mapping[str, Any]) -> "File":
+        """None unsets an option."""
+        options = {**self.options, **changes}
+        return replace(self, options={k: v for k, v in options.items() if v is not None})
 
     def unread(self) -> "File":
         """The same file, without the memory that its table takes."""

@@ -8,7 +8,7 @@ from gmm_core import DataError, ModelSpec
 from gmm_core.project.project_file import Project, load_project, project_bytes
 from gmm_core.project.saving import model_of
 from gmm_core.tables.examples import EXAMPLES
-from gmm_ui.export.script import companion_file
+from gmm_ui.export.spreadsheet import parquet_bytes
 from gmm_ui.session import models, settings, state
 from gmm_ui.session.opening import File
 from gmm_ui.session.workspace import work
@@ -19,7 +19,9 @@ NEXT_PAGE = "page of the project"
 def saved_project(page: str) -> bytes:
     with settings.off_screen():
         dataset = state.current_dataset()
-        file = state.current_file() or File(dataset.source.title, companion_file(dataset))
+        file = state.current_file() or File(
+            dataset.source.title, parquet_bytes(dataset.source.table)
+        )
         spec, model = models.current_spec(dataset), None
         with suppress(DataError):  # a table that cannot be fitted yet is still worth saving
             model = model_of(models.current_result(dataset))

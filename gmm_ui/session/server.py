@@ -1,4 +1,4 @@
-"""All that the app asks of Streamlit's internals, for which it has no public names.
+"""What the app asks of Streamlit's server, for which it has no public names.
 
 With no server, as in a test of one page, there is nothing to ask.
 """

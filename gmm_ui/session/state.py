@@ -109,13 +109,11 @@ def hold(key: str, origin: File | Source) -> None:
         held.files[key] = origin
 
 
-def adopt(
-    key: str, origin: File | Source, keep_outliers: bool = False, spec: DataSpec | None = None
-) -> None:
+def adopt(key: str, origin: File | Source, spec: DataSpec | None = None) -> None:
     """Make `origin` the data set, or raise `DataError` and leave everything as it was."""
     source = origin.source if isinstance(origin, File) else origin
     usual = starting_spec(source)
-    asked = (spec or DataSpec(keep_outliers=keep_outliers)).changes()
+    asked = (spec or DataSpec()).changes()
     dataset = build_dataset(source, replace(usual, **asked))
     hold(key, origin)
     settings.put_spec(dataset.spec, usual, list(source.table.frame))

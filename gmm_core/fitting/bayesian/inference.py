@@ -16,6 +16,7 @@ from gmm_core.families import FULL, Family
 from gmm_core.fitting.bayesian.posterior import Posterior
 from gmm_core.fitting.bayesian.variational import (
     ELBO,
+    IN_USE,
     STRONGEST_MEAN_PRIOR,
     Prior,
     expectations,
@@ -132,7 +133,7 @@ def variational_steps(data: TrainingData, start: Mixture) -> Iterator[Variationa
         )
         state = following
         if number % _EFFORT.steps_between_deletions == 0:
-            live = state.weights[0] * data.total >= 0.5
+            live = state.weights[0] * data.total >= IN_USE
             elbo = elbo.retuned(MixtureBatch(*(part[:, live] for part in state)))
             state = _emptied_if_better(elbo, state)
 
@@ -144,7 +145,7 @@ def first_state(data: TrainingData, start: Mixture) -> MixtureBatch:
 
 
 def _emptied_if_better(elbo: ELBO, state: MixtureBatch) -> MixtureBatch:
-    live = np.flatnonzero(state.weights[0] * elbo.data.total >= 0.5)
+    live = np.flatnonzero(state.weights[0] * elbo.data.total >= IN_USE)
     if len(live) < 2:
         return state
     emptied = live[np.argsort(state.weights[0, live])][
@@ -162,7 +163,7 @@ def _emptied_if_better(elbo: ELBO, state: MixtureBatch) -> MixtureBatch:
 def _settle(elbo: ELBO, contenders: MixtureBatch, run: Run) -> _Stage:
     """Optimise, drop what has emptied, and fit the prior to what is left."""
     model = run_roughly(elbo, contenders, run).batch
-    live = model.weights[0] * elbo.data.total >= 0.5
+    live = model.weights[0] * elbo.data.total >= IN_USE
     model = MixtureBatch(*(part[:, live] for part in model))
     model.weights[:] /= model.weights.sum()
     elbo = elbo.retuned(model)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from gmm_core.arrays import Floats, Ints
-from gmm_core.fitting.bayesian.variational import SPHERICAL, Prior
+from gmm_core.fitting.bayesian.variational import IN_USE, SPHERICAL, Prior
 from gmm_core.fitting.bayesian.weight_priors import WeightPrior
 from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.mixture import Mixture
@@ -40,7 +40,7 @@ class Posterior:
     @property
     def in_use(self) -> Ints:
         """The components that account for at least half a row."""
-        return np.flatnonzero(self.counts >= 0.5)
+        return np.flatnonzero(self.counts >= IN_USE)
 
     @property
     def expected_weights(self) -> Floats:

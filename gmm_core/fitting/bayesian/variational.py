@@ -26,6 +26,8 @@ from gmm_core.preparation.training import TrainingData
 STRONGEST_MEAN_PRIOR = 0.05  # in rows
 TIED, DIAGONAL, SPHERICAL = map(family_named, ("tied", "diag", "spherical"))
 FAMILIES = (FULL, TIED, DIAGONAL, SPHERICAL)
+IN_USE = 0.5  # rows: a component with less has emptied
+_STRAYS = 2.5  # rows: one or two are no component
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,7 @@ class ELBO:
     def degenerate(self, batch: MixtureBatch) -> Mask:
         """The prior steadies a small component, but not one stray row, nor a point mass."""
         counts = batch.weights * self.data.total
-        strays = (counts >= 0.5) & (counts < 2.5) & (batch.weights < 0.5)
+        strays = (counts >= IN_USE) & (counts < _STRAYS) & (batch.weights < 0.5)
         many = (counts > self.data.n_columns + 4) & (self.prior.family != TIED)
         batch = batch._replace(covariances=self.prior.in_family(batch.covariances))
         few = counts < chance_rows(self.data.n_columns + 1, self.data)

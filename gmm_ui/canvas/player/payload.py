@@ -10,7 +10,6 @@ from gmm_core.analysis.projection import View
 from gmm_core.families import FULL
 from gmm_core.fitting.runs import Frame, Run, has_collapsed
 from gmm_core.project.dataset import Dataset
-from gmm_core.tables.names import ScaledName
 from gmm_ui.canvas.bundle import COLOURS, packed
 from gmm_ui.charts.numbers import histogram_of_column
 from gmm_ui.charts.ticks import is_scaled, scale_note, ticks
@@ -90,7 +89,7 @@ def _view(dataset: Dataset, view: View, shown: np.ndarray) -> dict[str, Any]:
 
 
 def _scale(name: str) -> dict[str, Any] | None:
-    if not isinstance(name, ScaledName) or not is_scaled(name):
+    if not is_scaled(name):
         return None
     return asdict(name.scale) | {"ticks": list(zip(*ticks(name), strict=True))}
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gmm_core.fitting.bayesian.variational import IN_USE
 from gmm_core.fitting.runs import Run, has_collapsed
 from gmm_core.project.dataset import Dataset
 from gmm_core.wording import counted
@@ -24,7 +25,7 @@ def outcome(playback: Playback) -> str:
     moved = [move.step for move in plan.moves if move.step]
     since = f"After the move by hand at step {max(moved)}" if moved else "From this start"
     if plan.show == "bayes":
-        kept = (last.counts >= 0.5).sum()
+        kept = (last.counts >= IN_USE).sum()
         return f"{since}, the Bayesian fit keeps {kept} of {plan.components} components."
     if plan.show == "shrink":
         gaps = (last.mixture.means - others[0].frames[-1].mixture.means) / training.scale

@@ -8,7 +8,7 @@ import streamlit as st
 from gmm_core.analysis.agreement import Agreement, cross
 from gmm_core.analysis.comparison import CONCENTRATIONS, counts_in_use, held_out
 from gmm_core.analysis.projection import View
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, at_most
 from gmm_core.fitting.bayesian.posterior import Intervals
 from gmm_core.wording import counted
 from gmm_ui.charts import palette
@@ -173,10 +173,8 @@ def steadiness(comparison: Comparison) -> None:
             f"counts {seeds}",
             lambda: counts_in_use(comparison.method, rows, weights, trials),
         )
-    by_seed, by_concentration = (
-        counts[:seeds],
-        dict(zip(CONCENTRATIONS, counts[seeds:], strict=True)),
-    )
+    by_seed = counts[:seeds]
+    by_concentration = dict(zip(CONCENTRATIONS, counts[seeds:], strict=True))
     if min(by_seed) == max(by_seed):
         st.markdown(
             f"All {seeds} seeds keep {counted(by_seed[0], 'component')}: the count holds still."
@@ -224,12 +222,8 @@ def _agreement(comparison: Comparison, title: str, label: str) -> Agreement:
 
 
 def _rows_to_refit(comparison: Comparison) -> tuple[Floats, Floats | None, str]:
-    dataset, positions = comparison.dataset, comparison.fits.positions
-    sampled = ""
-    if len(positions) > _REFITTED_ROWS:
-        sampled = f"Refits use a sample of {_REFITTED_ROWS:,} rows."
-        positions = np.sort(
-            np.random.default_rng(0).choice(positions, _REFITTED_ROWS, replace=False)
-        )
+    dataset, fitted = comparison.dataset, comparison.fits.positions
+    positions = at_most(fitted, _REFITTED_ROWS)
+    sampled = f"Refits use a sample of {_REFITTED_ROWS:,} rows." * (len(positions) < len(fitted))
     weights = dataset.weights if comparison.posterior else None
     return dataset.rows[positions], None if weights is None else weights[positions], sampled

@@ -14,14 +14,13 @@ from gmm_core.project.dataset import Dataset
 from gmm_core.project.specs import DataSpec
 from gmm_core.tables.examples import EXAMPLES
 from gmm_core.wording import counted, listed
-from gmm_ui.escaping import markdown_text
+from gmm_ui.escaping import bulleted, markdown_text
 from gmm_ui.panels import controls
 from gmm_ui.panels.gallery import gallery
-from gmm_ui.panels.tables import as_typed
+from gmm_ui.panels.tables import as_typed, preview_table
 from gmm_ui.session import state
 
 _PREVIEW_CELLS = 8_000
-_PREVIEW_CHARACTERS = 120
 _NOTES_IN_VIEW = 5
 _SCALES_IN_VIEW = 12
 _AS_IT_IS = "as it is"
@@ -142,12 +141,10 @@ def _rescale(dataset: Dataset, column: str, kind: str) -> None:
 
 
 def notes(dataset: Dataset) -> None:
-    every = [f"- {markdown_text(note)}" for note in (*dataset.notes, *dataset.source.table.notes)]
-    if every:
-        st.markdown("\n".join(every[:_NOTES_IN_VIEW]))
-    if rest := every[_NOTES_IN_VIEW:]:
-        st.expander(counted(len(rest), "more note")).markdown("\n".join(rest))
-    if dataset.outliers.any():
+    if every := dataset.all_notes:
+        st.markdown(bulleted(every[:_NOTES_IN_VIEW]))
+    controls.more_notes(every[_NOTES_IN_VIEW:])
+    if dataset.outliers.any() and not dataset.spec.keep_outliers:
         st.button("Put the outliers back", on_click=_change, args=(dataset, "keep_outliers", True))
 
 
@@ -155,11 +152,7 @@ def preview(dataset: Dataset) -> None:
     frame = dataset.frame
     count = min(max(_PREVIEW_CELLS // frame.shape[1], 10), 500, len(frame))
     head = as_typed(dataset, np.arange(count), 200, dataset.source.table.intervals)
-    for name in head.select_dtypes("str"):
-        head[name] = head[name].str[:_PREVIEW_CHARACTERS]
-    st.dataframe(
-        head.set_axis(dataset.row_numbers(head.index.to_numpy())), height=290, placeholder="–"
-    )
+    preview_table(head, dataset.source.table, height=290)
     if head.shape != frame.shape:
         st.caption(f"The first {counted(len(head), 'row')} and {counted(head.shape[1], 'column')}.")
 

@@ -1,26 +1,66 @@
-"""Controls for what the reader made of rows and cells: missing codes, worded scales, and rows."""
+"""Correcting how a file was read: its layout and rows, missing codes, worded scales and labels."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from gmm_core import DataError
-from gmm_core.tables.table import Table
+from gmm_core.tables.table import Layout, Table
 from gmm_ui.escaping import markdown_text
-from gmm_ui.panels import controls
-from gmm_ui.typed_lists import numbers, row_numbers, rows_text
+from gmm_ui.panels import controls, reading
+from gmm_ui.panels.reading import DECIMALS, SEPARATORS, Change, Options
+from gmm_ui.panels.upload import offer, reread
+from gmm_ui.session import state, uploads
+from gmm_ui.typed_lists import numbers
 
 _MOST_ANSWERS = 50  # offered for a scale; a column with more is free text
-_Change = Callable[[dict[str, Any]], None]  # takes options of `read_table`
+_KINDS = {"text": "text", "workbook": "a workbook", "parquet": "Parquet", "npy": "a NumPy array"}
 
 
-def corrections(table: Table, options: Mapping[str, Any], change: _Change) -> None:
+def how_it_was_read() -> None:
+    if (file := state.current_file()) is None:
+        return
+    key, layout = state.source_key(), file.table.layout or Layout("text")
+    change = partial(reread, file, key)
+    with st.expander(markdown_text(_understood(layout)), icon=":material/tune:"):
+        with controls.toolbar():
+            reading.layout_controls(file.options, layout, change, "current")
+        _cells(file.source.table, file.options, change)
+        if file.labels is not None:
+            without = replace(file, labels=None)
+            st.button("Remove the labels of the second file", on_click=offer, args=(without, key))
+            return
+
+        def take_labels() -> None:
+            if upload := st.session_state["label uploader"]:
+                offer(replace(file, labels=uploads.as_file(upload).content), key)
+
+        st.file_uploader(
+            "Labels from a second file, with one row for each row of this one",
+            key="label uploader",
+            on_change=take_labels,
+        )
+
+
+def _understood(layout: Layout) -> str:
+    parts = [f"Read as {_KINDS.get(layout.kind, layout.kind)}"] + ["transposed"] * layout.transposed
+    if layout.sheet is not None:
+        parts.append(f"sheet “{layout.sheet}”")
+    if layout.encoding:
+        parts.append(layout.encoding)
+    if layout.separator is not None:
+        parts.append(f"separator {SEPARATORS.get(layout.separator, layout.separator)}")
+    if layout.decimal:
+        parts.append(f"decimal {DECIMALS[layout.decimal]}")
+    if layout.header_row is not None:
+        parts.append(f"header in row {layout.header_row}" if layout.header_row else "no header")
+    return ", ".join(parts) + ". Change this, or add labels."
+
+
+def _cells(table: Table, options: Options, change: Change) -> None:
     with controls.toolbar():
-        for label, option in (("Leave out rows", "leave_out"), ("Put back rows", "put_back")):
-            _rows(label, option, options, change)
-    if mistake := st.session_state.pop("mistyped list", None):
-        st.error(markdown_text(mistake))
+        reading.row_controls(options, change)
+    reading.show_mistake()
     names = list(table.frame)
     with controls.toolbar():
         first = next(iter((*table.codes, *table.levels, *table.measurements)), names[0])
@@ -38,33 +78,15 @@ def _keep_column(name: str) -> None:
     st.session_state["corrected column"] = name
 
 
-def _typed(key: str, text: str, take: Callable[[str], None]) -> dict[str, Any]:
-    def checked(text: str) -> None:
-        try:
-            take(text)
-        except DataError as error:
-            st.session_state["mistyped list"] = str(error)
-
-    return controls.wired(key, text, checked) | {"width": 220}
-
-
-def _rows(label: str, option: str, options: Mapping[str, Any], change: _Change) -> None:
-    def take(text: str) -> None:
-        change({option: row_numbers(text) or None})
-
-    wiring = _typed(option, rows_text(options.get(option, ())), take)
-    st.text_input(label, placeholder="such as 3, 10-12", **wiring)
-
-
-def _codes(table: Table, name: str, options: Mapping[str, Any], change: _Change) -> None:
+def _codes(table: Table, name: str, options: Options, change: Change) -> None:
     def take(text: str) -> None:
         change({"missing": {**options.get("missing", {}), name: numbers(text)}})
 
     codes = ", ".join(f"{code:.15g}" for code in table.codes.get(name, ()))
-    st.text_input("Numbers that mean missing", placeholder="none", **_typed("missing", codes, take))
+    reading.typed_list("Numbers that mean missing", "missing", codes, take, "none")
 
 
-def _levels(table: Table, name: str, options: Mapping[str, Any], change: _Change) -> None:
+def _levels(table: Table, name: str, options: Options, change: Change) -> None:
     """A form, so that the file is read again once, when the whole order has been picked."""
     order = list(table.levels.get(name, ()))
     typed = table.unreadable.get(name, {}).values() if order else table.frame[name].dropna()

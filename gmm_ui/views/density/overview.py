@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -78,22 +77,13 @@ def overview(
         singles.sampling,
         *notes[:_NOTES_IN_VIEW],
     )
-    if rest := notes[_NOTES_IN_VIEW:]:
-        with st.expander(counted(len(rest), "more note")):
-            controls.note(*rest)
+    controls.more_notes(notes[_NOTES_IN_VIEW:])
 
 
 def _block(label: str, key: str, columns: range, size: int) -> range:
     if len(columns) <= size and not columns.start > 1:
         return columns
-    blocks = {
-        str(start + 1): range(start, min(start + size, columns.stop)) for start in columns[::size]
-    }
-    options = {
-        name: f"{block.start + 1} to {block.stop}" if len(block) > 1 else name
-        for name, block in blocks.items()
-    }
-    return blocks[controls.select(label, key, options, width=115)]
+    return controls.blocks(label, key, columns, size)
 
 
 @cached
@@ -166,12 +156,11 @@ def _sentence(axes: Sequence[Axis], singles: _Sheet, pairs: _Sheet | None) -> st
 def _clickable(figure: go.Figure, name: str) -> None:
     # A chart remembers its selection, and a second click on the same plot would only clear that.
     key = f"{name} {st.session_state.setdefault('density clicks', 0)}"
-    controls.chart(figure, key, on_select=partial(_open, key), selection_mode="points")
+    controls.chart(figure, key, **controls.clicks(key, _open))
 
 
-def _open(key: str) -> None:
-    for point in st.session_state[f"chart {key}"].selection.points:
-        if "customdata" in point:
-            across, up, *_ = *str(point["customdata"]).split(), ALONE
-            settings.update({"density.tab": "plot", "density.x": across, "density.y": up})
-            st.session_state["density clicks"] += 1
+def _open(point: Mapping[str, object]) -> None:
+    if "customdata" in point:
+        across, up, *_ = *str(point["customdata"]).split(), ALONE
+        settings.update({"density.tab": "plot", "density.x": across, "density.y": up})
+        st.session_state["density clicks"] += 1

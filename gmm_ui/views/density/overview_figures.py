@@ -7,7 +7,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gmm_core.density.estimate import Estimate
-from gmm_core.tables.names import ScaledName
 from gmm_ui.charts.base import MAIN_HEIGHT, Trace, axis, dots, figure, panels
 from gmm_ui.charts.densities import (
     BARE,
@@ -35,7 +34,7 @@ def bandwidth_text(estimate: Estimate, column: int) -> str:
     width, name = estimate.bandwidths[column], estimate.sample.names[column]
     if estimate.sample.log[column]:
         return f"×{digits(10 ** min(width, 300))}"
-    if not isinstance(name, ScaledName) or not is_scaled(name):
+    if not is_scaled(name):
         return digits(width)
     if name.scale.kind == "log" and not name.scale.shift:
         return f"×{digits(np.exp(min(width, 700)))}"

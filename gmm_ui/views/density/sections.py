@@ -87,22 +87,18 @@ def against_models(dataset: Dataset, axes: tuple[Axis, ...], smoothing: Smoothin
         controls.chart(_overlay(dataset, axes, smoothing, mixture, columns), "models")
     wider = f", fitted to {mixture.n_columns} columns together" * (len(columns) < mixture.n_columns)
     with right:
-        try:
-            with working("Refitting without each fifth of the rows"):
-                scores = models.cached_for(
-                    result,
-                    ("against kernels", axes, smoothing),
-                    lambda: rivals.against_kernels(
-                        *held_out.scored_rows(dataset),
-                        columns,
-                        held_out.fold_fitter(result),
-                        estimate,
-                        smoothing,
-                    ),
-                )
-        except DataError as refusal:
-            held_out.no_scores(refusal)
-        else:
+        scores = held_out.scores(
+            result,
+            ("against kernels", axes, smoothing),
+            lambda: rivals.against_kernels(
+                *held_out.scored_rows(dataset),
+                columns,
+                held_out.fold_fitter(result),
+                estimate,
+                smoothing,
+            ),
+        )
+        if scores is not None:
             sentence.markdown(markdown_text(rivals.winner_sentence(scores)))
             controls.chart(scores_figure(scores, 280), "held out")
             controls.note(held_out.method_note(dataset))

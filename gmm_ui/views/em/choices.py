@@ -6,7 +6,7 @@ from gmm_core.families import family_named
 from gmm_core.fitting.runs import Algorithm, Move
 from gmm_core.project.dataset import Dataset
 from gmm_ui.panels import controls
-from gmm_ui.panels.families import USUAL_FAMILIES, family_options
+from gmm_ui.panels.families import USUAL_FAMILIES, family_options, short_name
 from gmm_ui.panels.player.runs import Plan, parse_moves
 from gmm_ui.panels.player.scenes import SCENES, Scene
 from gmm_ui.session import models, settings, state
@@ -20,18 +20,8 @@ _SHOWS = {
 }
 _STARTS = {"random": "Random rows", "plus": "k-means++", "hand": "By hand"}
 _DEVIATIONS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5)
-_SCENE_KEYS = (
-    "em.k",
-    "em.show",
-    "em.start",
-    "em.seed",
-    "em.family",
-    "moves",
-    "cols",
-    "logs",
-    "pcs",
-    "weight",
-)
+_RUN_KEYS = {"em.k", "em.show", "em.start", "em.seed", "em.family", "moves"}
+_SCENE_KEYS = sorted(_RUN_KEYS | state.SPEC_KEYS - {"labels", "outcomes"})
 
 
 def follow_scene_link() -> None:
@@ -56,7 +46,7 @@ def plan_controls(dataset: Dataset) -> Plan:
         algorithm = Algorithm("bayes")
     else:
         options = {
-            code: name.split(":")[0] if code in USUAL_FAMILIES else name
+            code: short_name(family_named(code), dataset) if code in USUAL_FAMILIES else name
             for code, name in family_options(dataset).items()
         }
         algorithm = Algorithm(

@@ -13,7 +13,7 @@ from gmm_core.tables.names import unique_names
 from gmm_core.wording import counted
 from gmm_ui.charts.group_numbers import DOUBTFUL
 from gmm_ui.charts.mixtures import MOST_DOTS, MOST_PAIRED, Shown, marginals_figure, sample_note
-from gmm_ui.export.prose import zero_key
+from gmm_ui.export.prose import goodness, zero_key
 from gmm_ui.formatting import digits, percent
 from gmm_ui.panels import controls
 from gmm_ui.panels.tables import parameter_table, rows_table
@@ -27,11 +27,7 @@ _MOST_OUTLIERS = 1_000
 def parameters(result: FitResult) -> None:
     dataset, fit = result.dataset, result.fit
     parameter_table(Shown.of(fit.mixture), dataset)
-    free = fit.family.n_parameters(fit.mixture.n_components, len(dataset.names))
-    controls.note(
-        "In the data's units; sd is the standard deviation. "
-        f"Log-likelihood {fit.log_likelihood:,.1f}, with {free} free parameters."
-    )
+    controls.note("In the data's units; sd is the standard deviation.", goodness(result))
     if dataset.truth is not None:
         st.markdown("**The truth that the rows were drawn from**")
         slots = match_components(fit.mixture, dataset.truth)

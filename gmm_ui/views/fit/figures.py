@@ -24,7 +24,7 @@ from gmm_ui.charts.base import (
 )
 from gmm_ui.charts.mixtures import Shown, coloured_rows, ellipses, histogram
 from gmm_ui.charts.numbers import dot_size
-from gmm_ui.charts.ticks import own_units
+from gmm_ui.charts.ticks import middle_range
 from gmm_ui.escaping import apart, plotly_text
 
 _PAIR_DOTS = 6_000  # over all the panels together
@@ -54,7 +54,7 @@ def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
             | {
                 "customdata": np.array(
                     [
-                        own_units(name, mean + sd * np.array([0, -1, 1]))
+                        middle_range(name, mean, sd)[[1, 0, 2]]
                         for name, mean, sd in zip(
                             dataset.names, mixture.means[k], mixture.deviations[k], strict=True
                         )

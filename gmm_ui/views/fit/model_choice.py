@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -20,7 +21,7 @@ from gmm_ui.charts.mixtures import Shown, fit_figure, sample_note
 from gmm_ui.export.group_prose import bridge
 from gmm_ui.glossary import TERMS
 from gmm_ui.panels import controls
-from gmm_ui.panels.families import USUAL_FAMILIES, family_options
+from gmm_ui.panels.families import USUAL_FAMILIES, family_options, short_name
 from gmm_ui.session import models, settings
 from gmm_ui.shell import navigation
 from gmm_ui.views.fit.family_pictures import family_picture
@@ -45,7 +46,7 @@ def model_controls(result: FitResult) -> None:
     options = family_options(dataset)
     best = "Best for this K"
     if not settings.is_set("family"):
-        best = f"Best: {options[fit.family.code].split(':')[0]}"
+        best = f"Best: {short_name(fit.family, dataset)}"
     wiring = controls.wired(
         "family",
         settings.choice("family", options, _BEST_FAMILY),
@@ -83,8 +84,8 @@ def overview(result: FitResult, view: View) -> None:
         chosen = result.chosen.key
         figure = criteria_figure(result.ranking.candidates, result.criterion, chosen)
         key = f"criteria {result.criterion} {chosen}"
-        controls.chart(figure, key, on_select=partial(_pick, key), selection_mode="points")
-        with st.container(horizontal=True, vertical_alignment="center"):
+        controls.chart(figure, key, **controls.clicks(key, _pick))
+        with controls.row():
             names = {name: name.upper() for name in CRITERIA}
             controls.segments(
                 "Choose by", "by", names, resets=("k", "family"), label_visibility="collapsed"
@@ -136,14 +137,14 @@ def candidates_table(result: FitResult) -> None:
     )
 
 
-def _pick(chart_key: str) -> None:
-    for point in st.session_state[f"chart {chart_key}"].selection.points:
-        if "customdata" in point:
-            settings.update({"k": round(point["x"]), "family": point["customdata"]})
+def _pick(point: dict[str, Any]) -> None:
+    if "customdata" in point:
+        settings.update({"k": round(point["x"]), "family": point["customdata"]})
 
 
 def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candidate]) -> None:
-    best = ranked(candidates, "bic")[0]
+    criterion = models.current_spec(dataset).criterion
+    best = ranked(candidates, criterion)[0]
     key = time.monotonic_ns()  # two previews may show the very same models
     with slot.container():
         st.markdown(
@@ -157,7 +158,7 @@ def _preview(slot: DeltaGenerator, dataset: Dataset, candidates: Sequence[Candid
                 f"early fit {key}",
             )
         with right:
-            controls.chart(criteria_figure(candidates, "bic"), f"early criteria {key}")
+            controls.chart(criteria_figure(candidates, criterion), f"early criteria {key}")
 
 
 def link_to_groups(result: FitResult) -> None:

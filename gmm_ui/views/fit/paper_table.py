@@ -11,7 +11,7 @@ from gmm_core.project.result import FitResult
 from gmm_ui.export.spreadsheet import csv_bytes
 from gmm_ui.panels import controls
 from gmm_ui.panels.downloads import download, file_stem
-from gmm_ui.panels.requests import mark_finished, requested
+from gmm_ui.panels.requests import on_request
 from gmm_ui.session import models
 from gmm_ui.session.waiting import working
 
@@ -28,14 +28,16 @@ def show(result: FitResult) -> None:
             partial(profile_candidates, training, result.ranking, result.chosen, result.spec.seed),
         )
         table = models.cached_for(result, "profile table", partial(profile_table, fits, training))
-    slot, request = st.container(), ("ratio tests", models.fit_key(result))
+    slot = st.container()
     with st.container(horizontal=True):
-        if requested("Add the bootstrap test for every K", request):
-            with working("Simulating tables from each model"):
-                tests = models.cached_for(
-                    result, "ratio tests", partial(ratio_p_values, fits, training)
-                )
-            mark_finished(request)
+        tests = on_request(
+            "Add the bootstrap test for every K",
+            "Simulating tables from each model",
+            result.dataset,
+            models.fit_key(result),
+            partial(ratio_p_values, fits, training),
+        )
+        if tests is not None:
             table = table.assign(**{"bootstrap p, against K − 1": tests})
         name = f"{file_stem(result.dataset.source.title)}-profiles.csv"
         download("This table", partial(csv_bytes, table), name, "text/csv")

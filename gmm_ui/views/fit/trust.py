@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gmm_core.analysis.bootstrap import bootstrap
+from gmm_core.analysis.bootstrap import RESAMPLES, bootstrap
 from gmm_core.analysis.projection import View
 from gmm_core.analysis.ratio_test import ratio_test
 from gmm_core.project.result import FitResult
@@ -10,10 +10,9 @@ from gmm_core.wording import counted
 from gmm_ui.charts.mixtures import MOST_DOTS, Shown, sample_note
 from gmm_ui.formatting import percent
 from gmm_ui.panels import controls
-from gmm_ui.panels.requests import mark_finished, requested
+from gmm_ui.panels.requests import on_request
 from gmm_ui.panels.tables import parameter_table
 from gmm_ui.session import models
-from gmm_ui.session.waiting import working
 from gmm_ui.views.fit.figures import doubt_figure, ratio_test_figure
 
 _STABLE = 0.9
@@ -22,17 +21,16 @@ _STABLE = 0.9
 def intervals(result: FitResult, view: View) -> None:
     dataset, fit = result.dataset, result.fit
     st.markdown("**How much would the fit move with other rows?**")
-    request = ("bootstrap", models.fit_key(result))
-    if not requested("Refit to 200 resamples", request):
-        return
     shown = dataset.some(MOST_DOTS)
-    with working("Refitting to resampled rows"):
-        resampled = models.cached_for(
-            result,
-            "bootstrap",
-            lambda: bootstrap(dataset.training, fit.mixture, fit.family, dataset.rows[shown]),
-        )
-    mark_finished(request)
+    resampled = on_request(
+        f"Refit to {RESAMPLES} resamples",
+        "Refitting to resampled rows",
+        dataset,
+        models.fit_key(result),
+        lambda: bootstrap(dataset.training, fit.mixture, fit.family, dataset.rows[shown]),
+    )
+    if resampled is None:
+        return
     parameter_table(Shown.of(fit.mixture), dataset, resampled.intervals)
     st.caption(f"With 95% bootstrap intervals, from {resampled.resamples} resamples.")
     figure = doubt_figure(
@@ -50,14 +48,15 @@ def one_more(result: FitResult) -> None:
     dataset, fit = result.dataset, result.fit
     count = fit.mixture.n_components
     st.markdown("**Would one more component be more than chance?**")
-    request = ("ratio test", models.fit_key(result))
-    if not requested(f"Test K = {count} against {count + 1}", request):
+    test = on_request(
+        f"Test K = {count} against {count + 1}",
+        "Simulating tables from this model",
+        dataset,
+        models.fit_key(result),
+        lambda: ratio_test(dataset.training, fit.mixture, fit.family),
+    )
+    if test is None:
         return
-    with working("Simulating tables from this model"):
-        test = models.cached_for(
-            result, "ratio test", lambda: ratio_test(dataset.training, fit.mixture, fit.family)
-        )
-    mark_finished(request)
     verdict = (
         "more than chance would give" if test.p_value <= 0.05 else "no more than chance would give"
     )

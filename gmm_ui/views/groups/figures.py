@@ -4,14 +4,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gmm_core.analysis.projection import View, usual_view
-from gmm_core.groups.borders import Dip
+from gmm_core.groups.borders import PROFILE, Dip
 from gmm_core.groups.description import Description
 from gmm_core.groups.finding import Structure
 from gmm_core.groups.groups import Groups
 from gmm_core.groups.outcomes import Outcome
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
-from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, path
+from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, path, upright
 from gmm_ui.charts.group_numbers import DOUBTFUL, cutoffs_of, group_curves, group_dots, jittered
 from gmm_ui.charts.mixtures import MOST_DOTS, column_histogram
 from gmm_ui.charts.numbers import diameters_of
@@ -67,27 +67,11 @@ def curves_figure(dataset: Dataset, groups: Groups, cutoffs: list[float]) -> go.
             | fill
             | {"name": _title(groups.model.titles[group])}
         )
-    style = {
-        "type": "line",
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": palette.NEUTRAL, "dash": "dash"},
-    }
+    label = {"textposition": "end", "textangle": 0, "xanchor": "left", "yanchor": "top"}
     places = dataset.features.scales[0].forward(np.array(cutoffs, dtype=float))
     shapes = [
-        style
-        | {
-            "x0": place,
-            "x1": place,
-            "label": {
-                "text": value(cutoff),
-                "textposition": "end",
-                "textangle": 0,
-                "xanchor": "left",
-                "yanchor": "top",
-            },
-        }
+        upright(place, color=palette.NEUTRAL, dash="dash")
+        | {"label": label | {"text": value(cutoff)}}
         for place, cutoff in zip(places.tolist(), cutoffs, strict=True)
     ]
     return figure(
@@ -135,12 +119,10 @@ def merges_figure(groups: Groups) -> go.Figure:
 
 def dip_figure(groups: Groups, pair: tuple[int, int], dip: Dip) -> go.Figure:
     ticks = named_ticks([groups.model.titles[group] for group in pair])
-    curve = line(
-        dip.positions, dip.profile, palette.NEUTRAL, 3, fill="tozeroy", fillcolor=palette.FAINT
-    )
+    curve = line(PROFILE, dip.profile, palette.NEUTRAL, 3, fill="tozeroy", fillcolor=palette.FAINT)
     centres = dots(
         [0, 1],
-        np.interp([0, 1], dip.positions, dip.profile),
+        np.interp([0, 1], PROFILE, dip.profile),
         {"color": [*map(palette.colour, pair)], "size": 14},
         hoverinfo="skip",
     )

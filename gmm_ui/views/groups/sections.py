@@ -18,15 +18,13 @@ from gmm_core.wording import counted, listed
 from gmm_ui.charts import palette
 from gmm_ui.charts.group_numbers import DOUBTFUL, best_view, jitter_note
 from gmm_ui.charts.mixtures import limits_note, sample_note
-from gmm_ui.escaping import markdown_text
 from gmm_ui.export import group_prose as prose
 from gmm_ui.formatting import percent
 from gmm_ui.panels import controls
-from gmm_ui.panels.requests import mark_finished, requested
+from gmm_ui.panels.requests import on_request
 from gmm_ui.panels.tables import rows_table, text_table
 from gmm_ui.session import groups as held
 from gmm_ui.session import models, settings
-from gmm_ui.session.waiting import working
 from gmm_ui.shell import navigation
 from gmm_ui.views.groups import figures
 
@@ -193,17 +191,10 @@ def stability(dataset: Dataset, groups: Groups) -> None:
         "times, "
         f"each on a random {resampling.KEPT_SHARE:.0%} of the rows, or a sample of a large table."
     )
-    request = ("stability", held.key_of(dataset, groups))
-    if not requested("Search again", request):
+    key = held.key_of(dataset, groups)
+    search = partial(resampling.stability, groups, dataset.searched)
+    if (found := on_request("Search again", "Searching again", dataset, key, search)) is None:
         return
-    with working("Searching again"):
-        found = held.cached_for(
-            dataset,
-            groups,
-            "stability",
-            partial(resampling.stability, groups, dataset.searched),
-        )
-    mark_finished(request)
     text_table(
         [
             ["", *groups.model.titles],
@@ -227,7 +218,7 @@ def stability(dataset: Dataset, groups: Groups) -> None:
 
 def _name_box(groups: Groups, group: int, size: str) -> None:
     names = groups.model.names or ("",) * groups.n_groups
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with controls.row(gap="small"):
         style = f"color:{palette.colour(group)};font-size:1.4em"
         st.html(f'<span style="{style}" aria-hidden="true">●</span>', width="content")
         st.text_input(
@@ -242,9 +233,6 @@ def _name_box(groups: Groups, group: int, size: str) -> None:
 
 
 def _notes(dataset: Dataset) -> None:
-    notes = (*dataset.notes, *dataset.source.table.notes)
+    notes = dataset.all_notes
     controls.note(f"Fitted: {listed(prose.quoted_columns(dataset))}.", *notes[:_NOTES_IN_VIEW])
-    if rest := notes[_NOTES_IN_VIEW:]:
-        st.expander(counted(len(rest), "more note")).markdown(
-            "\n".join(f"- {markdown_text(note)}" for note in rest)
-        )
+    controls.more_notes(notes[_NOTES_IN_VIEW:])

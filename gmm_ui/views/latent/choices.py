@@ -15,7 +15,7 @@ from gmm_ui.session.cache import cached
 
 MEANS, SAMPLED, PLUS_MINUS = "vae", "vae-sampled", "plusminus"
 
-_NONE, _ALL = "none", "all"
+_NONE = "none"
 _MOST_VALUES = 20
 _DIMENSIONS_AT_ONCE = 12
 
@@ -78,12 +78,8 @@ def sides_picker(dataset: Dataset, label: str | None) -> list[Side]:
 def dimensions_picker(count: int, offer_all: bool) -> range:
     if count <= _DIMENSIONS_AT_ONCE:
         return range(count)
-    starts = range(0, count, _DIMENSIONS_AT_ONCE)
-    blocks = {str(n + 1): range(n, min(n + _DIMENSIONS_AT_ONCE, count)) for n in starts}
-    blocks = ({_ALL: range(count)} if offer_all else {}) | blocks
-    options = {key: f"{block.start + 1} to {block.stop}" for key, block in blocks.items()}
     key = "latent.block" if offer_all else "latent.dimensions"
-    return blocks[controls.select("Dimensions", key, options, width=120)]
+    return controls.blocks("Dimensions", key, range(count), _DIMENSIONS_AT_ONCE, offer_all)
 
 
 def scale_picker(overall: CodeSet) -> bool:

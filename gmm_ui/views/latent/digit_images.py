@@ -51,7 +51,7 @@ def digits(dataset: Dataset) -> None:
     ):
         column.markdown(f"**{title}**")
         column.image(sheet, width="stretch", output_format="PNG")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with controls.row():
         st.markdown("**Each component's mean, with its weight**", width="stretch")
         following = (drawing + 1) % _MOST_DRAWINGS
         st.button("Draw again", on_click=settings.put, args=("latent.drawing", following))

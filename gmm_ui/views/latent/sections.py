@@ -97,17 +97,14 @@ def held_out_scores(dataset: Dataset, overall: CodeSet) -> None:
         column.fitted for column, unused in dimensions if not unused and column.fitted is not None
     ]
     result = models.current_result(dataset)
-    try:
-        with working("Refitting without each fifth of the rows"):
-            scores = models.cached_for(
-                result,
-                "against standard",
-                lambda: rivals.against_standard(
-                    *held_out.scored_rows(dataset), used, held_out.fold_fitter(result)
-                ),
-            )
-    except DataError as refusal:
-        held_out.no_scores(refusal)
+    scores = held_out.scores(
+        result,
+        "against standard",
+        lambda: rivals.against_standard(
+            *held_out.scored_rows(dataset), used, held_out.fold_fitter(result)
+        ),
+    )
+    if scores is None:
         return
     controls.say(rivals.winner_sentence(scores))
     controls.chart(scores_figure(scores, 340), "held out")

@@ -100,9 +100,8 @@ def _unused(report: LatentReport) -> str:
     names = [f"“{shortened(report.names[n], 24)}”" for n in np.flatnonzero(report.unused)]
     if not names:
         return "No dimension is unused." * could_be_codes(report)
-    more = [f"{len(names) - _LISTED_UNUSED} more"] * (len(names) > _LISTED_UNUSED)
     return (
         f"Unused, being constant or nearly so, and left out of the tests: "
-        f"{listed(names[:_LISTED_UNUSED] + more)} ({len(names)} of "
+        f"{listed(names, most=_LISTED_UNUSED)} ({len(names)} of "
         f"{counted(len(report.names), 'dimension')})."
     )

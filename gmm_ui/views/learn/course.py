@@ -54,7 +54,7 @@ def show() -> None:
     key = settings.choice(_CHAPTER, CHAPTERS | APPENDICES, next(iter(CHAPTERS)))
     presenting = key in CHAPTERS and settings.flag(PRESENT)
     st.html(_FOLDER / ("presenter.css" if presenting else "course.css"))
-    with st.container(horizontal=True, vertical_alignment="center", key="chapter head"):
+    with controls.row(key="chapter head"):
         st.subheader((_TITLES | APPENDICES)[key], anchor=False, width="stretch")
         contents = st.container(width="content", key="contents")
         if presenting:

@@ -1,7 +1,6 @@
 """The chapters on EM. Each draws its picture, and gives its question."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,7 +49,7 @@ def likelihood() -> Question:
     with left:
         heights = log_likelihoods(dataset.rows[:, 0], _MEANS, _CITY_DEVIATION)
         key, alt = f"surface {start}", f"Contours of the log-likelihood over two means. {sentence}"
-        clicks = {"on_select": partial(_start_at_click, key), "selection_mode": "points"}
+        clicks = controls.clicks(key, _start_at_click)
         chart(surface_figure(_MEANS, heights, path), key, alt, **clicks)
     with right:
         view = usual_view(dataset.names, dataset.training)
@@ -147,6 +146,5 @@ def _two_means(dataset: Dataset, start: list[float]) -> Run:
     return runs_of(dataset, plan)["EM"]
 
 
-def _start_at_click(key: str) -> None:
-    for point in st.session_state[f"chart {key}"].selection.points:
-        settings.update(dict(zip(_STARTS, (point["x"], point["y"]), strict=True)))
+def _start_at_click(point: dict[str, float]) -> None:
+    settings.update(dict(zip(_STARTS, (point["x"], point["y"]), strict=True)))

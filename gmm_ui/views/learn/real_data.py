@@ -1,16 +1,19 @@
 """The chapters on using mixtures. Each draws its picture, and gives its question."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import streamlit as st
 
 from gmm_core.analysis.agreement import cross
 from gmm_core.analysis.comparison import Textbook
+from gmm_core.analysis.latent import Verdict
 from gmm_core.analysis.projection import usual_view
 from gmm_core.analysis.textbook import TEXTBOOK_SEED
 from gmm_core.density.estimate import Smoothing
 from gmm_core.density.views import of_some_rows, peaks
+from gmm_core.fitting.bayesian.variational import IN_USE
 from gmm_core.fitting.runs import Algorithm
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.route import group_dataset
@@ -40,7 +43,6 @@ from gmm_ui.views.learn.questions import Question
 _FACTORS = (0.1, 0.2, 0.5, 1, 2, 3, 5)
 _ALL = "all"
 _CROSSED = ("species", "island", "sex")
-_VERDICTS = ("standard normal", "close", "normal but not standard", "not normal")
 
 
 def kernels() -> Question:
@@ -123,7 +125,7 @@ def bayesian() -> Question:
     (run,) = runs_of(example_dataset(scene.data), plan).values()
     return Question(
         f"Of its {plan.components} components, how many does the Bayesian run keep?",
-        int((run.frames[-1].counts >= 0.5).sum()),
+        int((run.frames[-1].counts >= IN_USE).sum()),
         "Choose Bayesian, and play to the end.",
         "The others are still in the model, but with no rows.",
         0,
@@ -179,7 +181,7 @@ def latent() -> Question:
         trick.verdict,
         "Choose that data, and then Jointly.",
         "Knowing x fixes y up to its sign, so the rows lie on a cross and not in a round cloud.",
-        options=_VERDICTS,
+        options=get_args(Verdict),
     )
 
 

@@ -16,7 +16,7 @@ from gmm_core.prediction.predictive import (
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_ui.charts import palette
-from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, panels
+from gmm_ui.charts.base import Trace, axis, cloud, dots, figure, line, named_ticks, panels, upright
 from gmm_ui.charts.group_numbers import with_jitter
 from gmm_ui.charts.mixtures import (
     MOST_DOTS,
@@ -163,16 +163,7 @@ def synthetic_figure(dataset: Dataset, view: View, rows: Floats) -> go.Figure:
 
 
 def _upright(value: float) -> dict[str, object]:
-    style = {"color": _MARKER, "width": 1.5, "dash": "dot"}
-    return {
-        "type": "line",
-        "x0": value,
-        "x1": value,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": style,
-    }
+    return upright(value, color=_MARKER, width=1.5, dash="dot")
 
 
 def chance_bars(titles: Sequence[str], chances: Floats, of_groups: bool) -> go.Figure:

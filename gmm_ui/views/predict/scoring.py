@@ -1,7 +1,6 @@
 """Scoring a new file with the current fit or a saved model. Both stay in the workspace."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,30 +8,29 @@ import pandas as pd
 import streamlit as st
 
 from gmm_core import DataError, Model, read_table, results_table
-from gmm_core.limits import MAX_ROWS
 from gmm_core.notes import Note, NoteKind
 from gmm_core.project.project_file import model_in
 from gmm_core.project.result import FitResult
-from gmm_core.project.results_table import unusable_cells
+from gmm_core.project.results_table import plain_names, unusable_cells
 from gmm_core.project.saving import model_of
-from gmm_core.tables.table import Table
+from gmm_core.tables.table import Layout, Table
 from gmm_core.wording import counted, listed, quoted
 from gmm_ui.escaping import markdown_text, shortened
 from gmm_ui.export.prose import scoring_notes, scoring_outcome
 from gmm_ui.export.spreadsheet import csv_bytes, dialect_of, with_plain_types
-from gmm_ui.panels import controls
+from gmm_ui.panels import controls, reading
 from gmm_ui.panels.downloads import download, file_stem
+from gmm_ui.panels.tables import preview_table
 from gmm_ui.session import models
 from gmm_ui.session.cache import Value
-from gmm_ui.session.opening import DECIMALS, ENCODINGS, SEPARATORS, File
+from gmm_ui.session.opening import File
 from gmm_ui.session.uploads import as_file
 from gmm_ui.session.workspace import work
-from gmm_ui.typed_lists import numbers, row_numbers, rows_text
+from gmm_ui.typed_lists import numbers
 
 _ROWS, _MODEL = "rows to score", "saved model"
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 40
-_PREVIEW_CHARACTERS = 120
 _NOTES_IN_VIEW = 3
 _ANSWERS = ("group", "group_name", "unusual", "unusual_cells")
 
@@ -76,7 +74,7 @@ def _held_file(label: str, key: str) -> File | None:
 
     st.file_uploader(label, key=widget, on_change=take)
     if file is not None:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with controls.row():
             st.text(shortened(file.name))
             st.button("Remove", f"remove {key}", on_click=remove, type="tertiary")
     return file
@@ -93,21 +91,21 @@ def _latest(name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
 
 
 def _score(file: File, model: Model, model_key: Hashable) -> None:
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar = controls.row()
     button, sentence = bar.container(width="content"), bar.container()
     with bar:
         more = controls.more()
+    table_key, layout = (file.digest, model_key, repr(file.options)), None
+    try:
+        table = _latest(
+            "table", table_key, lambda: read_table(file.content, like=model.reading, **file.options)
+        )
+        layout = table.layout
+    finally:  # a file that was refused needs these most
+        with more:
+            _read_options(file, layout or Layout("text"))
+        reading.show_mistake()
     with more:
-        _read_options(file)
-    if mistake := st.session_state.pop("mistyped option", None):
-        st.error(markdown_text(mistake))
-    table_key = (file.digest, model_key, repr(file.options))
-    table = _latest(
-        "table", table_key, lambda: read_table(file.content, like=model.reading, **file.options)
-    )
-    with more:
-        if table.layout and len(sheets := table.layout.sheets) > 1:
-            st.selectbox("Sheet", sheets, None, placeholder="automatic", **_option(file, "sheet"))
         imputed = model.features.loadings is None and controls.toggle(
             "Add imputed cells", "score.impute"
         )
@@ -125,39 +123,19 @@ def _score(file: File, model: Model, model_key: Hashable) -> None:
     _preview(results, table)
 
 
-def _read_options(file: File) -> None:
-    def select(label: str, option: str, names: dict[str, str]) -> None:
-        wiring = _option(file, option)
-        st.selectbox(label, list(names), None, names.__getitem__, placeholder="automatic", **wiring)
+def _read_options(file: File, layout: Layout) -> None:
+    """They stay with their file, so that the next one starts from automatic again."""
 
-    select("Separator", "separator", SEPARATORS)
-    select("Decimal mark", "decimal", DECIMALS)
-    header = _option(file, "header_row")
-    st.number_input("Header row (0 for none)", 0, MAX_ROWS, None, placeholder="automatic", **header)
-    select("Encoding", "encoding", ENCODINGS)
-    st.toggle("Samples are columns", **_option(file, "transpose", bool))
-    codes = _option(file, "missing", lambda c: ", ".join(f"{n:.15g}" for n in c or ()), numbers)
-    st.text_input("More numbers that mean missing", **codes)
-    for label, option in (("Leave out rows", "leave_out"), ("Put back rows", "put_back")):
-        st.text_input(label, **_option(file, option, lambda r: rows_text(r or ()), row_numbers))
+    def change(changes: dict[str, Any]) -> None:
+        work().files[_ROWS] = work().files.get(_ROWS, file).with_options(changes)
 
+    def take_codes(text: str) -> None:
+        change({"missing": numbers(text) or None})
 
-def _option(
-    file: File,
-    option: str,
-    show: Callable[[Any], Any] = lambda value: value,
-    parse: Callable[[Any], Any] = lambda value: value,
-) -> dict[str, Any]:
-    """Options stay with their file, so that the next one starts from automatic again."""
-
-    def change(new: Any) -> None:
-        try:
-            held = work().files.get(_ROWS, file)
-            work().files[_ROWS] = replace(held, options={**held.options, option: parse(new)})
-        except DataError as error:
-            st.session_state["mistyped option"] = str(error)
-
-    return controls.wired(f"score {option}", show(file.options.get(option)), change)
+    reading.layout_controls(file.options, layout, change, "score")
+    codes = ", ".join(f"{code:.15g}" for code in file.options.get("missing", ()))
+    reading.typed_list("More numbers that mean missing", "score missing", codes, take_codes, "none")
+    reading.row_controls(file.options, change, "score")
 
 
 def _notes(notes: list[Note]) -> None:
@@ -166,27 +144,18 @@ def _notes(notes: list[Note]) -> None:
         notes, key=lambda note: note.kind not in (NoteKind.UNREADABLE, NoteKind.OUTLIERS)
     )
     controls.note(*notes[:_NOTES_IN_VIEW])
-    if rest := notes[_NOTES_IN_VIEW:]:
-        with st.expander(counted(len(rest), "more note")):
-            controls.note(*rest)
+    controls.more_notes(notes[_NOTES_IN_VIEW:])
 
 
 def _preview(results: pd.DataFrame, table: Table) -> None:
     """The answers come first here, where a wide table would hide them."""
     own, added = np.split(results.columns.to_numpy(), [table.frame.shape[1]])
-    answers = [name for name in added if name.endswith(_ANSWERS)]
+    answers = added[np.isin(plain_names(list(added)), _ANSWERS)]
     order = dict.fromkeys([*answers, *own[:_PREVIEW_COLUMNS], *added])
     head = with_plain_types(results.iloc[:_PREVIEW_ROWS][list(order)])
-    for name in head.select_dtypes("str"):
-        head[name] = head[name].str[:_PREVIEW_CHARACTERS]
     formats = dict.fromkeys(
         head[added].select_dtypes(float), st.column_config.NumberColumn(format="%.3f")
     )
-    st.dataframe(
-        head.set_axis(table.row_numbers(head.index.to_numpy())),
-        height=250,
-        placeholder="–",
-        column_config=formats,
-    )
+    preview_table(head, table, height=250, column_config=formats)
     if head.shape != results.shape:
         st.caption("This is a preview. The download has every row and column.")

@@ -86,7 +86,7 @@ def one_column(question: Question) -> None:
             controls.chart(figure, "observation")
         st.caption("Every column is given, so only the group is left to infer.")
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with controls.row():
         target = _pick(question, "Predict", "view.target", label_visibility="collapsed")
         controls.say(_prediction(question, target))
     if target in dataset.features.yes_no:

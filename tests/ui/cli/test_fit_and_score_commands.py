@@ -196,3 +196,13 @@ def test_signs_survive_a_terminal_without_unicode(table, monkeypatch):
     monkeypatch.setattr("sys.stdout", terminal)
     assert main(["fit", "t.csv", "-k", "1"]) == 0
     assert f"{-table['height'].mean():.2f} +/- " in terminal.buffer.getvalue().decode()
+
+
+def test_notes_on_missing_words_are_abridged_but_not_the_one_on_short_rows(run, rng):
+    cells = rng.normal(size=(60, 12)).round(2).astype(str)
+    cells[np.arange(12), np.arange(12)] = "n/a"
+    lines = [[f"x{j}" for j in range(12)], *cells[:40], cells[40, :9], *cells[41:]]
+    Path("w.csv").write_text("\n".join(map(",".join, lines)))
+    printed = run("fit w.csv")
+    assert "more columns too" in printed
+    assert "row 42" in printed

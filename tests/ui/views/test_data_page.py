@@ -105,3 +105,10 @@ def test_each_data_set_keeps_its_own_settings(visitor):
     visitor.open("fit", {"data": "faithful"}).change("k", 5).change("data", "cities")
     assert visitor.link == {"data": "cities"}
     assert visitor.change("data", "faithful").link == {"data": "faithful", "k": "5"}
+
+
+def test_an_outlier_in_a_lone_column_is_reported_once(visitor, table):
+    table.loc[6, "height"] = 9999
+    text = visitor.upload(table[["height"]]).text
+    assert "set aside: row 8" in text
+    assert "no value to fit" not in text

@@ -85,3 +85,11 @@ def test_the_best_so_far_can_be_taken_and_the_comparison_taken_up_again(visitor,
         visitor.press("Stop, and take the best so far")
     assert f"Only models with {leaders[0].n_components} components were tried" in visitor.text
     assert "chooses 2 components" in visitor.press("Compare every model").text
+
+
+def test_no_range_of_a_count_is_negative(visitor, rng):
+    counts = np.r_[rng.poisson(0.4, 600), rng.poisson(30 * rng.lognormal(0, 0.6, 300))]
+    visitor.upload(pd.DataFrame({"visits": counts}))
+    table = visitor.open("fit", {"fit.tab": "parameters"}).app.dataframe[0].value
+    assert table.iloc[2, 0] == "visits: middle 68%"
+    assert table.iloc[2, 1].startswith("0")

@@ -119,3 +119,8 @@ def test_awkward_tables_and_stale_settings_raise_nothing(visitor, figures, rng, 
             assert not visitor.errors
     assert {"densities 1", "joint 1", "label covariances", "held out"} <= set(figures)
     assert not any("<b>" in str(figure.to_dict()) for figure in figures.values())
+
+
+def test_a_long_list_of_unused_dimensions_adds_up(visitor, rng):
+    visitor.upload(codes(rng, 300, 2).assign(**{f"dead{n}": 0.25 for n in range(20)}))
+    assert "“dead11” and 8 more (20 of 22 dimensions)" in visitor.open("latent").text

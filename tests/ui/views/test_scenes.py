@@ -83,3 +83,9 @@ def test_a_rescued_run_is_credited_to_the_move_which_another_family_drops(visito
     assert "After the move by hand at step 4, EM reaches the best fit" in visitor.text
     assert "From this start" in visitor.change("em.family", "VVI").text
     assert visitor.link["moves"] == start
+
+
+def test_a_scene_is_no_longer_chosen_once_a_column_is_fitted_on_another_scale(visitor):
+    assert visitor.open("em", {"scene": "happy"}).app.session_state["widget scene"] == "happy"
+    link = visitor.link | {"signed": "0"}
+    assert visitor.reload("em", link).app.session_state["widget scene"] is None
