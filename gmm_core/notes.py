@@ -34,6 +34,7 @@ class NoteKind(StrEnum):
     PROJECTION = auto()
     YES_NO = auto()
     UNTRIED = auto()
+    CUT_SHORT = auto()
     DEGENERATE = auto()
     UNCONVERGED = auto()
 

@@ -128,7 +128,7 @@ class Scan:
     fewest_counts: int = 6  # on an expensive table
     patience: int = 3  # counts tried beyond the best one
     many: int = 5  # components; a leader with fewer is not covering dozens of groups
-    horizon: int = 15  # counts in which a family, at its average gain, must be able to catch up
+    horizon: int = 15  # counts in which a family, at its recent gain, must be able to catch up
     rows: int = 1_200
     rows_for_each_column: int = 25
     judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these

@@ -1,9 +1,12 @@
 """Telling an optimum from a spike: the likelihood rewards a component that collapses."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
 from gmm_core.fitting.constraint import Constraint
+from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.linalg import diagonals, from_diagonals, invert, positive_definite
 from gmm_core.preparation.floor import Floor, in_floors, own_floors, spectra_in_floors
@@ -18,27 +21,39 @@ _APART = 0.02  # of a component's own density; others with less than this at its
 _FAR = 4.0  # standard deviations of a difference, in one column: no rows are shared
 
 
-def degenerate(batch: MixtureBatch, data: TrainingData, constraint: Constraint) -> Mask:
+def degenerate(
+    batch: MixtureBatch, data: TrainingData, constraint: Constraint, fewest_rows: int = 0
+) -> Mask:
     """The models in which some component rests on too few rows, or on one repeated value."""
-    counts = batch.weights * data.total
     needed = constraint.family.rows_needed(data.n_columns)
+    counts = _rows_under(batch, data, chance_rows(needed, data), constraint.diagonal)
     faulty = (counts < needed - 0.5) | on_one_value(batch, constraint.floor)
     if needed > 1:
+        faulty |= counts < fewest_rows - 0.5
         precisions = invert(batch.covariances)[0]
         thinness = (precisions * batch.pooled()[:, None]).sum(axis=(-2, -1)) - data.n_columns
         # Some handful of rows always lies close to a plane by chance.
-        # A subsample keeps rare rows at a higher rate than common ones, so they count for less.
-        handful = (2 * needed + 1) * np.sqrt(data.row_worth)
-        faulty |= (thinness > _THIN) & (counts < handful)
+        faulty |= (thinness > _THIN) & (counts < 2 * needed + 1)
         few = counts < chance_rows(needed, data)
         faulty |= _needles(batch, thinness, few)
         faulty |= on_floor(batch, constraint.floor.least, few & (thinness > _FINELY_MEASURED / 2))
     return np.asarray(faulty.any(axis=1))
 
 
+def _rows_under(batch: MixtureBatch, data: TrainingData, few: float, diagonal: bool) -> Floats:
+    """Of each component. Where those may be `few`, a subsample's rows count once each."""
+    counts = batch.weights * data.total
+    if data.row_worth > 1 and len(small := np.flatnonzero(counts.min(1) < few * data.row_worth)):
+        once = tuple(replace(block, weights=None) for block in data.blocks)
+        counts[small] = accumulate(
+            once, gaussian_terms(batch.pick(small), diagonal), rough=True
+        ).counts
+    return counts
+
+
 def chance_rows(needed: int, data: TrainingData) -> float:
     """As many as may line up by chance, in a table this long. Any more keep to a formula."""
-    return float((2 * needed + 1) * np.log10(max(data.total, 10)) * data.row_worth)
+    return float((2 * needed + 1) * np.log10(max(data.total, 10)))
 
 
 def _needles(batch: MixtureBatch, thinness: Floats, suspects: Mask) -> Mask:

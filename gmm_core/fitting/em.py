@@ -7,7 +7,7 @@
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -102,6 +102,7 @@ class Likelihood:
     data: TrainingData
     constraint: Constraint
     rough: bool = False  # as the kernel takes it
+    fewest_rows: int = 0  # for a component with a spread of its own, whatever its family needs
 
     def step(self, batch: MixtureBatch, in_family: bool = True) -> tuple[MixtureBatch, Floats]:
         """The improved mixtures, and the log-likelihoods of the given ones."""
@@ -116,16 +117,16 @@ class Likelihood:
     def degenerate(self, batch: MixtureBatch) -> Mask:
         each = self.constraint.families.each
         if len(each) == 1:
-            return degenerate(batch, self.data, self.constraint)
+            return degenerate(batch, self.data, self.constraint, self.fewest_rows)
         # Families that need as many rows are judged alike.
         needed = np.array([family.rows_needed(self.data.n_columns) for family in each])
         found = np.empty(len(each), dtype=bool)
         for alike in (np.flatnonzero(needed == rows) for rows in set(needed)):
-            found[alike] = degenerate(batch.pick(alike), self.data, self.constraint.pick(alike[:1]))
+            found[alike] = self.pick(alike[:1]).degenerate(batch.pick(alike))
         return found
 
     def pick(self, models: Ints | Mask) -> "Likelihood":
-        return Likelihood(self.data, self.constraint.pick(models), self.rough)
+        return replace(self, constraint=self.constraint.pick(models))
 
     def on(self, data: TrainingData) -> "Likelihood":
-        return Likelihood(data, self.constraint, self.rough)
+        return replace(self, data=data)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints
+from gmm_core.fitting.misfit import worst_misfits
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join
 from gmm_core.kernel.scoring import scores
 from gmm_core.linalg import diagonals, from_diagonals, invert, outer
@@ -14,6 +15,9 @@ _PROBE_CELLS = 400_000  # probes × rows, in the hunt for places that the model 
 _PROBES_FOR_EACH, _FEWEST_PROBES = 16, 8
 _SPLIT_OFFSET = 0.8  # in standard deviations: the mean of half a normal
 _SPLIT_SHARES = (0.1, 0.5)
+_LEAST_SKEWED_SHARE = 0.15  # a smaller part would start too far out, on the few rows that skew it
+_AT_MISFITS = 0.6  # of the splits; the rest go by shape or by chance, so that each try differs
+_ROWS_FOR_MOMENTS = 1_000  # with fewer they are mostly noise, and varied splits find more optima
 # Variances of a trial component, over its owner's in two columns: mostly broad, some very tight.
 _SHRINKS = np.array([0.5, 0.15, 0.04, 0.15, 0.5, 0.003])
 _FIRST_SHARE, _SHARE_STEPS = 0.02, 3  # a trial's weight settles within a few steps from anywhere
@@ -29,21 +33,39 @@ def splits(
 
     Lengths are taken after any `stretch` of the rows.
     """
-    weights, means, covariances = (part[0] for part in model)
-    (components, size), count = means.shape, len(parents)
-    stretched = _stretched(covariances, stretch)
+    (_, components, size), count = model.means.shape, len(parents)
+    stretched = _stretched(model.covariances[0], stretch)
     spectra, axes = (part[parents] for part in np.linalg.eigh(stretched))
     axes = np.linalg.inv(stretch.matrix) @ axes if stretch else axes
     directions = rng.standard_normal((count, size))
     directions[:components] = np.eye(size)[-1]
     directions[components : 2 * components] = np.eye(size)[0]
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    offsets = _SPLIT_OFFSET * np.einsum("cij,cj->ci", axes, directions * np.sqrt(np.abs(spectra)))
+    steps = np.einsum("cij,cj->ci", axes, directions * np.sqrt(np.abs(spectra)))
     shares = np.where(np.arange(count) < components, 0.5, rng.uniform(*_SPLIT_SHARES, count))
-    odds = np.sqrt(shares / (1 - shares))[:, None]
-    narrowed = covariances[parents] - outer(offsets)
-    grown = _with_extra(model, weights[parents] * shares, means[parents] + offsets / odds, narrowed)
-    changed = (np.arange(count), parents)
+    return _split(model, parents, steps, shares)
+
+
+def splits_at_misfits(
+    model: MixtureBatch, data: TrainingData, count: int, rng: np.random.Generator
+) -> MixtureBatch:
+    """Cut where the rows are least Gaussian, into two parts that have their skew."""
+    parents, steps, deviations, skews = worst_misfits(model, data, count, rng)
+    skews = skews / _SPLIT_OFFSET**3
+    shares = (1 - skews / np.hypot(skews, 2)) / 2
+    shares = shares.clip(_LEAST_SKEWED_SHARE, 1 - _LEAST_SKEWED_SHARE)
+    return _split(model, parents, steps, shares, deviations[:, None])
+
+
+def _split(
+    model: MixtureBatch, parents: Ints, steps: Floats, shares: Floats, spread: Floats | float = 1
+) -> MixtureBatch:
+    """Each parent gives a share of its weight to a new component, along a step of one deviation."""
+    weights, means, covariances = (part[0, parents] for part in model)
+    offsets, odds = _SPLIT_OFFSET * steps * spread, np.sqrt(shares / (1 - shares))[:, None]
+    narrowed = covariances - outer(_SPLIT_OFFSET * steps)
+    grown = _with_extra(model, weights * shares, means + offsets / odds, narrowed)
+    changed = (np.arange(len(parents)), parents)
     grown.weights[changed] *= 1 - shares
     grown.means[changed] -= offsets * odds
     grown.covariances[changed] = narrowed
@@ -103,6 +125,9 @@ def additions(
     inserted = insertions(model, data, max(count // 3, 1), rng)
     inserted = inserted.pick(inserted.weights[:, -1] * data.total * _GROWTH >= rows_needed)
     lengths = diagonals(_stretched(model.covariances[0], data.stretch)).sum(axis=1) ** 0.5
+    most = int(_AT_MISFITS * (count - inserted.n_models))
+    if most and data.n_rows >= _ROWS_FOR_MOMENTS:
+        inserted = join([splits_at_misfits(model, data, most, rng), inserted])
     parents = np.resize(np.argsort(-model.weights[0] * lengths), max(count - inserted.n_models, 1))
     return join([splits(model, parents, data.stretch, rng), inserted])
 

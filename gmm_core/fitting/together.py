@@ -18,6 +18,8 @@ from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.linalg import are_diagonal
 from gmm_core.preparation.training import TrainingData
 
+ROWS_FOR_A_COMPONENT = 3  # among many rows, some two lie close enough together to please BIC
+
 
 class Entries(NamedTuple):
     """Models of one count, each in a family of its own, which holds on standardised columns."""
@@ -36,7 +38,8 @@ class Entries(NamedTuple):
         observed = accumulate(data.tallied, terms, rough=True).as_batch().pick(chosen)
         covariances = constraint.covariances(observed, starts.covariances[chosen], in_family=False)
         return cls(
-            Likelihood(data, constraint, rough=True), observed._replace(covariances=covariances)
+            Likelihood(data, constraint, True, ROWS_FOR_A_COMPONENT),
+            observed._replace(covariances=covariances),
         )
 
     @property

@@ -92,6 +92,12 @@ class FitResult:
         if untried := self.ranking.untried:
             text = f"Too few rows differ to compare models of {untried[0]} or more components."
             notes.append(Note(NoteKind.UNTRIED, text))
+        if self.ranking.cut_short:
+            text = (
+                "Models this large have many optima, and the search ran out of its allowance, so "
+                "one with a few components more or fewer may be better still."
+            )
+            notes.append(Note(NoteKind.CUT_SHORT, text))
         if self.fit.degenerate:
             text = (
                 "Every fit of this size had a component that rests on one repeated value or on too "

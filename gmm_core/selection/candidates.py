@@ -89,6 +89,7 @@ class CandidateTable:
     candidates: tuple[Candidate, ...]
     seed: int | None
     untried: tuple[int, ...] = ()  # counts that were called for, but had too few rows
+    cut_short: bool = False  # the allowance ran out among fits with many optima
 
     def best(
         self,

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from gmm_core.families import FAMILIES, Family
 from gmm_core.fitting.budget import BUDGET, Fitting
+from gmm_core.fitting.together import ROWS_FOR_A_COMPONENT
 from gmm_core.limits import MAX_COMPONENTS
 from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, among, best_of
-from gmm_core.selection.fitter import ROWS_FOR_A_COMPONENT, CandidateFitter
+from gmm_core.selection.fitter import CandidateFitter
 
 _EFFORT = BUDGET.scan
 # BIC is an approximation for many rows to a parameter. With fewer than these, it prefers noise.
@@ -65,7 +66,8 @@ class Coverage:
             wanted.append((count, [f for f in self.families if is_affordable or f.diagonal]))
             if self.allowance > 0:
                 wanted.append((count - 1, self.families))
-            wanted += [(count + step, [leader.family]) for step in (-1, 1)]
+            # One poor or degenerate fit must not end its family's climb.
+            wanted += [(count + step, [leader.family]) for step in range(-1, _EFFORT.patience + 1)]
         for chaser in chasing:
             wanted += [
                 (count, [chaser.family]) for count in range(chaser.n_components + 1, top + 1)
@@ -76,16 +78,14 @@ class Coverage:
                 return count, due
         return None
 
-    def next_revisit(self, table: Sequence[Candidate]) -> Candidate | None:
-        """Far along, each count rests on one fit of the last, which may since be bettered."""
-        leader = table[0]
-        far = [leader] * (self.allowance <= 0 and leader.n_components > _EFFORT.usual_most)
-        for head in () if self._is_overdrawn else (*far, *self._chasing([leader])):
+    def next_revisit(self, table: Sequence[Candidate]) -> list[Candidate]:
+        """A new optimum is the best start for the counts beside it, however far behind they are."""
+        for head in () if self._is_overdrawn else (table[0], *self._chasing(table[:1])):
             for c in table:
                 is_beside = c.family == head.family and abs(c.n_components - head.n_components) == 1
                 if is_beside and not c.revisited:
-                    return c
-        return None
+                    return [c]
+        return []
 
     def _chasing(self, leaders: Sequence[Candidate]) -> list[Candidate]:
         """The best fit of one shared covariance, if it gains fast enough to take the lead.
@@ -95,9 +95,11 @@ class Coverage:
         own = {c.n_components: c for c in self.found() if c.family.code == "EEE"}
         if not own or leaders[0].n_components < _EFFORT.many or self._is_overdrawn:
             return []
-        # Its average gain, since a quick fit from another family's partition can fall well short.
-        best, first = best_of(own.values(), "bic"), own[min(own)]
-        gain = (first.criteria.bic - best.criteria.bic) / best.n_components
+        # Over the later half of its counts: the first gain most, and one quick fit can fall short.
+        best = best_of(own.values(), "bic")
+        earlier = own[min(own, key=lambda count: abs(count - best.n_components // 2))]
+        steps = max(best.n_components - earlier.n_components, 1)
+        gain = (earlier.criteria.bic - best.criteria.bic) / steps
         gap = best.criteria.bic - leaders[0].criteria.bic
         return [best] if 0 < gap < gain * _EFFORT.horizon else []
 

@@ -19,7 +19,7 @@ from gmm_core.fitting.search import MOST_STEPS, Fit, explore, finish, order_by_m
 from gmm_core.fitting.split_merge import additions, reductions
 from gmm_core.fitting.starts import single_gaussian, varied_starts
 from gmm_core.fitting.subsampling import Subsampler, design_effect
-from gmm_core.fitting.together import Entries
+from gmm_core.fitting.together import ROWS_FOR_A_COMPONENT, Entries
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms, join
 from gmm_core.linalg import outer
@@ -28,8 +28,6 @@ from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, Key, best_of, key_of, ranked
 from gmm_core.selection.criteria import Criteria
 from gmm_core.selection.point_masses import other_cells, values_amid
-
-ROWS_FOR_A_COMPONENT = 3  # among many rows, some two lie close enough together to please BIC
 
 _EFFORT = BUDGET.scan
 
@@ -161,7 +159,8 @@ class CandidateFitter:
         return candidate.n_components * BUDGET.cost.of_step(self.data, candidate.family.diagonal)
 
     def _objective(self, family: Family) -> Likelihood:
-        return Likelihood(self.data, Constraint.of(self.data, family, standardize=True))
+        constraint = Constraint.of(self.data, family, standardize=True)
+        return Likelihood(self.data, constraint, fewest_rows=ROWS_FOR_A_COMPONENT)
 
     def _rng(self, components: int) -> np.random.Generator:
         """Another each time, whatever has been done at other counts."""
@@ -288,10 +287,7 @@ class CandidateFitter:
         return self._candidate(replace(fit, log_likelihood=criteria.log_likelihood), criteria)
 
     def _candidate(self, fit: Fit, criteria: Criteria) -> Candidate:
-        """It is degenerate, too, if a chance pair of rows or a point mass may put it ahead."""
-        fewest = fit.mixture.weights.min() * self.data.total
-        if "V" in fit.family.code and round(fewest) < ROWS_FOR_A_COMPONENT < self.data.total:
-            fit = replace(fit, degenerate=True)
+        """It is degenerate, too, if a point mass may put it ahead."""
         candidate = Candidate(fit, criteria)
         if fit.degenerate or (rows := self._other_cells) is None:
             return candidate

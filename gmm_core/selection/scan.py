@@ -57,6 +57,7 @@ def rank_models(
         tuple(scan.fitter.found.values()),
         seed,
         known.untried if known else tuple(scan.coverage.untried),
+        known.cut_short if known else scan.cut_short,
     )
 
 
@@ -81,6 +82,7 @@ class _Scan:
         self.fitter = CandidateFitter(data, seed, known.candidates if known else ())
         self.coverage = Coverage(self.fitter, families, counts)
         self.gains: dict[Key, float] = {}  # in BIC, from each search
+        self.cut_short = False
         self._recounted: set[Key] = set()
         self.reach, self.contenders = _EFFORT.reach, _EFFORT.contenders
         if self.fitter.expensive:
@@ -138,15 +140,11 @@ class _Scan:
 
     def _stale(self, tables: Sequence[Sequence[Candidate]]) -> list[Candidate]:
         """The rivals of one count that are due to be revisited."""
-        if due := self.coverage.next_revisit(tables[0]):
-            return [due]
-        if self.coverage.allowance <= 0:
-            return []
-        stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
-        if self.coverage.allowance < _EFFORT.kept_for_searches * _EFFORT.allowance:
-            # A new leader is still the best start for its own family's counts beside it.
-            stale = [c for c in stale if c.searched and c.family == tables[0][0].family]
-        return [c for c in stale if c.n_components == stale[0].n_components]
+        if self.coverage.allowance >= _EFFORT.kept_for_searches * _EFFORT.allowance:
+            stale = [c for c in self._rivals(tables, _EFFORT.wide_reach) if not c.revisited]
+            if stale:
+                return [c for c in stale if c.n_components == stale[0].n_components]
+        return self.coverage.next_revisit(tables[0])
 
     def _next_contender(self, tables: Sequence[Sequence[Candidate]]) -> Candidate | None:
         unfinished = (table[0] for table in tables if not table[0].finished)
@@ -164,6 +162,7 @@ class _Scan:
         can_spare = any(not c.degenerate for c in self.coverage.found() if c.key != contender.key)
         for attempt in range(_EFFORT.attempts):
             rounds = min(max(int(self.coverage.allowance / cost), 0), _EFFORT.most_rounds)
+            self.cut_short |= not rounds and count >= _EFFORT.many
             if contender.searched and attempt == 0:
                 rounds = 0  # it was given up, and needs only to be finished
             with self._watching_the_lead():

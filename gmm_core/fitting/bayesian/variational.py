@@ -163,7 +163,7 @@ class ELBO:
         strays = (counts >= IN_USE) & (counts < _STRAYS) & (batch.weights < 0.5)
         many = (counts > self.data.n_columns + 4) & (self.prior.family != TIED)
         batch = batch._replace(covariances=self.prior.in_family(batch.covariances))
-        few = counts < chance_rows(self.data.n_columns + 1, self.data)
+        few = counts < chance_rows(self.data.n_columns + 1, self.data) * self.data.row_worth
         spikes = many & on_one_value(batch, self.data.floors)
         spikes |= on_floor(batch, self.data.floor, many & few)
         return np.asarray((strays | spikes).any(axis=1))

@@ -9,6 +9,12 @@ from sklearn import mixture as peer
 from sklearn.metrics import adjusted_rand_score
 
 from gmm_core import DataError, GaussianMixture
+from gmm_core.families import FULL
+from gmm_core.fitting.constraint import Constraint
+from gmm_core.fitting.degeneracy import degenerate
+from gmm_core.fitting.misfit import worst_misfits
+from gmm_core.kernel.batch import MixtureBatch
+from gmm_core.preparation.training import prepare
 from tests import oracle
 
 SEEDS = pytest.mark.parametrize("seed", range(3))
@@ -131,3 +137,31 @@ def test_round_components_are_refused_in_units_too_far_apart_for_a_float(rng):
         GaussianMixture(2, covariance_type="VII").fit(rows)
     labels = GaussianMixture(2, covariance_type="VII", standardize=True).fit_predict(rows)
     assert adjusted_rand_score(np.arange(60) % 2, labels) == 1
+
+
+@SEEDS
+def test_splits_go_where_the_rows_are_least_gaussian(seed):
+    """Two peaks lie across a thin direction of the lighter component, and along no column."""
+    rng = np.random.default_rng(seed)
+    turn = np.linalg.qr(rng.normal(size=(6, 6)))[0]
+    own = rng.normal(size=(3_000, 6)) * np.geomspace(1, 5, 6)
+    own[:1_000, 0] = own[:1_000, 0] / 3 + rng.choice([-1, 1], 1_000)
+    own[:1_000, 5] += 60
+    data = prepare(own @ turn)
+    model = data.to_batch(GaussianMixture(2).fit(own @ turn).mixture_)
+    found = worst_misfits(model, data, 1, rng)
+    assert model.weights[0, found.components] == pytest.approx([1 / 3], abs=0.01)
+    assert abs(found.steps[0] * data.scale @ turn[0]) > 0.9
+
+
+def test_a_component_on_two_rows_of_a_subsample_is_degenerate_whatever_they_weigh(rng):
+    data = prepare(rng.normal(size=(20_000, 3)))
+    few = data.subset(np.arange(400), np.full(400, 50.0), row_worth=50)
+    pair = few.columns[:, :2]
+    batch = MixtureBatch(
+        np.array([[0.995, 0.005]]),
+        np.array([[np.zeros(3), pair.mean(axis=1)]]),
+        np.array([[np.eye(3), np.cov(pair, ddof=0) + 1e-2 * np.eye(3)]]),
+    )
+    assert degenerate(batch, few, Constraint.of(few, FULL))[0]
+    assert not degenerate(batch, data, Constraint.of(data, FULL))[0]

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from gmm_core import (
     BayesianGaussianMixture,
     DataError,
+    DataSpec,
     ModelSpec,
     find_groups,
     fit_table,
@@ -16,6 +17,7 @@ from gmm_core import (
     select_model,
 )
 from gmm_core.fitting.budget import BUDGET
+from gmm_core.notes import NoteKind
 from gmm_core.selection import coverage
 from tests import oracle
 
@@ -223,3 +225,16 @@ def test_a_slight_shoulder_on_a_long_table_takes_one_component_and_no_more():
     rows = np.random.default_rng(11).normal(size=(300_000, 2))
     rows[:4_000, 1] -= 2
     assert select_model(rows).best.n_components == 2
+
+
+def test_the_leading_family_climbs_on_and_a_spent_allowance_is_stated(rng):
+    """Markers that are off or lognormal: the best count is high, and one shared shape hopeless."""
+    kinds = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 1], [0, 0, 0, 0]])
+    markers = kinds[rng.integers(4, size=12_000)] * rng.lognormal(4, 0.4, (12_000, 4))
+    frame = pd.DataFrame(markers + rng.normal(size=markers.shape), columns=[*"abcd"])
+    result = fit_table(frame, DataSpec(as_given=True))
+    count, family = result.chosen.key
+    tried = {candidate.key for candidate in result.ranking.candidates}
+    assert {(count + step, family) for step in (1, 2, 3)} <= tried
+    assert max(tried)[0] < count + 10
+    assert NoteKind.CUT_SHORT in [note.kind for note in result.cautions]
