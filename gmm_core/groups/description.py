@@ -1,10 +1,11 @@
 """What each group is like, in the table's own columns and units."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints, at_most
+from gmm_core.arrays import Floats, Ints, Mask, at_most
 from gmm_core.groups.groups import Groups
 from gmm_core.groups.limit_counts import redistributed
 from gmm_core.tables.table import Table
@@ -16,6 +17,15 @@ _TYPICAL_ROWS = 5
 _SURE = 0.9  # a typical row leaves no doubt of its group
 _MARKED = 0.7  # the chance that a member exceeds a row from the rest, for a difference worth a word
 _MOST_TRAITS = 3
+_MOST_PAIRED = 30  # columns, among which pairs are tried
+
+
+class Contrast(NamedTuple):
+    """A column in which a group differs from other rows that are like it in a `given` one."""
+
+    column: int
+    given: int
+    is_higher: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,7 @@ class Description:
     marked: Floats  # (2, groups, columns): the share with it, or with no 0, here and in the rest
     standing: Floats  # (groups, columns): the chance that a member exceeds a row from the rest
     separation: Floats  # (columns,): the share of the variance in ranks that lies between groups
+    contrasts: list[Contrast | None]  # each group's strongest, if it is marked
     typical: list[Ints]  # each group's rows that lie nearest its middle, by position
     sampled: int | None  # how many rows the figures rest on, if not on all
 
@@ -131,9 +142,28 @@ def describe(groups: Groups, table: Table) -> Description:
         marked,
         standing,
         separation,
+        [_contrast(ranks[:, :_MOST_PAIRED], labels == group, weights) for group in range(count)],
         typical,
         sampled,
     )
+
+
+def _contrast(ranks: Floats, own: Mask, weights: Floats) -> Contrast | None:
+    """By what is left of one column's ranks after a line on another's."""
+    if own.all() or not own.any() or ranks.shape[1] < 2:
+        return None
+    centred = np.nan_to_num(ranks - 0.5)
+    products = centred.T * weights @ centred + 1e-9 * np.eye(ranks.shape[1])
+    slopes = products / np.diag(products)
+    spreads = np.sqrt((np.diag(products)[:, None] - slopes * products).clip(1e-9))
+    shifts = weights[own] @ centred[own]
+    effects = (shifts[:, None] - slopes * shifts) / spreads
+    column, given = divmod(int(np.abs(effects).argmax()), len(effects))
+    left = centred[:, column] - slopes[column, given] * centred[:, given]
+    order = np.argsort(left)
+    inside, outside = (weights[order] * side[order] for side in (own, ~own))
+    standing = float(inside @ outside.cumsum() / inside.sum() / outside.sum())
+    return Contrast(column, given, standing > 0.5) if abs(standing - 0.5) > _MARKED - 0.5 else None
 
 
 def _counted(cells: tuple[Ints, Ints], weights: Floats, shape: tuple[int, ...]) -> Floats:

@@ -8,12 +8,13 @@ import pandas as pd
 from gmm_core.arrays import Floats, Mask
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.own_units import share_below
+from gmm_core.prediction.presence import presence
 from gmm_core.preparation.rounding import running_counts
 from gmm_core.tables.features import Features
 
 _MOST_VALUES, _ROWS_ON_A_VALUE = 30, 5  # with more, or sparser ones, the next may be a new one
 _GLANCE = 1_000  # rows, which mostly show that there are more, and spare a sort of the column
-_DIGITS = 11
+_DIGITS, _MOST_DECIMALS = 11, 6
 # A column ends abruptly if this much of its range holds so large a share of its rows, and so many.
 _EDGE, _EDGE_SHARE, _EDGE_ROWS = 0.08, 0.04, 10
 
@@ -35,8 +36,13 @@ class Recorder:
         ends = np.transpose([*map(self._ends, range(rows.shape[1]))])
         table = features.restore((2 * rows.clip(*ends) - rows).clip(*ends), zeros, rng)
         for j, name in enumerate(features.columns):
-            if (drawn := self._levels(j, rows[:, j])) is not None:
-                table[name] = np.where(j in features.zero_columns and table[name] == 0, 0, drawn)
+            if (drawn := self._levels(j, rows[:, j])) is None:
+                drawn = self._rounded(j, table[name].to_numpy())
+            table[name] = np.where(j in features.zero_columns and table[name] == 0, 0, drawn)
+        lacking = presence(self.mixture, self.observed, self.weights) == 0
+        lacking[:, features.zero_columns] = False
+        if lacking.any():
+            return table.mask(lacking[self.mixture.responsibilities(rows).argmax(axis=1)])
         return table
 
     def quantiles(self, column: int, places: Floats) -> Floats:
@@ -45,7 +51,16 @@ class Recorder:
             return places
         if (levels := self._levels(column, places)) is not None:
             return levels
-        return self.features.recordings[column].write(places.clip(*self._ends(column)))
+        written = self.features.recordings[column].write(places.clip(*self._ends(column)))
+        return self._rounded(column, written)
+
+    def _rounded(self, column: int, values: Floats) -> Floats:
+        """To the column's decimals, which show even where no two values tie."""
+        own = self.features.scales[column].back(self.observed[:_GLANCE, column])
+        for places in range(_MOST_DECIMALS + 1) if (own := own[~np.isnan(own)]).any() else ():
+            if np.allclose(own, own.round(places), rtol=10.0**-_DIGITS, atol=0):
+                return values.round(places)
+        return values
 
     def _levels(self, column: int, places: Floats) -> Floats | None:
         """A column of few values is cut where that gives them their observed shares.

@@ -16,6 +16,7 @@ from gmm_core.groups.zeros import fit_zero_chances
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
 from gmm_core.notes import Note, NoteKind
+from gmm_core.prediction.presence import presence
 from gmm_core.preparation.checks import check_numeric, check_shape
 from gmm_core.preparation.derived import check_not_derived
 from gmm_core.preparation.joins import find_join
@@ -154,6 +155,9 @@ class Dataset:
 
     def weights_at(self, positions: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[positions]
+
+    def presence(self, mixture: Mixture) -> Floats:
+        return presence(mixture, self.rows, self.weights)
 
     def zero_chances(self, mixture: Mixture) -> Floats:
         """Shape (components, the columns in which zero means none)."""

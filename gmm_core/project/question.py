@@ -58,7 +58,9 @@ class Question:
 
     def predictive(self, *columns: int) -> Mixture:
         """Of columns that are not known, if they are not zero."""
-        return self._conditional.marginal([self._free.index(j) for j in columns])
+        marginal = self._conditional.marginal([self._free.index(j) for j in columns])
+        weights = marginal.weights * self._presence[:, columns].min(axis=1)
+        return replace(marginal, weights=weights / weights.sum()) if weights.any() else marginal
 
     def median(self, column: int) -> float:
         place = quantiles(self.predictive(column), [0.5])
@@ -142,6 +144,10 @@ class Question:
         zeros, amounts = np.isin(columns, self._zeros), np.isin(columns, list(self.given))
         weights = mixture.weights * np.exp(log_chances(zeros, amounts, chances))
         return replace(mixture, weights=weights / weights.sum())
+
+    @cached_property
+    def _presence(self) -> Floats:
+        return self.dataset.presence(self.mixture)
 
     @cached_property
     def _conditional(self) -> Mixture:

@@ -24,8 +24,13 @@ SURVEY_TOOL_NAME = re.compile(
 SURVEY_SIGN = re.compile(r"(response|respondent) ?id|location ?latitude|last ?page|progress")
 # Not `weight` or `sample weight`, which may be a mass.
 SURVEY_WEIGHT_NAME = re.compile(
-    r"(survey|sampling|design|probability|post ?strat\w*|raking) (weight|wt|wgt)s?|pweight"
+    r"(survey|sampling|design|probability|post ?strat\w*|raking) (weight|wt|wgt)s?|[pd]weight"
+    r"|fnlwgt|pspwght|anweight|pwgtp|perwt|hhwt|wtssall|wt(int|mec)2yr|llcpwt|w fstuwt"
 )
+_WEIGHT = r"(weights?|wt|wgt|wght|gewicht|poids|peso|pond\w*)"
+_STAGE = r"(final|norm\w*|rim|raked|adj\w*|person|household|hh|sample|case)"
+WEIGHT_NAME = re.compile(_WEIGHT)
+QUALIFIED_WEIGHT_NAME = re.compile(f"{_STAGE} ?{_WEIGHT}|{_WEIGHT} ?{_STAGE}")
 UNIT_OF_STUDY_NAME = re.compile(r"subject|patient|participant|respondent|sample|specimen|case")
 LABEL_NAME = re.compile(
     r"(.* )?(labels?|class|classes|clusters?|group|category|species|type|code|sex|gender|component"

@@ -24,6 +24,10 @@ _TIES_EXPECTED = 7  # measured values would then all differ once in a thousand t
 _SERIAL = 10_000  # shorter serial numbers show themselves by never tying
 _ROWS_JUDGED = 10_000
 _UNEVEN = 1.6  # Kolmogorov's distance times the root of the count: 1% of even samples exceed it
+_FEWEST_CODES, _ROWS_FOR_A_CODE, _CODE_GAP = 4, 10, 5  # any closer may be a count's tail
+_LONGEST_CODE = 100_000  # as for postcodes and procedures
+_MOSTLY_ROUND = 0.7  # of the values end in 0, 5 or 9; of codes, 0.3 do
+_UNEVEN_GAPS = 0.75  # one gap over the next, in logs: 1.4 among chance numbers, 0.7 in doublings
 _DATE_TEXT = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
 
 
@@ -235,7 +239,9 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
         return None
     if low >= 1950 and high <= 2050 and high - low < 12 and distinct <= len(values) / 4:
         return _Verdict(Role.LABEL, "looks like years", is_guess=True)
-    if distinct <= len(values) / 5 and _are_classes(values, distinct, hints.is_unnamed(words)):
+    if distinct <= len(values) / 5 and (
+        _are_classes(values, distinct, hints.is_unnamed(words)) or _are_scattered(values, distinct)
+    ):
         return _Verdict(Role.LABEL, "looks like codes for categories", is_guess=True)
     return None
 
@@ -252,6 +258,21 @@ def _are_classes(values: Floats, distinct: int, is_unnamed: bool) -> bool:
         return True
     ratio = 4 if is_unnamed else 2 if (low, high) == (0, 9) else 1.25
     return distinct <= _ENOUGH_VALUES and _evenly_filled(values, ratio)
+
+
+def _are_scattered(values: Floats, distinct: int) -> bool:
+    """A few odd numbers, far and unevenly apart, as in a list of diagnoses. Amounts are round."""
+    if not _FEWEST_CODES <= distinct <= min(_MOST_CATEGORIES, len(values) / _ROWS_FOR_A_CODE):
+        return False
+    codes = np.unique(values)
+    gaps, are_round = np.diff(codes), np.isin(codes % 10, (0, 5, 9))
+    return bool(
+        0 < codes[0] < codes[-1] < _LONGEST_CODE
+        and np.median(gaps) >= _CODE_GAP
+        and np.gcd.reduce(gaps.astype(np.int64)) == 1
+        and are_round.mean() < _MOSTLY_ROUND
+        and np.abs(np.diff(np.log(gaps))).mean() > _UNEVEN_GAPS
+    )
 
 
 def _evenly_filled(values: Floats, ratio: float) -> bool:

@@ -9,7 +9,11 @@ import pandas as pd
 
 from gmm_core.arrays import Floats, Ints
 from gmm_core.notes import Note
-from gmm_core.tables.name_hints import SURVEY_WEIGHT_NAME, words_of
+from gmm_core.tables import name_hints as hints
+from gmm_core.tables.name_hints import words_of
+
+# Survey weights are scaled to a mean of 1, which a mass has by chance. Part of a survey is near it.
+_ONE, _ROUGHLY_ONE = 0.002, 0.1
 
 
 class Role(StrEnum):
@@ -92,8 +96,18 @@ class Table:
     @property
     def weight(self) -> str | None:
         """The column that weights the rows by default: a tally's counts, or a survey's weights."""
-        named = (name for name in self.measurements if SURVEY_WEIGHT_NAME.fullmatch(words_of(name)))
-        return self.counts or next((name for name in named if (self.frame[name] >= 0).all()), None)
+        return self.counts or next(filter(self._is_survey_weight, self.measurements), None)
+
+    def _is_survey_weight(self, name: str) -> bool:
+        """A name that may be a mass's needs no unit, other columns to weight, and a mean of 1."""
+        words, column = words_of(name), self.frame[name]
+        if hints.SURVEY_WEIGHT_NAME.fullmatch(words):
+            return bool((column >= 0).all())
+        is_qualified = hints.QUALIFIED_WEIGHT_NAME.fullmatch(words)
+        if not (is_qualified or hints.WEIGHT_NAME.fullmatch(words)) or name in self.units:
+            return False
+        is_one = abs(column.mean() - 1) < (_ROUGHLY_ONE if is_qualified else _ONE)
+        return bool(is_one and (column >= 0).all() and len(self.measurements) > 1)
 
     def as_typed(self) -> pd.DataFrame:
         """The frame, with the cells that it does not show as typed put back."""

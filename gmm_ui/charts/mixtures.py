@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gmm_core import Mixture
-from gmm_core.analysis.projection import View
+from gmm_core.analysis.projection import View, column_view
 from gmm_core.arrays import Floats, Ints
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
@@ -38,6 +38,8 @@ class Shown:
     mixture: Mixture
     slots: Sequence[int]
     own_numbers: Sequence[int] | None = None  # if they are not the slots, counted from 1
+    presence: Floats | None = None  # as `Dataset.presence` gives it
+    own_weights: Floats | None = None  # in the whole mixture, if this is a part of it
 
     @property
     def numbers(self) -> Sequence[int]:
@@ -47,11 +49,24 @@ class Shown:
     def of(cls, mixture: Mixture) -> "Shown":
         return cls(mixture, range(mixture.n_components))
 
+    def over(self, dataset: Dataset) -> "Shown":
+        return replace(self, presence=dataset.presence(self.mixture))
+
     def seen_in(self, view: View) -> "Shown":
-        return replace(self, mixture=view.of_mixture(self.mixture))
+        """Each component counts as far as its rows have the columns, as the dots and bars do."""
+        mixture = view.of_mixture(self.mixture)
+        if self.presence is None or view.columns is None:
+            return replace(self, mixture=mixture)
+        weights = mixture.weights * self.presence[:, view.columns].min(axis=1)
+        weights = weights if weights.any() else mixture.weights
+        kept = np.flatnonzero(weights).tolist()
+        seen = replace(mixture.take(kept), weights=weights[kept] / weights.sum())
+        slots, numbers = ([part[k] for k in kept] for part in (self.slots, self.numbers))
+        return Shown(seen, slots, numbers, own_weights=mixture.weights[kept])
 
     def label(self, k: int) -> str:
-        return f"{self.numbers[k]}: {percent(self.mixture.weights[k])}"
+        weights = self.mixture.weights if self.own_weights is None else self.own_weights
+        return f"{self.numbers[k]}: {percent(weights[k])}"
 
 
 def sample_note(dataset: Dataset, most: int = MOST_DOTS) -> str:
@@ -147,7 +162,7 @@ def coloured_rows(dataset: Dataset, shown: Shown, view: View, positions: Ints) -
 
 def fit_figure(dataset: Dataset, shown: Shown, view: View, height: int = MAIN_HEIGHT) -> go.Figure:
     """Rows are coloured by their responsibilities in all fitted columns, not just those seen."""
-    seen = shown.seen_in(view)
+    seen = shown.over(dataset).seen_in(view)
     truth = [] if dataset.truth is None else outlines(view.of_mixture(dataset.truth))
     legend = len(shown.slots) <= 12
     if len(view.names) == 1:
@@ -176,13 +191,12 @@ def columns_figure(names: Sequence[str], traces_of_each: Sequence[list[Trace]]) 
 
 
 def marginals_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> go.Figure:
+    shown = Shown.of(mixture).over(dataset)
+    seen = {j: shown.seen_in(column_view(dataset.names, [j])) for j in columns}
+    fullest = max(columns, key=lambda j: len(seen[j].slots))
     legend = mixture.n_components <= 12
     traces = [
-        [
-            column_histogram(dataset, j),
-            *curves(Shown.of(mixture.marginal([j])), legend and j == columns[0]),
-        ]
-        for j in columns
+        [column_histogram(dataset, j), *curves(seen[j], legend and j == fullest)] for j in columns
     ]
     return columns_figure([dataset.names[j] for j in columns], traces)
 

@@ -68,7 +68,8 @@ def fit(figure: Figure, result: FitResult, view: View) -> None:
         axes.set_ylabel("density")
     else:
         _scatter(axes, result, view, scale=1)
-        for k, centre in enumerate(view.of_mixture(result.fit.mixture).means):
+        seen = _seen(result, view)
+        for k, centre in zip(seen.slots, seen.mixture.means, strict=True):
             badge = {"boxstyle": "circle,pad=0.25", "fc": palette.colour(k), "ec": "white"}
             axes.annotate(str(k + 1), centre, color="white", ha="center", va="center", bbox=badge)
         axes.set_ylabel(_label(view.names[1], 50))
@@ -158,7 +159,8 @@ def _scatter(axes: Axes, result: FitResult, view: View, scale: float) -> None:
             rasterized=len(points) / scale**2 > _MOST_VECTOR_DOTS,
             ax=axes,
         )
-    for k, ellipse in enumerate(view.of_mixture(mixture).ellipses()):
+    shown = _seen(result, view)
+    for k, ellipse in zip(shown.slots, shown.mixture.ellipses(), strict=True):
         axes.plot(*ellipse.outline(145).T, color=palette.colour(k), linewidth=0.7 + 0.6 * scale)
 
 
@@ -170,10 +172,15 @@ def _bars(axes: Axes, result: FitResult, column: int) -> None:
 
 def _curves(axes: Axes, result: FitResult, column: int) -> None:
     _bars(axes, result, column)
-    curves = curves_of(result.fit.mixture.marginal([column]))
+    seen = _seen(result, column_view(result.dataset.names, [column]))
+    curves = curves_of(seen.mixture)
     axes.plot(*curves.total.T, color=_INK, linewidth=1.5)
     for k, points in curves.components.items():
-        axes.plot(*points.T, color=palette.colour(k), linewidth=1.1)
+        axes.plot(*points.T, color=palette.colour(seen.slots[k]), linewidth=1.1)
+
+
+def _seen(result: FitResult, view: View) -> Shown:
+    return Shown.of(result.fit.mixture).over(result.dataset).seen_in(view)
 
 
 def _component_legend(figure: Figure, result: FitResult) -> None:

@@ -30,6 +30,7 @@ OUTCOME_KEY = (
 Rows = list[list[str]]
 
 _CHANCE = 0.05
+_NEARLY_ALL = 0.95  # of a group are zero, or are not; its median then says more than that share
 
 
 def bridge(components: int, groups: Groups) -> str:
@@ -73,6 +74,11 @@ def distinction(dataset: Dataset, description: Description, group: int) -> str:
         for j in description.between_others(group)[:1]:
             middle = value_text(dataset, description.columns[j], description.quantiles[group, j, 1])
             return f"Between the others in {titles[j]} (median {middle})."
+        if contrast := description.contrasts[group]:
+            side = "Higher" if contrast.is_higher else "Lower"
+            return (
+                f"{side} {titles[contrast.column]} for its {titles[contrast.given]} than the rest."
+            )
         return "It is neither high nor low in any one column."
     text = listed(traits)
     return f"{text[0].upper()}{text[1:]} than the rest."
@@ -99,13 +105,16 @@ def profile_cells(
     dataset: Dataset, description: Description, j: int, verb: str = "are "
 ) -> list[str]:
     """Each group's median in a column, or its share where medians say little."""
-    medians = description.quantiles[:, j, 1]
-    if description.is_yes_no(j) or (description.marks[j] == 0 and not medians.all()):
-        return [
-            f"{percent(s)} {verb}{_having(dataset, description, j)}"
-            for s in description.marked[0, :, j]
-        ]
-    return [value_text(dataset, description.columns[j], median) for median in medians]
+    medians, shares = description.quantiles[:, j, 1], description.marked[0, :, j]
+    by_share = np.full(len(medians), description.is_yes_no(j))
+    if description.marks[j] == 0 and not medians.all():
+        by_share = np.abs(shares - 0.5) < _NEARLY_ALL - 0.5
+    return [
+        f"{percent(share)} {verb}{_having(dataset, description, j)}"
+        if is_share
+        else value_text(dataset, description.columns[j], median)
+        for median, share, is_share in zip(medians, shares, by_share, strict=True)
+    ]
 
 
 def profile_rows(dataset: Dataset, groups: Groups, description: Description, most: int) -> Rows:

@@ -1,5 +1,6 @@
 """The sentences and the table of parameters that the exports and the command line share."""
 
+import numpy as np
 import pandas as pd
 
 from gmm_core.mixture import Mixture
@@ -11,7 +12,9 @@ from gmm_core.project.saving import Model
 from gmm_core.tables.table import Table
 from gmm_core.wording import counted, listed, quoted
 from gmm_ui.charts.ticks import is_scaled, middle_range
-from gmm_ui.formatting import digits, percent, span
+from gmm_ui.formatting import digits, percent, span, value
+
+_BEYOND = 2  # standard deviations past a limit: too few rows show to give a component a place
 
 
 def goodness(result: FitResult) -> str:
@@ -30,12 +33,22 @@ def parameter_rows(result: FitResult) -> list[list[str]]:
         ["", *(f"Component {k + 1}" for k in range(mixture.n_components))],
         ["weight", *(digits(weight, min(weight, 0.5)) for weight in mixture.weights)],
     ]
-    for name, means, spreads in zip(
-        result.dataset.names, mixture.means.T, mixture.deviations.T, strict=True
-    ):
-        pairs = zip(means, spreads, strict=True)
-        rows.append([name, *(_location(name, mean, sd) for mean, sd in pairs)])
+    unplaced = unplaced_cells(result.dataset, mixture)
+    for j, name in enumerate(result.dataset.names):
+        parts = zip(unplaced[:, j], mixture.means[:, j], mixture.deviations[:, j], strict=True)
+        rows.append([name, *(text or _location(name, mean, sd) for text, mean, sd in parts)])
     return rows + zero_rows(result.dataset, mixture)
+
+
+def unplaced_cells(dataset: Dataset, mixture: Mixture) -> np.ndarray:
+    """For each component and column: what to say where its rows give it no centre, or else ""."""
+    texts, features = np.full(mixture.means.shape, "", dtype=object), dataset.features
+    for j, recording in enumerate(features.recordings if features.loadings is None else ()):
+        for side, sign, bound in zip((-1, 1), "≤≥", recording.bounds, strict=True):
+            inner = mixture.means[:, j] - side * _BEYOND * mixture.deviations[:, j]
+            texts[side * (recording.scale.back(inner) - bound) > 0, j] = f"{sign} {value(bound)}"
+    texts[dataset.presence(mixture) == 0] = "–"
+    return texts
 
 
 def zero_rows(dataset: Dataset, mixture: Mixture) -> list[list[str]]:
@@ -43,15 +56,18 @@ def zero_rows(dataset: Dataset, mixture: Mixture) -> list[list[str]]:
     return [[f"{dataset.names[j]}: zero", *map(percent, chances)] for j, chances in columns]
 
 
-def zero_key(dataset: Dataset) -> str:
+def zero_key(dataset: Dataset, mixture: Mixture) -> str:
     names = [quoted(dataset.names[j]) for j in dataset.features.zero_columns]
-    return f"Centres and spreads of {listed(names)} leave out the zeros." if names else ""
+    keys = [f"Centres and spreads of {listed(names)} leave out the zeros."] * bool(names)
+    if not dataset.presence(mixture).all():
+        keys.append("A dash: hardly any of the component's rows have an amount there.")
+    return " ".join(keys)
 
 
 def parameter_key(result: FitResult) -> str:
     scaled = "; for a column fitted on a scale, the median and the middle 68%"
     key = f"Mean ± standard deviation{scaled * any(map(is_scaled, result.dataset.names))}."
-    return f"{key} {zero_key(result.dataset)}".rstrip()
+    return f"{key} {zero_key(result.dataset, result.fit.mixture)}".rstrip()
 
 
 def _location(name: str, mean: float, sd: float) -> str:

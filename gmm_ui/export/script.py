@@ -26,7 +26,11 @@ Or, after `make run`, with nothing more to install:
 {data}
 {model}
 result = fit_table(table, data, model)
-mixture = result.fit.mixture
+groups, mixture = result.groups, result.fit.mixture
+
+print(groups.sentence)
+print("shares:", groups.shares)
+print("each row's group, from 1, or 0 for none:", groups.labels + 1)
 
 print(result.answer)
 print("columns:", result.dataset.features.names)

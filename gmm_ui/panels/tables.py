@@ -16,7 +16,7 @@ from gmm_ui.charts import palette
 from gmm_ui.charts.mixtures import Shown
 from gmm_ui.charts.ticks import as_stated, is_scaled, middle_range
 from gmm_ui.escaping import apart
-from gmm_ui.export.prose import zero_key, zero_rows
+from gmm_ui.export.prose import unplaced_cells, zero_key, zero_rows
 from gmm_ui.formatting import digits, span
 from gmm_ui.panels import controls
 
@@ -36,6 +36,7 @@ def parameter_table(shown: Shown, dataset: Dataset, intervals: Intervals | None 
         )
         return f"{text}  ({others[0]} to {others[1]})" if others else text
 
+    unplaced = unplaced_cells(dataset, mixture)
     # On a scale, the mean comes back as the median, and one sd each side as a range.
     kinds = {False: ("mean", "sd"), True: ("median", "middle 68%")}
     table = {
@@ -45,7 +46,9 @@ def parameter_table(shown: Shown, dataset: Dataset, intervals: Intervals | None 
         cells = [cell("weights", mixture.weights, (k,), min(mixture.weights[k], 0.5))]
         for j, (name, spread) in enumerate(zip(names, mixture.deviations[k], strict=True)):
             low, _, high = middle_range(name, mixture.means[k, j], spread)
-            if is_scaled(name):
+            if unplaced[k, j]:
+                cells += [unplaced[k, j], "–"]
+            elif is_scaled(name):
                 cells += [
                     cell("means", mixture.means, (k, j), (high - low) / 2, name),
                     span(low, high),
@@ -60,7 +63,7 @@ def parameter_table(shown: Shown, dataset: Dataset, intervals: Intervals | None 
     rows = [*zip(*table.values(), strict=True), *map(tuple, zero_rows(dataset, mixture))]
     styled = pd.DataFrame(rows, columns=list(table)).style.apply(lambda _: tints, axis=1)
     st.dataframe(styled, hide_index=True, height="content" if len(names) < 7 else 460)
-    controls.note(zero_key(dataset))
+    controls.note(zero_key(dataset, mixture))
 
 
 def as_typed(dataset: Dataset, positions: Ints, columns: int, names: Iterable[str]) -> pd.DataFrame:

@@ -46,7 +46,9 @@ def profiles(result: FitResult) -> None:
         f"explain {percent(between.max())} of the variance."
     )
     controls.note(
-        "Bars are one standard deviation.", zero_key(dataset), leader * (mixture.n_components > 1)
+        "Bars are one standard deviation.",
+        zero_key(dataset, mixture),
+        leader * (mixture.n_components > 1),
     )
 
 

@@ -40,13 +40,14 @@ def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
         * 0.3
         / mixture.n_components
     )
+    means = np.where(dataset.presence(mixture), mixture.means, np.nan)
     traces = []
     for k, nudge in enumerate(nudges):
         spread = {"array": mixture.deviations[k] / training.scale, "thickness": 1.2, "width": 0}
         traces.append(
             line(
                 places + nudge,
-                (mixture.means[k] - training.centre) / training.scale,
+                (means[k] - training.centre) / training.scale,
                 palette.colour(k),
             )
             | {"mode": "lines+markers", "marker": {"size": 9}, "error_y": spread}
@@ -69,7 +70,7 @@ def profiles_figure(dataset: Dataset, mixture: Mixture) -> go.Figure:
 
 
 def pairs_figure(dataset: Dataset, mixture: Mixture, columns: Sequence[int]) -> go.Figure:
-    side, shown = len(columns) - 1, Shown.of(mixture)
+    side, shown = len(columns) - 1, Shown.of(mixture).over(dataset)
     names = apart(dataset.names, 20)
     cells = panels(side, side, (0.015, 0.02))
     positions = dataset.some(2 * _PAIR_DOTS // (side * (side + 1)) if side > 1 else 3_000)
@@ -117,9 +118,8 @@ def doubt_figure(
         text=[_responsibilities_text(row) for row in shares],
         hovertemplate=hover,
     )
-    rings = (
-        [] if flat else [t | {"fill": "none"} for t in ellipses(Shown.of(mixture).seen_in(view))]
-    )
+    seen = Shown.of(mixture).over(dataset).seen_in(view)
+    rings = [] if flat else [trace | {"fill": "none"} for trace in ellipses(seen)]
     return figure(
         [*rings, rows], xaxis=axis(view.names[0]), yaxis=axis(title if flat else view.names[1])
     )

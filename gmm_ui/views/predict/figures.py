@@ -32,6 +32,7 @@ from gmm_ui.formatting import percent
 Marks = Sequence[tuple[float, str]]
 
 MASS = 0.95
+_ROOM = 1.35  # times the peak, for the number beside it
 _MARKER = palette.colour(4)
 
 
@@ -68,7 +69,10 @@ def slice_figure(question: Question, target: int, marks: Marks) -> go.Figure:
     """The rows, cut at the first given value; beside them, the predictive for `target`."""
     dataset, predictive = question.dataset, question.predictive(target)
     column, value = next(iter(question.given.items()))
-    view, shown = column_view(dataset.names, [column, target]), Shown.of(question.mixture)
+    view, shown = (
+        column_view(dataset.names, [column, target]),
+        Shown.of(question.mixture).over(dataset),
+    )
     left, right = panels(1, 2, (0.02, 0))
     left.across, right.across = (0, 0.68), (0.7, 1)
     rows = coloured_rows(dataset, shown, view, dataset.some(MOST_DOTS))
@@ -78,6 +82,7 @@ def slice_figure(question: Question, target: int, marks: Marks) -> go.Figure:
         for ends in highest_density_intervals(predictive, MASS)
     ]
     upright = marked_predictive(predictive, marks, "middle right")
+    peak = max(np.max(trace["y"]) for trace in upright)
     turned = [trace | {"x": trace["y"], "y": trace["x"]} for trace in upright]
     traces = [
         *left.place([rows, *ellipses(shown.seen_in(view), legend=False), *cuts]),
@@ -85,14 +90,15 @@ def slice_figure(question: Question, target: int, marks: Marks) -> go.Figure:
     ]
     layout = left.axes(axis(view.names[0]), axis(view.names[1]))
     layout |= right.axes(
-        axis("predictive density", showticklabels=False),
+        axis("predictive density", showticklabels=False, range=[0, _ROOM * peak]),
         axis(view.names[1], 0, matches="y", showticklabels=False),
     )
     return figure(traces, **layout, shapes=[_upright(value)])
 
 
 def observation_figure(dataset: Dataset, mixture: Mixture, column: int, value: float) -> go.Figure:
-    traces = [column_histogram(dataset, column), *curves(Shown.of(mixture.marginal([column])))]
+    seen = Shown.of(mixture).over(dataset).seen_in(column_view(dataset.names, [column]))
+    traces = [column_histogram(dataset, column), *curves(seen)]
     return figure(
         traces, xaxis=axis(dataset.names[column]), yaxis=axis("density"), shapes=[_upright(value)]
     )

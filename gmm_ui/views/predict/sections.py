@@ -12,6 +12,7 @@ from gmm_core.prediction.predictive import tail_probability
 from gmm_core.project.dataset import Dataset
 from gmm_core.project.question import Question
 from gmm_core.project.result import FitResult
+from gmm_core.tables.names import heading
 from gmm_ui.charts.group_numbers import jitter_note
 from gmm_ui.charts.mixtures import columns_figure, weight_bars
 from gmm_ui.escaping import markdown_text, shortened
@@ -58,7 +59,7 @@ def posterior(question: Question) -> None:
     mixture, given, titles = question.mixture, question.given, question.groups.titles
     weights = question.component_probabilities
     if given and tail_probability(mixture, given) < _FAR:
-        st.warning("These values lie far outside the data, so the answer is an extrapolation.")
+        st.warning("Hardly any rows have values like these, so the answer is an extrapolation.")
     if len(titles) > 1:
         st.markdown("**Which group?**" if question.known else "**The groups' shares**")
         controls.chart(
@@ -188,16 +189,20 @@ def _as_typed(dataset: Dataset, drawn: pd.DataFrame) -> pd.DataFrame:
                 texts[end] = f"{sign}{end:.12g}"
         if texts:
             drawn[name] = column.astype(object).replace(texts)
-    return drawn
+    return drawn.rename(columns=lambda name: heading(name, dataset.source.table.units.get(name)))
 
 
 def _value(dataset: Dataset, column: int) -> float:
     features, training = dataset.features, dataset.training
-    typical = features.to_own(column, training.centre[column])
-    spread = features.to_own(column, training.centre[column] + training.scale[column]) - typical
+    # The median row's own value, since the mean can lie between two groups.
+    some = np.sort(dataset.rows[dataset.some(_MOST_SHOWN), column])
+    some = some[~np.isnan(some)]
+    middle = some[len(some) // 2] if len(some) else training.centre[column]
+    typical = features.to_own(column, middle)
+    spread = features.to_own(column, middle + training.scale[column]) - typical
     places = 1 - int(np.floor(np.log10(spread)))
     if column in features.ratings:
-        typical = float(features.recordings[column].write(training.centre[[column]])[0])
+        typical = float(features.recordings[column].write(np.array([middle]))[0])
         places, spread = 12, 4 * features.recordings[column].resolution.steps.min()
     key = f"given.{column}"
     value = settings.number(key, -1e100, 1e100, float(f"{round(typical, places):.15g}"))
@@ -260,6 +265,6 @@ def _prediction(question: Question, column: int) -> str:
     sentence = f"About {median} (the median). {pictures.MASS:.0%} of the probability lies {spans}."
     if not any(low[0] <= middle <= high[0] for low, high in pairs):
         sentence += " The median falls in the valley between the peaks, so it is a poor guess."
-    if zero := question.zero_chance(column):
+    if (zero := question.zero_chance(column)) >= _FAR:
         sentence = f"It is zero with probability {percent(zero)}. If not: a{sentence[1:]}"
     return sentence

@@ -169,3 +169,17 @@ def test_spellings_of_one_word_are_one_category(typed, read, rng):
     frame = two_groups(rng, 200, 9)[0].assign(kind=np.resize(typed, 200))
     dataset, groups = grouped(frame, ("x",))
     assert relate(groups, dataset.source.table, "kind").categories == read
+
+
+def test_synthetic_rows_keep_the_decimals_and_lack_what_their_group_lacks(rng):
+    is_keeper = np.arange(400) < 80
+    frame = pd.DataFrame(
+        {
+            "run": rng.normal(10 - 5 * is_keeper, 0.4),
+            "pay": rng.lognormal(10, 0.5, 400),
+            "saves": np.where(is_keeper, rng.normal(70, 4, 400), np.nan),
+        }
+    )
+    rows, labels = find_groups(frame.round(2)).sample(500, rng)
+    assert (rows["pay"] == rows["pay"].round(2)).all()
+    assert (rows["saves"].notna() == (labels == 0)).mean() > 0.99

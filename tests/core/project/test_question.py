@@ -55,3 +55,11 @@ def test_synthetic_ages_stop_where_the_real_ones_do_with_no_pile_but_a_bell_goes
     ages, bell = question.recorded(*question.draw(20_000, 0), 0).to_numpy()[:, :2].T
     assert (ages.min(), ages.max()) == (18, 79) and np.mean(ages == 18) < 0.025
     assert bell.max() > rows[:, 1].max()
+
+
+def test_rows_with_no_amount_add_nothing_to_the_prediction_of_one(rng):
+    state = rng.integers(3, size=900)
+    speed = np.where(state, rng.normal(1530 - 40 * state, 6), 0)
+    question = asked(np.c_[rng.normal(20 * state, 3), speed].round(1), {})
+    low, high = question.intervals(1, 0.95).ravel()[[0, -1]]
+    assert (low, high) == pytest.approx(np.quantile(speed[state > 0], [0.012, 0.988]), abs=4)

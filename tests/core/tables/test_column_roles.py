@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
+from gmm_core import read_table
 from gmm_core.tables.reading import table_from_frame
 from gmm_core.tables.table import Role
 
@@ -85,3 +86,35 @@ def test_a_frame_keeps_its_row_names_and_is_not_changed():
     assert table.frame["0 (2)"].tolist() == [2, 3]
     assert table.unreadable == {"0": {1: "inf"}}
     pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "is_weight"),
+    [
+        ("weight", 1, True),
+        ("wt_final", 1.04, True),
+        ("fnlwgt", 190_000, True),
+        ("weight", 1.04, False),
+        ("final weight", 35, False),
+        ("weight (kg)", 1, False),
+    ],
+)
+def test_a_weight_is_told_from_a_mass_by_its_name_and_its_mean(rng, name, mean, is_weight):
+    values = rng.lognormal(0, 0.4, 200)
+    frame = pd.DataFrame({"x": rng.normal(size=200), name: values * mean / values.mean()})
+    assert (read_table(frame.to_csv(index=False).encode()).weight is not None) == is_weight
+
+
+@pytest.mark.parametrize(
+    ("values", "are_codes"),
+    [
+        ([65, 194, 291, 292, 392, 470, 690, 871], True),
+        ([1, 2, 4, 8, 16, 32, 64, 128], False),
+        ([49, 59, 199, 249, 899, 1299], False),
+        ([1524, 1549, 1575, 1600, 1626, 1651], False),
+    ],
+    ids=["diagnoses", "dilutions", "prices", "inches in mm"],
+)
+def test_a_few_scattered_numbers_are_codes_unless_they_look_like_amounts(rng, values, are_codes):
+    frame = pd.DataFrame({"x": rng.normal(size=300), "y": rng.choice(values, 300)})
+    assert ("y" in read_table(frame.to_csv(index=False).encode()).labels) == are_codes

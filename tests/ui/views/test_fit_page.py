@@ -93,3 +93,19 @@ def test_no_range_of_a_count_is_negative(visitor, rng):
     table = visitor.open("fit", {"fit.tab": "parameters"}).app.dataframe[0].value
     assert table.iloc[2, 0] == "visits: middle 68%"
     assert table.iloc[2, 1].startswith("0")
+
+
+def test_a_component_has_no_place_where_its_rows_have_no_amount(visitor, rng, figures):
+    is_on = np.arange(600) >= 200
+    frame = pd.DataFrame(
+        {
+            "heat": rng.normal(20 + 30 * is_on, 3),
+            "speed": np.where(is_on, rng.normal(1500, 10, 600), 0),
+            "load": np.where(is_on, rng.normal(3, 1.5, 600), -9).clip(1),
+        }
+    )
+    visitor.upload(frame.round(2)).open("fit", {"k": 2, "family": "VVI"})
+    assert [trace.name for trace in figures["fit"].data if trace.name] == ["2: 67%"]
+    table = visitor.change("fit.tab", "parameters").app.dataframe[0].value.set_index("")
+    assert table["Component 1"][["speed: mean", "load: mean"]].tolist() == ["–", "≤ 1"]
+    assert float(table["Component 2"]["speed: mean"].replace(",", "")) == pytest.approx(1500, abs=2)

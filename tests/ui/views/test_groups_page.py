@@ -209,3 +209,10 @@ def test_a_middle_group_is_described_by_the_column_that_parts_them(visitor, figu
     table["depth"] += 8 * (np.arange(600) % 3)
     assert "Between the others in “depth” (median" in visitor.upload(table).open("groups").text
     assert figures["groups"].layout.xaxis.title.text == "more depth"
+
+
+def test_groups_that_differ_only_in_a_ratio_are_told_by_it(visitor, rng):
+    loan, months = rng.lognormal(9, 0.6, 600), rng.choice([36, 48], 600)
+    payment = loan / months * rng.lognormal(0, 0.02, 600)
+    text = visitor.upload(pd.DataFrame({"loan": loan, "payment": payment})).open("groups").text
+    assert re.search("Higher “(payment” for its “loan|loan” for its “payment)” than the rest", text)

@@ -12,8 +12,8 @@ def test_a_long_eruption_predicts_a_long_wait(visitor, figures):
     visitor.open("predict", {"data": "faithful", "k": 2, "given.0": 4.5})
     assert figures["posterior"].data[0].y[1] > 0.999
     assert "between 70 and 92." in visitor.text
-    assert "far outside" not in visitor.text
-    assert "far outside" in visitor.change("given.0", 40.0).text
+    assert "an extrapolation" not in visitor.text
+    assert "an extrapolation" in visitor.change("given.0", 40.0).text
 
 
 def test_two_peaks_are_shown_as_two_with_a_word_on_the_mean(visitor):

@@ -1,0 +1,26 @@
+"""Which columns a component's rows have values in.
+
+Where they have none, as a machine that is off has no speed, its place there comes from no row.
+"""
+
+import numpy as np
+
+from gmm_core.arrays import Floats, at_most
+from gmm_core.mixture import Mixture
+
+_MOST_ROWS = 5_000
+_EXPECTED = 3  # values; a component with rows for fewer may lack them all by chance
+_HARDLY = 0.02  # of the whole table's share; so few belong to other components' tails
+
+
+def presence(mixture: Mixture, rows: Floats, weights: Floats | None) -> Floats:
+    """Shape (components, columns): the share with a value, or 0 if hardly any have one."""
+    some = at_most(np.arange(len(rows)), _MOST_ROWS)
+    some = some[~np.isnan(rows[some]).all(axis=1)]
+    if (given := ~np.isnan(rows[some])).all():
+        return np.ones(mixture.means.shape)
+    shares = mixture.responsibilities(rows[some]).T * (1 if weights is None else weights[some])
+    counts, totals = shares @ given, shares.sum(axis=1, keepdims=True)
+    overall = counts.sum(axis=0) / totals.sum()
+    own = np.where(totals * overall > _EXPECTED, counts / (totals + 1e-300), overall)
+    return np.where(own < _HARDLY * overall, 0, own)
