@@ -29,7 +29,7 @@ with bar:
 try:
     with working("Testing for normality"):
         dataset = as_given(chosen)
-        overall = choices.checked(dataset, choices.Side())
+        overall = choices.checked(dataset, choices.Subset())
 except DataError as refusal:
     st.info(markdown_text(f"This table cannot be tested for normality. {refusal}"))
 else:

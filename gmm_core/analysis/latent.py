@@ -18,7 +18,7 @@ from gmm_core.limits import MAX_FITTED_COLUMNS
 Verdict = Literal["standard normal", "close", "normal but not standard", "not normal"]
 
 # Between them, the five checks object to about 5% of truly standard normal tables.
-LEVEL = 0.05 / 5
+ALPHA = 0.05 / 5
 UNUSED_VARIANCE = 0.01
 LARGEST_CODE = 5  # a mean or standard deviation beyond this marks a table of measurements
 SPARE_ROWS = 8
@@ -103,7 +103,7 @@ def too_few_to_trust(rows: int, unused: Mask) -> bool:
 
 
 def is_significant(check: Check) -> bool:
-    return check.p_value <= LEVEL
+    return check.p_value <= ALPHA
 
 
 def _too_large_for_codes(moments: Moments, used: Mask) -> bool:

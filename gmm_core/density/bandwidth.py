@@ -8,7 +8,7 @@ from scipy.fft import dct
 
 from gmm_core.arrays import Floats
 from gmm_core.density.points import Points
-from gmm_core.preparation.rounding import Tally, resolution_of
+from gmm_core.preparation.rounding import SortedColumn, resolution_of
 from gmm_core.preparation.weights import discount_copies
 
 Rule = Literal["auto", "scott", "silverman", "plugin"]
@@ -96,7 +96,7 @@ def _summarise(column: Floats, core: Points, log: bool = False) -> _Column:
     squares = summed(core.shares**2 / (1 if core.counts is None else core.counts))
     if len(values) < FEWEST_ROUNDED_VALUES:
         return _Column(values, shares, 1 / squares.sum(), np.diff(values).min() / 6)
-    resolution = resolution_of(Tally(values, summed(core.counts)))
+    resolution = resolution_of(SortedColumn(values, summed(core.counts)))
     spread = ~np.isin(values, [mass.value for mass in resolution.point_masses])
     shares, squares = shares[spread], squares[spread]
     rows, shares = shares.sum() ** 2 / squares.sum(), shares / shares.sum()

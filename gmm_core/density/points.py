@@ -12,7 +12,7 @@ from gmm_core.arrays import Floats, Ints, Mask
 from gmm_core.errors import DataError
 from gmm_core.limits import MAX_COMPONENTS, MAX_ROWS
 from gmm_core.preparation.outliers import outlying_values
-from gmm_core.preparation.rounding import Tally, tally
+from gmm_core.preparation.rounding import SortedColumn, sort_column
 from gmm_core.preparation.weights import WeightKind, checked_weights, resolve_weights
 
 SURVEYED_ROWS = 6_000
@@ -193,11 +193,11 @@ def _one_from_each_stretch(rows: int, rng: np.random.Generator) -> Ints:
 
 def fences(column: Floats, counts: Floats | None) -> tuple[float, float]:
     """The limits past which a value is too far out to set the bandwidth or the grid."""
-    values, counts = tally(column, counts)
-    outliers = outlying_values(Tally(values, counts))
+    values, counts = sort_column(column, counts)
+    outliers = outlying_values(SortedColumn(values, counts))
     usual = ~np.isin(values, outliers)
     values = values[usual]
-    low, high = _tail_limits(Tally(values, None if counts is None else counts[usual]))
+    low, high = _tail_limits(SortedColumn(values, None if counts is None else counts[usual]))
     # Halfway to the nearest outlier, since rows that the survey missed may lie in between.
     below, above = outliers[outliers < values[0]], outliers[outliers > values[-1]]
     return (
@@ -206,7 +206,7 @@ def fences(column: Floats, counts: Floats | None) -> tuple[float, float]:
     )
 
 
-def _tail_limits(column: Tally) -> tuple[float, float]:
+def _tail_limits(column: SortedColumn) -> tuple[float, float]:
     """Far past the quartiles, and also well outside the central 98%, where a small group lies."""
     values, counts = column
     ranks = np.arange(1, len(values) + 1) if counts is None else counts.cumsum()

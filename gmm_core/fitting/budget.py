@@ -207,7 +207,7 @@ class Descent:
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupSearch:
     """For the components behind the groups, which also start too many and lose one at a time."""
 
     rows: int = 2_500
@@ -216,7 +216,7 @@ class Groups:
     # Components to start with; the next is tried if the best count crowds the last. Curves in a
     # plane or a space need many, and their steps are cheap.
     starts: tuple[int, ...] = (14, 30, 50)
-    flat_starts: tuple[int, ...] = (28, 50)
+    starts_in_few_columns: tuple[int, ...] = (28, 50)
     crowded: float = 0.75
     models: int = 4  # starts, or ways to one component fewer
     opening: Schedule = (Round(4, 1),)
@@ -246,7 +246,7 @@ class Budget:
     search: Search = Search()
     scan: Scan = Scan()
     descent: Descent = Descent()
-    groups: Groups = Groups()
+    groups: GroupSearch = GroupSearch()
     playback_cost: float = 1.5e8  # of a whole recorded run: about half a second
     block_cost: float = 5e4  # of Python's own work on a block of rows, which a lone model bears
 

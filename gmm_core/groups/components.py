@@ -9,7 +9,7 @@ from gmm_core.arrays import Floats, Mask
 from gmm_core.fitting.budget import BUDGET, Round
 from gmm_core.fitting.split_merge import additions, insertions, reductions, splits
 from gmm_core.fitting.starts import varied_starts
-from gmm_core.groups.searched import FEW_COLUMNS, Searched
+from gmm_core.groups.search_data import FEW_COLUMNS, SearchData
 from gmm_core.groups.shrinkage import Shrinkage
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.scoring import scores
@@ -41,14 +41,14 @@ class Components:
     def count(self) -> int:
         return self.model.n_components
 
-    def merit(self, charge: float) -> float:
+    def penalised_evidence(self, charge: float) -> float:
         """The evidence, less what chance and misfit could explain. Few rows have little misfit."""
         chance = _CHANCE * max(self.prior.size - FEW_COLUMNS, 0) * self.count
         return self.evidence - charge * float(np.sqrt(self.model.weights).sum()) - chance
 
 
 def find_components(
-    data: TrainingData, searched: Searched, rng: np.random.Generator, least: int = 1
+    data: TrainingData, search_data: SearchData, rng: np.random.Generator, least: int = 1
 ) -> Components:
     """The best count that is at least `least`, on rows that are complete and untied."""
     # Stretched starts go apart from the others, as they call for a prior of another shape.
@@ -57,12 +57,12 @@ def find_components(
     least = max(least, min(stretch.peaks, _EFFORT.starts[0]) if stretch else 1)
     most = int(max(min(data.total // _ROWS_FOR_A_START, MAX_COMPONENTS), least))
     stages: dict[Components, Floats | None] = {}  # with the view that each came from
-    for start in _EFFORT.flat_starts if searched.is_flat else _EFFORT.starts:
+    for start in _EFFORT.starts_in_few_columns if search_data.has_few_columns else _EFFORT.starts:
         count = max(min(start, most), least)
         for view in views:
-            stages |= dict.fromkeys(_descend(data, searched, view, count, least, rng), view)
+            stages |= dict.fromkeys(_descend(data, search_data, view, count, least, rng), view)
         charge = _misfit_charge(max(stages, key=lambda stage: stage.evidence))
-        best = max(stages, key=lambda stage: stage.merit(charge))
+        best = max(stages, key=lambda stage: stage.penalised_evidence(charge))
         is_crowded = best.count >= _EFFORT.crowded * start
         if start >= most or not (
             is_crowded or best.model.weights[0] @ _with_valleys(best) > _HIDING
@@ -86,12 +86,12 @@ def _with_valleys(found: Components) -> Mask:
 def _improved(
     best: Components, charge: float, counts: range, rng: np.random.Generator
 ) -> Components:
-    if (settled := settle(best.prior, best.model, (), _EFFORT.settling)).count in counts:
+    if (settled := refit(best.prior, best.model, (), _EFFORT.settling)).count in counts:
         best = settled
     for _ in range(_EFFORT.most_moves):
-        bar = best.merit(charge) + _EFFORT.real_gain
+        bar = best.penalised_evidence(charge) + _EFFORT.real_gain
         trials = (trial for trial in _neighbours(best, rng) if trial.count in counts)
-        better = next((t for t in trials if t.merit(charge) > bar), None)
+        better = next((t for t in trials if t.penalised_evidence(charge) > bar), None)
         if better is None:
             break
         best = better
@@ -100,14 +100,14 @@ def _improved(
 
 def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator) -> Components:
     """Refitted, and with any rare groups that the first rows could only take for background."""
-    best = settle(replace(found.prior, data=data), found.model, (), _EFFORT.settling)
+    best = refit(replace(found.prior, data=data), found.model, (), _EFFORT.settling)
     for _ in range(min(_EFFORT.most_rare_groups, MAX_COMPONENTS - best.count)):
         several = np.flatnonzero(_with_valleys(best) & (best.model.weights[0] < _RARE))
         if len(several):
             trials = splits(best.model, several, None, rng)
         else:
             trials = insertions(best.model, data, _EFFORT.models, rng)
-        trial = settle(
+        trial = refit(
             best.prior.for_new_means(), trials, _EFFORT.after_removing, _EFFORT.on_the_way
         )
         gained, rows = trial.evidence - best.evidence, trial.model.weights[0, -1] * data.total
@@ -122,7 +122,7 @@ def on_more_rows(found: Components, data: TrainingData, rng: np.random.Generator
     return best
 
 
-def settle(
+def refit(
     prior: Shrinkage, models: MixtureBatch, schedule: Sequence[Round], most_steps: int
 ) -> Components:
     """The best of some models, refitted together with the prior."""
@@ -146,24 +146,26 @@ def settle(
 
 def _descend(
     data: TrainingData,
-    searched: Searched,
+    search_data: SearchData,
     view: Floats | None,
     count: int,
     least: int,
     rng: np.random.Generator,
 ) -> list[Components]:
     starts = varied_starts(data, count, _EFFORT.models if view is None else 1, rng, view)
-    starts = starts._replace(covariances=starts.covariances + np.diag(searched.blur))
-    shape = searched.yes_no.of_others(starts.means, starts.pooled()[0])[1]
+    starts = starts._replace(covariances=starts.covariances + np.diag(search_data.blur))
+    shape = search_data.yes_no.of_others(starts.means, starts.pooled()[0])[1]
     strength = _FIRST_STRENGTH * (max(len(shape), 1) / 2) ** 3
     shape = shape + 1e-3 * np.eye(len(shape))
-    blur = searched.blur[searched.yes_no.others]
-    prior = Shrinkage(data, shape, strength, searched.with_flags.ratings, searched.yes_no, blur)
-    path = [settle(prior, starts, _EFFORT.opening, _EFFORT.opening_steps)]
+    blur = search_data.blur[search_data.yes_no.others]
+    prior = Shrinkage(
+        data, shape, strength, search_data.with_flags.ratings, search_data.yes_no, blur
+    )
+    path = [refit(prior, starts, _EFFORT.opening, _EFFORT.opening_steps)]
     while path[-1].count > least:
         prior, model = path[-1].prior, path[-1].model
         trials = reductions(model, _EFFORT.models)
-        path.append(settle(prior, trials, _EFFORT.after_removing, _EFFORT.on_the_way))
+        path.append(refit(prior, trials, _EFFORT.after_removing, _EFFORT.on_the_way))
     if path[0].count < least:
         return [Components(prior, prior.m_step(prior.e_step(starts.pick([0]))), -np.inf)]
     return [stage for stage in path if stage.count >= least]
@@ -182,14 +184,14 @@ def _neighbours(best: Components, rng: np.random.Generator) -> Iterator[Componen
 
     def fewer(stage: Components) -> Components:
         trials = reductions(stage.model, 2 * _EFFORT.models)
-        return settle(stage.prior, trials, _EFFORT.after_removing, steps)
+        return refit(stage.prior, trials, _EFFORT.after_removing, steps)
 
     if best.count > 1:
         yield fewer(best)
     trials = additions(best.model, data, BUDGET.search.moves + best.count // 2, rng)
-    yield (more := settle(prior.for_new_means(), trials, _EFFORT.after_adding, steps))
+    yield (more := refit(prior.for_new_means(), trials, _EFFORT.after_adding, steps))
     if more.count > 1:
         yield fewer(more)
     if 1 < best.count <= _EFFORT.starts[0]:
         trials = varied_starts(data, best.count, BUDGET.search.moves, rng, None)
-        yield settle(prior, trials, _EFFORT.after_adding, steps)
+        yield refit(prior, trials, _EFFORT.after_adding, steps)

@@ -13,7 +13,7 @@ from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.em import Likelihood
 from gmm_core.fitting.optimisation import run_roughly
 from gmm_core.groups.model import GroupModel
-from gmm_core.groups.outcomes import LEVEL
+from gmm_core.groups.outcomes import CONFIDENCE
 from gmm_core.kernel.threads import serial_blas
 from gmm_core.preparation.training import TrainingData
 
@@ -75,18 +75,20 @@ def cutoff_intervals(model: GroupModel, data: TrainingData, seed: int = 0) -> Cu
     cutoffs, shares = (np.array(part) for part in zip(*draws, strict=True))
     kept = cutoffs[~np.isnan(cutoffs).any(axis=1)]
     moves = (
-        _moves(kept) if len(kept) > LEVEL * RESAMPLES else np.full((2, cutoffs.shape[1]), np.nan)
+        _moves(kept)
+        if len(kept) > CONFIDENCE * RESAMPLES
+        else np.full((2, cutoffs.shape[1]), np.nan)
     )
     # The spread of a hundred draws is much surer than their outermost few.
     spreads = logit(shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)).std(axis=0, ddof=1)
-    margins = ndtri([[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]]) * spreads
+    margins = ndtri([[(1 - CONFIDENCE) / 2], [(1 + CONFIDENCE) / 2]]) * spreads
     return CutoffIntervals(
         scale.back(scale.forward(model.cutoffs) + moves), expit(logit(model.shares) + margins)
     )
 
 
 def _moves(draws: Floats) -> Floats:
-    tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
+    tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
     return np.quantile(draws, tails, axis=0, method="weibull") - np.median(draws, axis=0)
 
 

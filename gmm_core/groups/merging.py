@@ -41,10 +41,10 @@ _DECISIVE = 8.0  # in log-likelihood: two Gaussians gain less on a small, even s
 
 
 def merge_components(
-    landscape: Landscape, levels: Floats, is_flat: bool, rng: np.random.Generator
+    landscape: Landscape, levels: Floats, has_few_columns: bool, rng: np.random.Generator
 ) -> Hierarchy:
     """`levels` are the landscape's columns, with each rating as it was given."""
-    merger = _Merger(landscape, levels, is_flat, rng)
+    merger = _Merger(landscape, levels, has_few_columns, rng)
     # The weaker reasons come later, so that a broad piece goes where it shares most rows.
     for reason in (merger.belong_together, merger.share_a_slope):
         for border in landscape.borders:
@@ -60,14 +60,19 @@ def merge_components(
 
 class _Merger:
     def __init__(
-        self, landscape: Landscape, levels: Floats, is_flat: bool, rng: np.random.Generator
+        self, landscape: Landscape, levels: Floats, has_few_columns: bool, rng: np.random.Generator
     ) -> None:
-        self.landscape, self.levels, self.is_flat, self.rng = landscape, levels, is_flat, rng
+        self.landscape, self.levels, self.has_few_columns, self.rng = (
+            landscape,
+            levels,
+            has_few_columns,
+            rng,
+        )
         self.ratings = landscape.found.prior.ratings
         self.owners = np.arange(len(landscape.peaks))
         self.tops = landscape.peaks.copy()  # of each component's group
         self.merges: list[Merge] = []
-        self.curves = set() if is_flat else along_curves(landscape)
+        self.curves = set() if has_few_columns else along_curves(landscape)
         # Several reasons ask for a pair's own dip, which no merge changes.
         self.dip = cache(lambda border: landscape.dip(border.first, border.second))
 
@@ -133,7 +138,7 @@ class _Merger:
 
     def is_nested(self, border: Border) -> bool:
         """In many columns a broad group keeps to a shell, with room for a tight one inside."""
-        if self.is_flat:
+        if self.has_few_columns:
             return False
         pair = list(border[:2])
         weights, _, covariances = (part[0, pair] for part in self.landscape.found.model)

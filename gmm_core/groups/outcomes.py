@@ -20,7 +20,7 @@ from gmm_core.groups.groups import Groups
 from gmm_core.tables.table import Role, Table
 from gmm_core.wording import quoted
 
-LEVEL = 0.95
+CONFIDENCE = 0.95
 MOST_CATEGORIES = 10
 
 _FEWEST_ROWS = 2  # with an outcome, in each group
@@ -104,7 +104,7 @@ class _Blend:
         residuals = values - self.probabilities @ means
         variances = self._sums(self.noise * residuals**2) * sizes / (sizes - 1)
         covariance = self._covariance(variances + 1e-12 * variances.max() + 1e-300)
-        margins = stdtrit(sizes - 1, (1 + LEVEL) / 2) * np.sqrt(np.diag(covariance))
+        margins = stdtrit(sizes - 1, (1 + CONFIDENCE) / 2) * np.sqrt(np.diag(covariance))
         intervals = np.array([means - margins, means + margins])
         return means[:, None], intervals[..., None], _wald(means[:, None], covariance, np.ones(1))
 
@@ -115,7 +115,7 @@ class _Blend:
         shares, covariance = self.unblend @ sums, self._covariance(self._sums(self.noise))
         statistic = _wald(shares, covariance, sums.sum(axis=0) / sums.sum())
         shares = shares.clip(0) / shares.clip(0).sum(axis=1, keepdims=True)
-        spread = ndtri((1 + LEVEL) / 2) ** 2 * np.diag(covariance)[:, None]
+        spread = ndtri((1 + CONFIDENCE) / 2) ** 2 * np.diag(covariance)[:, None]
         centres = (shares + spread / 2) / (1 + spread)
         margins = np.sqrt(spread * (shares * (1 - shares) + spread / 4)) / (1 + spread)
         return shares, np.array([centres - margins, centres + margins]).clip(0, 1), statistic

@@ -13,7 +13,7 @@ from gmm_core.arrays import Floats, Ints
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.fitting.split_merge import reductions
 from gmm_core.groups.components import Components
-from gmm_core.groups.searched import Searched
+from gmm_core.groups.search_data import SearchData
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import MixtureBatch
 from gmm_core.preparation.training import TrainingData
@@ -24,15 +24,17 @@ _EFFORT = BUDGET.groups
 _MISFIT = 0.05
 
 
-def pruned(found: Components, recorded: TrainingData, searched: Searched, least: int) -> Components:
+def pruned(
+    found: Components, recorded: TrainingData, search_data: SearchData, least: int
+) -> Components:
     """`found` was fitted to these rows with their unknown cells drawn."""
     if found.count <= least:
         return found
     # As BIC would charge for a weight and a mean alone.
     charge = (recorded.n_columns + 1) * np.log(recorded.total) / 2
-    if searched.gappy:
+    if search_data.gappy:
         mixture = recorded.to_mixture(found.model)
-        terms = searched.features.gaps.log_terms(mixture, *searched.gaps_of(recorded))
+        terms = search_data.features.gaps.log_terms(mixture, *search_data.gaps_of(recorded))
         kept = _needed(terms, mixture.weights, recorded.row_weights, charge, least)
         return replace(found, model=recorded.to_batch(mixture.take(kept)))
     # Two halves made one need a shape of their own, while the other components are still halves.

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from gmm_core.arrays import Floats, Mask
-from gmm_core.groups.searched import FEW_COLUMNS
+from gmm_core.groups.search_data import FEW_COLUMNS
 from gmm_core.groups.yes_no import YesNo
 from gmm_core.kernel.accumulation import accumulate
 from gmm_core.kernel.batch import LogJointTerms, MixtureBatch, expected_log_joint, gaussian_terms
@@ -40,7 +40,7 @@ _SURE_CORRELATIONS = 3  # rows for each column, beyond which correlations are sh
 _RIDGE = 1e-12
 
 
-class Counts(NamedTuple):
+class GroupStatistics(NamedTuple):
     """Sufficient statistics, with the background apart."""
 
     rows: Floats  # (models, components)
@@ -117,25 +117,27 @@ class Shrinkage:
             np.concatenate([precisions, np.zeros_like(precisions[:, :1])], axis=1),
         )
 
-    def e_step(self, batch: MixtureBatch) -> Counts:
+    def e_step(self, batch: MixtureBatch) -> GroupStatistics:
         terms = self.with_background(self.terms(batch))
         statistics = accumulate(self.blocks, terms, rough=True)
         entropy = statistics.log_likelihood - expected_log_joint(statistics, terms)
         own = (part[:, :-1] for part in statistics[:3])
         return self.counted(*own)._replace(background=statistics.counts[:, -1], entropy=entropy)
 
-    def counted(self, rows: Floats, means: Floats, scatters: Floats) -> Counts:
+    def counted(self, rows: Floats, means: Floats, scatters: Floats) -> GroupStatistics:
         """From the components' moments in all columns, with no background."""
         chances, nothing = self.yes_no.chances(means), np.zeros(len(rows))
         means, scatters = self.yes_no.of_others(means, scatters)
-        return Counts(rows, means, scatters + np.diag(self.blur), chances, nothing, nothing)
+        return GroupStatistics(
+            rows, means, scatters + np.diag(self.blur), chances, nothing, nothing
+        )
 
-    def m_step(self, counts: Counts) -> MixtureBatch:
+    def m_step(self, counts: GroupStatistics) -> MixtureBatch:
         rows, covariances = counts.rows, self._covariances(counts)
         moments = self.yes_no.with_moments(counts.means, covariances, counts.chances, rows)
         return MixtureBatch(rows / rows.sum(axis=1, keepdims=True), *moments)
 
-    def evidence(self, counts: Counts) -> Floats:
+    def evidence(self, counts: GroupStatistics) -> Floats:
         """Of each model: a Normal-Wishart marginal for each component, and one for the weights."""
         rows, size = counts.rows, self.size
         degrees, axes = self.strength + max(size - 1, 0), np.arange(size)
@@ -161,7 +163,7 @@ class Shrinkage:
             counts.entropy + marginals.sum(axis=1) + weights - counts.background * self.log_volume
         )
 
-    def retuned(self, counts: Counts) -> "Shrinkage":
+    def retuned(self, counts: GroupStatistics) -> "Shrinkage":
         """With the prior that suits this one model best."""
         share = float(
             np.clip(counts.background[0] / self.data.total, LEAST_BACKGROUND, _MOST_BACKGROUND)
@@ -182,23 +184,23 @@ class Shrinkage:
         vars(prior).update(box=self.box, blocks=self.blocks)  # the rows are the same
         return prior
 
-    def _covariances(self, counts: Counts) -> Floats:
+    def _covariances(self, counts: GroupStatistics) -> Floats:
         scatters = self._posterior_scatters(counts, self._volumes(counts))
         return scatters / (self.strength + counts.rows)[..., None, None]
 
-    def _volumes(self, counts: Counts) -> Floats:
+    def _volumes(self, counts: GroupStatistics) -> Floats:
         """How many times the common shape each component's spread is."""
         ratios = (counts.scatters * self._precision).sum(axis=(-2, -1))
         cells = np.maximum(counts.rows - 1, 0) * self.size
         return (_VOLUME_CELLS + counts.rows * ratios) / (_VOLUME_CELLS + cells)
 
-    def _posterior_scatters(self, counts: Counts, volumes: Floats) -> Floats:
+    def _posterior_scatters(self, counts: GroupStatistics, volumes: Floats) -> Floats:
         rows = counts.rows[..., None, None]
         prior = self.strength * volumes[..., None, None] * self.shape
         away = outer(counts.means) * self.mean_strength / (self.mean_strength + rows)
         return prior + rows * (counts.scatters + away)
 
-    def _common_shape(self, counts: Counts) -> Floats:
+    def _common_shape(self, counts: GroupStatistics) -> Floats:
         """The components' average, with doubtful correlations shrunk towards zero."""
         rows, volumes, size = counts.rows[0], self._volumes(counts)[0], self.size
         # However many rows a component has, it is one draw from the prior.
@@ -220,7 +222,7 @@ class Shrinkage:
         shape = (axes * spectrum) @ axes.T * outer(np.sqrt(variances))
         return shape * np.exp(np.average(np.log(volumes), weights=say))
 
-    def _best_strength(self, counts: Counts) -> float:
+    def _best_strength(self, counts: GroupStatistics) -> float:
         size, rows = self.size, counts.rows[0][:, None]
         root = np.linalg.inv(np.linalg.cholesky(self.shape))
         spectra = np.linalg.eigvalsh(root @ counts.scatters[0] @ root.T).clip(0)

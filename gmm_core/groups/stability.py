@@ -9,7 +9,7 @@ from gmm_core import progress
 from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.finding import find_structure
 from gmm_core.groups.groups import Groups
-from gmm_core.groups.searched import Searched
+from gmm_core.groups.search_data import SearchData
 from gmm_core.preparation.training import TrainingData
 
 RESAMPLES = 20
@@ -25,7 +25,7 @@ class Stability(NamedTuple):
     counts: Ints  # of groups, that each search found
 
 
-def stability(groups: Groups, searched: Searched, seed: int = 0) -> Stability:
+def stability(groups: Groups, search_data: SearchData, seed: int = 0) -> Stability:
     """Unless the count was asked for, each search finds its own."""
     rng, model = np.random.default_rng(seed), groups.model
     members = groups.members[:: len(groups.members) // _MOST_ROWS + 1]
@@ -35,7 +35,7 @@ def stability(groups: Groups, searched: Searched, seed: int = 0) -> Stability:
     overlaps, counts = [], []
     for done in range(RESAMPLES):
         least = model.n_groups if asked else 1
-        part = replace(searched, data=_part(searched.data, searched.is_tally, rng))
+        part = replace(search_data, data=_part(search_data.data, search_data.is_tally, rng))
         found = find_structure(part, least, seed + done).model
         count = min(model.n_groups, found.mixture.n_components) if asked else found.n_groups
         shares = found.with_count(count).by_group(found.place(cells).probabilities)

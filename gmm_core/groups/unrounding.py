@@ -6,7 +6,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats
 from gmm_core.fitting.budget import BUDGET
-from gmm_core.groups.searched import Searched
+from gmm_core.groups.search_data import SearchData
 from gmm_core.preparation.floor import Floor
 from gmm_core.preparation.ladders import within_bins
 from gmm_core.preparation.training import TrainingData
@@ -15,19 +15,21 @@ from gmm_core.tables.features import Features
 _LEAST_VARIANCE = 1e-20
 
 
-def listed(data: TrainingData) -> TrainingData:
+def expand_counts(data: TrainingData) -> TrainingData:
     """Each row as often as it counts, or in proportion to that."""
     ends = data.row_weights.cumsum()
     count = int(min(max(round(ends[-1]), 2), max(BUDGET.groups.more_rows, data.n_rows)))
     return data.subset(np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count), None)
 
 
-def unrounded(data: TrainingData, searched: Searched, rng: np.random.Generator) -> TrainingData:
+def unrounded(
+    data: TrainingData, search_data: SearchData, rng: np.random.Generator
+) -> TrainingData:
     """With weights that make the rows worth no more than their number."""
     fitted = data.columns.T * data.scale + data.centre
     # In few columns the rows are dense enough for components to fit the steps between intervals.
     moves = (
-        searched.with_flags.unrounded(fitted, rng, smooth=searched.is_flat) - fitted
+        search_data.with_flags.unrounded(fitted, rng, smooth=search_data.has_few_columns) - fitted
     ) / data.scale
     columns = np.ascontiguousarray(data.columns + moves.T)
     weights = None if data.weights is None else data.weights * min(data.n_rows / data.total, 1)

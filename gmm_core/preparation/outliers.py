@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmm_core.arrays import Floats, Mask
-from gmm_core.preparation.rounding import Tally, tally
+from gmm_core.preparation.rounding import SortedColumn, sort_column
 from gmm_core.preparation.weights import row_keys
 
 TAIL_SHARE = 0.1  # more of a column than this, on one side, is never outlying
@@ -45,7 +45,7 @@ class SetAside:
         return found
 
 
-def outlying_values(column: Tally) -> Floats:
+def outlying_values(column: SortedColumn) -> Floats:
     """Values cut off from the rest by a gap that neither the bulk nor its tail can explain."""
     values, weights = column
     total = len(values) if weights is None else weights.sum()
@@ -102,7 +102,7 @@ def _bulk_end(
     return len(reach) - 1
 
 
-def _strays(beyond: Tally, bulk: Floats, total: float) -> Floats:
+def _strays(beyond: SortedColumn, bulk: Floats, total: float) -> Floats:
     """Of the values beyond the bulk, those that are no group: a repeated code, or slips."""
     values, weights = beyond
     if not len(values):
@@ -157,7 +157,7 @@ def joint_outliers(columns: Floats, weights: Floats | None) -> Mask:
     # The farthest rows would otherwise widen the very covariance that they are measured by.
     nearest = np.argsort(_radii(reference, reference))[: -min(_SMALLEST_GROUP, count // 20 + 1)]
     radii = _radii(columns, reference[:, nearest])
-    ordered = tally(radii, weights)
+    ordered = sort_column(radii, weights)
     far = outlying_values(ordered)
     far = far[far > _JOINT_REACH * ordered.values[int((1 - TAIL_SHARE) * count)]]
     # Distances hide direction, so only a handful can be told from a small group.

@@ -4,7 +4,7 @@ import numpy as np
 
 from gmm_core.arrays import Floats
 from gmm_core.preparation.outliers import TAIL_SHARE
-from gmm_core.preparation.rounding import Resolution, Tally
+from gmm_core.preparation.rounding import Resolution, SortedColumn
 
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 OPEN = (-np.inf, np.inf)
@@ -12,7 +12,9 @@ _STAND_IN = (1.25, 2.5)  # times a pile: values that start here may start at its
 _ABRUPT = 1 / 3  # of the way to the quartile, for a twentieth of the rows; a bell's tail takes 0.6
 
 
-def piled_limits(column: Tally, resolution: Resolution) -> tuple[tuple[float, float], bool, Tally]:
+def piled_limits(
+    column: SortedColumn, resolution: Resolution
+) -> tuple[tuple[float, float], bool, SortedColumn]:
     """The limits, whether zero means none, and the column without those cells.
 
     A point mass at either end is a limit if the other values come right up to it, or if it is
@@ -44,7 +46,7 @@ def piled_limits(column: Tally, resolution: Resolution) -> tuple[tuple[float, fl
     return (
         (limits[0], limits[1]),
         zero_is_none,
-        Tally(values[kept], None if weights is None else weights[kept]),
+        SortedColumn(values[kept], None if weights is None else weights[kept]),
     )
 
 
@@ -81,7 +83,7 @@ def typed_limits(typed: Floats | None) -> Floats:
 
 
 def rows_above(
-    column: Tally, limit: float, ends: Floats, counts: Floats | None
+    column: SortedColumn, limit: float, ends: Floats, counts: Floats | None
 ) -> tuple[float, float]:
     """The usual upper limit, from the cells' typed `ends` or a pile, and the rows above it."""
     if (given := ~np.isnan(ends)).any():

@@ -13,7 +13,7 @@ from gmm_core.arrays import Floats, Mask
 from gmm_core.preparation.ladders import MOST_LEVELS, are_dilutions
 from gmm_core.preparation.outliers import NARROW_BULK, outlying_values
 from gmm_core.preparation.piles import OPEN, past_limits, piled_limits, rows_above, typed_limits
-from gmm_core.preparation.rounding import Resolution, Tally, resolution_of, tally
+from gmm_core.preparation.rounding import Resolution, SortedColumn, resolution_of, sort_column
 from gmm_core.preparation.scales import (
     QUANTILES,
     Ceiling,
@@ -140,7 +140,7 @@ def find_recording(
     typed: Floats | None = None,
 ) -> Recording:
     """From a column's cells. Its scale is found too, unless its `kind` is given."""
-    column = tally(values if counts is None else np.where(counts > 0, values, np.nan), counts)
+    column = sort_column(values if counts is None else np.where(counts > 0, values, np.nan), counts)
     if len(column.values) < 2 or column.values[0] == column.values[-1]:
         scale = scale_of_kind(kind, column.values, 1.0) if kind and len(column.values) else Scale()
         return Recording(scale, reads_limits=True)
@@ -196,7 +196,7 @@ def find_recording(
     )
 
 
-def _quantiles(column: Tally, resolution: Resolution) -> Floats:
+def _quantiles(column: SortedColumn, resolution: Resolution) -> Floats:
     """With each tied value spread over its rounding interval, and without the extreme rows."""
     values, starts = np.unique(column.values, return_index=True)
     weights = np.ones(len(column.values)) if column.weights is None else column.weights
@@ -209,7 +209,7 @@ def _quantiles(column: Tally, resolution: Resolution) -> Floats:
     return np.sort(resolution.spread(values[at], offsets)) if count > 3 else values
 
 
-def _fences(column: Tally, scale: Scale) -> tuple[float, float]:
+def _fences(column: SortedColumn, scale: Scale) -> tuple[float, float]:
     """Judged on the scale, where a skewed column's own tail is nothing unusual."""
     low, high = column.values[[len(column.values) // 10, -1 - len(column.values) // 10]]
     if high < NARROW_BULK * low:  # so it has no skew, and only slips can have earned it a scale
@@ -217,7 +217,9 @@ def _fences(column: Tally, scale: Scale) -> tuple[float, float]:
     fitted = scale.forward(column.values)
     usable = np.isfinite(fitted)
     fitted = fitted[usable]
-    far = outlying_values(Tally(fitted, None if column.weights is None else column.weights[usable]))
+    far = outlying_values(
+        SortedColumn(fitted, None if column.weights is None else column.weights[usable])
+    )
     if not len(far):
         return OPEN
     kept = fitted[~np.isin(fitted, far)]

@@ -22,14 +22,14 @@ _LEVEL = 1.3  # times the counts that follow it; a count any higher is on a slop
 _MOST_VALUES = 20_000  # with more, rounding is too fine to matter, and one step will do
 
 
-class Tally(NamedTuple):
+class SortedColumn(NamedTuple):
     """A column's values in ascending order, each with its weight (None when all count once)."""
 
     values: Floats
     weights: Floats | None
 
-    def part(self, rows: slice) -> "Tally":
-        return Tally(self.values[rows], None if self.weights is None else self.weights[rows])
+    def part(self, rows: slice) -> "SortedColumn":
+        return SortedColumn(self.values[rows], None if self.weights is None else self.weights[rows])
 
 
 class PointMass(NamedTuple):
@@ -44,7 +44,7 @@ class Resolution:
     places: Floats  # ascending; between them the step is interpolated, and beyond them it holds
     steps: Floats  # zero where no value repeats
     point_masses: tuple[PointMass, ...] = ()
-    counted: Tally | None = None  # the distinct values, and how many rows have each
+    counted: SortedColumn | None = None  # the distinct values, and how many rows have each
     ladder: Ladder | None = None
 
     def step_at(self, values: Floats, between: bool = True) -> Floats:
@@ -102,12 +102,12 @@ class Resolution:
         return Resolution((self.places - centre) / scale, self.steps / scale, tuple(masses))
 
 
-def tally(column: Floats, weights: Floats | None) -> Tally:
+def sort_column(column: Floats, weights: Floats | None) -> SortedColumn:
     present = len(column) - np.count_nonzero(np.isnan(column))  # NaN sorts last
     if weights is None:
-        return Tally(np.sort(column)[:present], None)
+        return SortedColumn(np.sort(column)[:present], None)
     order = np.argsort(column)[:present]
-    return Tally(column[order], weights[order])
+    return SortedColumn(column[order], weights[order])
 
 
 def running_counts(column: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
@@ -119,7 +119,7 @@ def running_counts(column: Floats, weights: Floats | None) -> tuple[Floats, Floa
     )
 
 
-def resolution_of(column: Tally) -> Resolution:
+def resolution_of(column: SortedColumn) -> Resolution:
     """Weights count as rows here, so give none unless they are counts."""
     ordered, weights = column
     opens = np.concatenate([[True], ordered[1:] != ordered[:-1]])
@@ -143,7 +143,9 @@ def resolution_of(column: Tally) -> Resolution:
         return Resolution(values, steps[-len(values) :], zero, ladder=ladder)
     masses = tuple(_point_mass(values, counts, at) for at in heavy.tolist())
     steps = _steps(np.delete(values, heavy), np.delete(counts, heavy))
-    counted = Tally(values, counts) if _FEWEST_VALUES <= len(values) <= _MOST_VALUES else None
+    counted = (
+        SortedColumn(values, counts) if _FEWEST_VALUES <= len(values) <= _MOST_VALUES else None
+    )
     return Resolution(*steps, masses, counted)
 
 

@@ -18,7 +18,7 @@ from gmm_core.mixture import Mixture
 from gmm_core.preparation import checks
 from gmm_core.preparation.floor import Floor, clip_eigenvalues
 from gmm_core.preparation.outliers import SetAside, joint_outliers, outlying_values
-from gmm_core.preparation.rounding import resolution_of, tally
+from gmm_core.preparation.rounding import resolution_of, sort_column
 from gmm_core.preparation.valleys import Stretch, stretch
 from gmm_core.preparation.weights import WeightKind, resolve_weights, row_keys
 
@@ -211,15 +211,15 @@ def prepare(
     outliers = np.zeros(len(table), dtype=bool)
     outlying, resolutions = [], []
     for j, column in enumerate(columns):
-        ordered = tally(column, counts)
+        ordered = sort_column(column, counts)
         checks.check_spread(ordered.values, labels[j], j)
         outlying.append(outlying_values(ordered) if set_aside else np.empty(0))
         if len(outlying[j]):
             outliers |= (cells := np.isin(column, outlying[j]))
             column[cells] = np.nan
-            ordered = tally(column, counts)
+            ordered = sort_column(column, counts)
         if intervals is not None:
-            ordered = tally(np.where(np.isnan(intervals[0, :, j]), column, np.nan), counts)
+            ordered = sort_column(np.where(np.isnan(intervals[0, :, j]), column, np.nan), counts)
         resolutions.append(resolution_of(ordered))
         del ordered
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gmm_core.arrays import Floats
 from gmm_core.errors import DataError
-from gmm_core.preparation.rounding import resolution_of, tally
+from gmm_core.preparation.rounding import resolution_of, sort_column
 
 WeightKind = Literal["counts", "relative"]
 WEIGHT_KINDS = get_args(WeightKind)
@@ -148,7 +148,7 @@ def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:
     for j, column in enumerate(distinct.T):
         others = row_keys(np.delete(distinct, j, axis=1))
         order = np.lexsort((column, others))
-        values, resolution = column[order], resolution_of(tally(column, counts + 1))
+        values, resolution = column[order], resolution_of(sort_column(column, counts + 1))
         ladder, roots, others = resolution.ladder, np.sqrt(counts[order]), others[order]
         places = ladder.nearest(values) if ladder else values
         steps = np.ones(len(values)) if ladder else resolution.step_at(values)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gmm_core.arrays import Floats, Ints, Mask, at_most
 from gmm_core.errors import DataError
-from gmm_core.groups.searched import Searched
+from gmm_core.groups.search_data import SearchData
 from gmm_core.groups.zeros import fit_zero_chances
 from gmm_core.limits import MAX_FITTED_COLUMNS
 from gmm_core.mixture import Mixture
@@ -93,8 +93,8 @@ class Dataset:
         return self.weighting is not None and self.weighting.kind == "counts"
 
     @cached_property
-    def searched(self) -> Searched:
-        return Searched.of(self.training, self.features, self.cells, self.weights, self.is_tally)
+    def search_data(self) -> SearchData:
+        return SearchData.of(self.training, self.features, self.cells, self.weights, self.is_tally)
 
     @cached_property
     def digest(self) -> str:

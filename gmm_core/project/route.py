@@ -140,7 +140,7 @@ def group_dataset(
 
 def _groups(dataset: Dataset, least: int, seed: int, watcher: finding.Watcher | None) -> Groups:
     cells = dataset.cells
-    model, landscape = finding.find_structure(dataset.searched, least, seed, watcher)
+    model, landscape = finding.find_structure(dataset.search_data, least, seed, watcher)
     groups = Groups(model, cells, dataset.weights, model.place(cells), landscape, dataset.columns)
     return groups.without_empty_groups(dataset.is_tally)
 

@@ -22,7 +22,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class LabelValues:
     codes: Ints  # for each row, a place in `names`, or one past the end
     names: tuple[str, ...]
     pooled: int  # how many rare values share that last code with the empty cells
@@ -83,7 +83,7 @@ def _unfitted(dataset: Dataset, source: str) -> Column:
     return Column(ScaledName(name, scale, ends), None, source)
 
 
-def label_groups(labels: pd.Series, most: int) -> Groups:
+def label_groups(labels: pd.Series, most: int) -> LabelValues:
     """The commonest values, in sorted order."""
     codes, values = pd.factorize(labels, sort=True)
     sizes = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
@@ -91,4 +91,4 @@ def label_groups(labels: pd.Series, most: int) -> Groups:
     places = np.full(len(values) + 1, len(common))  # The last is for code −1, an empty cell.
     places[common] = np.arange(len(common))
     names = tuple(label_text(value) for value in values[common].tolist())
-    return Groups(places[codes], names, len(values) - len(common))
+    return LabelValues(places[codes], names, len(values) - len(common))

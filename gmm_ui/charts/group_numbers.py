@@ -7,7 +7,7 @@ import numpy as np
 from gmm_core.analysis.projection import View, column_view, principal_view, separating_view
 from gmm_core.arrays import Floats, Ints
 from gmm_core.groups.groups import Groups
-from gmm_core.groups.searched import with_zero_flags
+from gmm_core.groups.search_data import with_zero_flags
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.mixtures import MOST_DOTS
 from gmm_ui.charts.numbers import curves_of, diameters_of
@@ -43,7 +43,7 @@ def group_dots(dataset: Dataset, groups: Groups, view: View) -> GroupDots:
     rows, features, mixture = dataset.rows[positions], dataset.features, groups.model.mixture
     if view.matrix.shape[1] > rows.shape[1]:
         rows = with_zero_flags(dataset.cells.take(positions), features)
-        features, mixture = dataset.searched.with_flags, groups.landscape.mixture
+        features, mixture = dataset.search_data.with_flags, groups.landscape.mixture
     if view.columns is None:
         # In a blend, a column of a few whole numbers would draw stripes that look like groups.
         rows = features.unrounded(rows, np.random.default_rng(0))

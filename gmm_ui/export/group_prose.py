@@ -10,7 +10,7 @@ from gmm_core.errors import DataError
 from gmm_core.groups.cutoffs import RESAMPLES, CutoffIntervals, errors_at
 from gmm_core.groups.description import MIDDLE, Description
 from gmm_core.groups.groups import Groups
-from gmm_core.groups.outcomes import LEVEL, Outcome, relate
+from gmm_core.groups.outcomes import CONFIDENCE, Outcome, relate
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.names import heading
 from gmm_core.tables.reading.cells.spellings import holds_its_end
@@ -19,12 +19,12 @@ from gmm_ui.escaping import apart
 from gmm_ui.formatting import digits, percent, span, value
 
 SHARE_KEY = (
-    f"The model's shares, which count a doubtful row in part. With {LEVEL:.0%} intervals, from "
-    f"{RESAMPLES} resamples of the rows."
+    f"The model's shares, which count a doubtful row in part. With {CONFIDENCE:.0%} intervals, "
+    f"from {RESAMPLES} resamples of the rows."
 )
 OUTCOME_KEY = (
-    f"With {LEVEL:.0%} intervals. The estimates and the test are corrected for rows that may be in "
-    "the wrong group (the BCH method)."
+    f"With {CONFIDENCE:.0%} intervals. The estimates and the test are corrected for rows that "
+    "may be in the wrong group (the BCH method)."
 )
 
 Rows = list[list[str]]
@@ -218,7 +218,11 @@ def cutoff_sentences(groups: Groups, intervals: CutoffIntervals) -> list[str]:
     for border, cutoff in enumerate(groups.cutoffs.tolist()):
         lower, upper = map(quoted, groups.model.titles[border : border + 2])
         low, high = intervals.cutoffs[:, border]
-        sure = "its place is unsure" if np.isnan(low) else f"{LEVEL:.0%} interval {span(low, high)}"
+        sure = (
+            "its place is unsure"
+            if np.isnan(low)
+            else f"{CONFIDENCE:.0%} interval {span(low, high)}"
+        )
         place = digits(cutoff, min(abs(cutoff), 10 * (high - low)) if high > low else None)
         sentences.append(
             f"The cut-off between {lower} and {upper} is {place} ({sure}). "

@@ -75,7 +75,7 @@ def _groups(result: FitResult) -> list[str]:
         f"This gave {counted(supported, 'group')} from "
         f"{counted(model.mixture.n_components, 'component')}."
     ]
-    if dataset.searched.with_flags.ratings and len(dataset.features.columns) > 1:
+    if dataset.search_data.with_flags.ratings and len(dataset.features.columns) > 1:
         sentences.append(
             "Groups that differ mainly in ratings or zeros had to have fewer rows between them "
             "than one population has under an ordinal probit model."

@@ -192,7 +192,7 @@ def stability(dataset: Dataset, groups: Groups) -> None:
         f"each on a random {resampling.KEPT_SHARE:.0%} of the rows, or a sample of a large table."
     )
     key = held.key_of(dataset, groups)
-    search = partial(resampling.stability, groups, dataset.searched)
+    search = partial(resampling.stability, groups, dataset.search_data)
     if (found := on_request("Search again", "Searching again", dataset, key, search)) is None:
         return
     text_table(

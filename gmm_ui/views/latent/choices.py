@@ -8,7 +8,7 @@ import streamlit as st
 from gmm_core.analysis.latent import could_be_codes
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts.code_sets import CodeSet, check_rows, standardised
-from gmm_ui.charts.columns import Groups, label_groups
+from gmm_ui.charts.columns import LabelValues, label_groups
 from gmm_ui.panels import controls
 from gmm_ui.session import state
 from gmm_ui.session.cache import cached
@@ -21,7 +21,7 @@ _DIMENSIONS_AT_ONCE = 12
 
 
 @dataclass(frozen=True)
-class Side:
+class Subset:
     """All the rows, or those with one value of a label."""
 
     label: str | None = None
@@ -34,26 +34,26 @@ class Side:
 
 
 @cached
-def groups_of(dataset: Dataset, label: str) -> Groups:
+def groups_of(dataset: Dataset, label: str) -> LabelValues:
     return label_groups(dataset.frame[label], _MOST_VALUES)
 
 
 @cached
-def checked(dataset: Dataset, side: Side) -> CodeSet:
+def checked(dataset: Dataset, side: Subset) -> CodeSet:
     if side.label is None:
         return check_rows(dataset, np.arange(len(dataset.rows)))
     members = np.flatnonzero(groups_of(dataset, side.label).codes == side.code)
-    return check_rows(dataset, members, checked(dataset, Side()).report)
+    return check_rows(dataset, members, checked(dataset, Subset()).report)
 
 
-def drawn(dataset: Dataset, side: Side, rescaled: bool) -> CodeSet:
+def drawn(dataset: Dataset, side: Subset, rescaled: bool) -> CodeSet:
     codes = checked(dataset, side)
-    return standardised(codes, checked(dataset, Side()).report) if rescaled else codes
+    return standardised(codes, checked(dataset, Subset()).report) if rescaled else codes
 
 
-def sides_of(dataset: Dataset, label: str) -> list[Side]:
+def sides_of(dataset: Dataset, label: str) -> list[Subset]:
     names = groups_of(dataset, label).names
-    return [Side(label, code, f"{label} = {name}") for code, name in enumerate(names)]
+    return [Subset(label, code, f"{label} = {name}") for code, name in enumerate(names)]
 
 
 def label_picker(dataset: Dataset) -> str | None:
@@ -66,13 +66,13 @@ def label_picker(dataset: Dataset) -> str | None:
     ]
 
 
-def sides_picker(dataset: Dataset, label: str | None) -> list[Side]:
+def sides_picker(dataset: Dataset, label: str | None) -> list[Subset]:
     if label is None:
-        return [Side()]
+        return [Subset()]
     sides = {str(side.code): side for side in sides_of(dataset, label)}
     options = {_NONE: "Nothing"} | {key: side.name for key, side in sides.items()}
     choice = controls.select("Beside all rows", "latent.value", options, width=190)
-    return [Side()] if choice == _NONE else [Side(), sides[choice]]
+    return [Subset()] if choice == _NONE else [Subset(), sides[choice]]
 
 
 def dimensions_picker(count: int, offer_all: bool) -> range:

@@ -21,7 +21,7 @@ from gmm_ui.session import models
 from gmm_ui.session.cache import cached
 from gmm_ui.session.waiting import working
 from gmm_ui.views.latent import verdict
-from gmm_ui.views.latent.choices import Side, checked, drawn, groups_of, sides_of
+from gmm_ui.views.latent.choices import Subset, checked, drawn, groups_of, sides_of
 
 _MOST_CURVES = 10
 _MOST_MAPPED_CELLS = 120_000
@@ -37,7 +37,7 @@ _GUIDES = {
 
 
 def side_by_side(
-    dataset: Dataset, view: str, sides: Sequence[Side], dimensions: range, rescaled: bool
+    dataset: Dataset, view: str, sides: Sequence[Subset], dimensions: range, rescaled: bool
 ) -> None:
     narrow = len(sides) > 1
     for side, column in zip(sides, st.columns(len(sides)), strict=True):
@@ -116,7 +116,7 @@ def held_out_scores(dataset: Dataset, overall: CodeSet) -> None:
     )
 
 
-def _joint(figure: go.Figure, side: Side, report: LatentReport, narrow: bool) -> None:
+def _joint(figure: go.Figure, side: Subset, report: LatentReport, narrow: bool) -> None:
     picture, evidence = (st.container(), st.container()) if narrow else st.columns([5, 4])
     with picture:
         controls.chart(figure, f"joint {side.slot}")
@@ -155,9 +155,9 @@ def _between(values: np.ndarray) -> str:
 
 @cached
 def _figure(
-    dataset: Dataset, view: str, side: Side, dimensions: range, rescaled: bool, narrow: bool
+    dataset: Dataset, view: str, side: Subset, dimensions: range, rescaled: bool, narrow: bool
 ) -> go.Figure:
-    shown, overall = drawn(dataset, side, rescaled), drawn(dataset, Side(), rescaled)
+    shown, overall = drawn(dataset, side, rescaled), drawn(dataset, Subset(), rescaled)
     match view:
         case "densities":
             sets = [(side.name, side.slot, shown)]
@@ -173,7 +173,7 @@ def _figure(
 
 @cached
 def _label_reports(dataset: Dataset, label: str) -> list[tuple[str, LatentReport | str]]:
-    sides = [Side(), *sides_of(dataset, label)]
+    sides = [Subset(), *sides_of(dataset, label)]
     reports: list[tuple[str, LatentReport | str]] = []
     for side in sides:
         try:
@@ -188,7 +188,7 @@ def _label_reports(dataset: Dataset, label: str) -> list[tuple[str, LatentReport
 def _label_figures(
     dataset: Dataset, label: str, dimensions: range, rescaled: bool
 ) -> dict[str, go.Figure]:
-    values, overall = groups_of(dataset, label).names, drawn(dataset, Side(), rescaled)
+    values, overall = groups_of(dataset, label).names, drawn(dataset, Subset(), rescaled)
     outcomes = zip(sides_of(dataset, label), _label_reports(dataset, label)[1:], strict=True)
     sets = [
         (values[side.code], side.code, drawn(dataset, side, rescaled))

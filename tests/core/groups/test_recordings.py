@@ -14,7 +14,7 @@ from gmm_core.groups.description import describe
 from gmm_core.groups.ordinal import one_population
 from gmm_core.groups.outcomes import relate
 from gmm_core.notes import NoteKind
-from gmm_core.preparation.rounding import resolution_of, tally
+from gmm_core.preparation.rounding import resolution_of, sort_column
 from gmm_core.preparation.weights import discount_copies
 
 BRACKETS = [10, 15, 25, 35, 50, 75, 100, 150, 200]
@@ -111,7 +111,7 @@ def test_a_count_that_is_mostly_one_is_one_population(rng):
 
 def test_a_stray_count_makes_no_ladder_of_the_rest():
     counts = np.repeat([*range(12), 13, 19], [401, 447, 290, 188, 93, 37, 22, 13, 3, 2, 1, 1, 1, 1])
-    assert resolution_of(tally(counts.astype(float), None)).ladder is None
+    assert resolution_of(sort_column(counts.astype(float), None)).ladder is None
 
 
 def test_a_few_people_who_answer_all_alike_are_no_group(rng):

@@ -145,9 +145,9 @@ def test_the_cutoff_and_its_errors_are_those_of_the_true_mixture(rng):
 
 def test_real_groups_come_back_and_forced_ones_do_not(rng):
     dataset, groups = grouped(two_groups(rng, 200, 8)[0], ("x", "noise"))
-    assert stability(groups, dataset.searched).returns.min() > 0.9
+    assert stability(groups, dataset.search_data).returns.min() > 0.9
     dataset, groups = grouped(two_groups(rng, 200, 0)[0], ("x", "noise"), 3)
-    assert stability(groups, dataset.searched).returns.min() < 0.6
+    assert stability(groups, dataset.search_data).returns.min() < 0.6
 
 
 def test_a_name_follows_its_rows_through_a_refit_and_is_not_lent_to_a_merger(rng):

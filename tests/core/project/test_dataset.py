@@ -49,4 +49,4 @@ def test_a_table_of_nothing_but_constants_is_refused():
 def test_flags_for_zeros_do_not_count_against_the_limit_on_columns(rng):
     rows = rng.lognormal(3, 0.5, (300, 60)).round(1) * (rng.random((300, 60)) < 0.6)
     source = Source("t", table_from_frame(pd.DataFrame(rows).add_prefix("c")), digest="")
-    assert build_dataset(source, DataSpec(principal=0)).searched.data.n_columns == 120
+    assert build_dataset(source, DataSpec(principal=0)).search_data.data.n_columns == 120

@@ -19,7 +19,7 @@ _FLAG = Recording(resolution=Resolution(np.zeros(1), np.ones(1)), span=(0, 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Searched:
+class SearchData:
     data: TrainingData  # the fitted columns, and then any flags: 0 where a cell is "none"
     features: Features
     is_tally: bool  # then each of a row's counts is a row of its own
@@ -34,7 +34,7 @@ class Searched:
         cells: Cells,
         weights: Floats | None,
         is_tally: bool,
-    ) -> "Searched":
+    ) -> "SearchData":
         if not features.zero_columns:
             return cls(training, features, is_tally, gappy=None if cells.vague is None else cells)
         rows, intervals = with_zero_flags(cells, features), cells.intervals
@@ -53,7 +53,7 @@ class Searched:
     def is_complete(self, rows: TrainingData) -> bool:
         return rows.is_complete and self.gappy is None
 
-    def completed(
+    def with_draws(
         self, rows: TrainingData, model: MixtureBatch, rng: np.random.Generator
     ) -> TrainingData:
         """With whatever is unknown of these rows drawn from the model."""
@@ -72,7 +72,7 @@ class Searched:
         return self.gappy.rows[rows.positions], self.gappy.vague[rows.positions]
 
     @property
-    def is_flat(self) -> bool:
+    def has_few_columns(self) -> bool:
         return len(self.features.scales) <= FEW_COLUMNS
 
     @cached_property
@@ -98,7 +98,7 @@ class Searched:
         It is that of a second spreading of each rating, which in few columns is drawn.
         """
         steps = np.zeros(self.data.n_columns)
-        for j in () if self.is_flat else self.features.ratings:
+        for j in () if self.has_few_columns else self.features.ratings:
             steps[j] = self.features.recordings[j].plain_step
         return (steps / self.data.scale) ** 2 / 12
 
