@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmm_core.arrays import Floats, Ints, Mask
+from gmm_core.linalg import outer
 
 _REACH, _BINS = 8, 512  # standard deviations on each side; a bin is half of the finest bandwidth
 _BANDWIDTH = 0.8  # over the cube root of the rows, so that chance dips as deep at any size
@@ -40,11 +41,17 @@ class Stretch(NamedTuple):
 
 
 def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats) -> Stretch | None:
-    """Along any columns and principal axes that have valleys."""
+    """Along any columns, principal axes and first factor that have valleys."""
     if len(columns) <= _PLANE:
         return None
     spectrum, axes = np.linalg.eigh(covariance)
-    directions = np.vstack([np.eye(len(axes)), (axes / np.sqrt(spectrum.clip(_FAINT))).T])
+    whitening = (axes / np.sqrt(spectrum.clip(_FAINT))).T
+    # Groups in a row lie along the first factor, in which a column counts less for its noise.
+    sharpness = np.linalg.norm(whitening, axis=0)
+    sizes, factors = np.linalg.eigh(covariance * outer(sharpness))
+    directions = np.vstack(
+        [np.eye(len(axes)), whitening, factors[:, -1] * sharpness / np.sqrt(sizes[-1])]
+    )
     every = slice(None, None, len(weights) // _MOST_ROWS + 1)
     lines = directions @ np.nan_to_num(columns[:, every])
     lines[: len(axes)] = columns[:, every]

@@ -72,3 +72,9 @@ def test_skew_rounding_and_an_even_spread_are_not_stretched(rng):
     size = 1000
     columns = rng.lognormal(size=size), rng.integers(5, size=size), rng.random(size)
     assert prepare(np.column_stack([*columns, rng.standard_t(3, size)])).stretch is None
+
+
+def test_a_long_row_of_groups_is_found_across_columns_of_unequal_noise(rng):
+    truth, way = rng.integers(8, size=1500), np.array([4, 2.5, 1, 0.7, 0.5, 0.3, 0.2, 0.2])
+    rows = rng.normal(size=(1500, 8)) + np.outer(truth, 5 * way / np.linalg.norm(way))
+    assert adjusted_rand_score(truth, find_groups(rows).labels) > 0.9
