@@ -37,11 +37,14 @@ def span(low: float, high: float) -> str:
     return " to ".join(digits(end, min(width, abs(end)) or width) for end in (low, high))
 
 
-def value(number: float) -> str:
-    """A value that a cell could hold: a whole number in full, and any other to four digits."""
+def value(number: float, spread: float = math.inf) -> str:
+    """As a cell could hold it: a whole number in full, and any other to four digits.
+
+    There are more if it takes more to show two of its column's `spread`.
+    """
     if math.isnan(number):
         return "–"
     if not 1e-4 <= abs(number) < 1e13:
         return f"{number:z.4g}".replace("-", "−")
-    text = digits(number, number / 10)
+    text = digits(number, min(abs(number) / 10, 10 * spread or math.inf))
     return text.rstrip("0").rstrip(".") if "." in text else text

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +22,7 @@ from gmm_core.selection.scan import rank_models
 
 _FEWEST_COUNTS = 6
 _BEYOND = 2  # counts past the chosen one, to show that they do no better
+_BEYOND_CHANCE = 3  # times the most that any simulated table gained; a longer search adds far less
 
 
 def profile_candidates(
@@ -49,10 +51,18 @@ def profile_table(candidates: Sequence[Candidate], data: TrainingData) -> pd.Dat
 
 def ratio_p_values(candidates: Sequence[Candidate], data: TrainingData) -> list[float]:
     """Of each against the one before it."""
-    tests = (
-        ratio_test(data, smaller.mixture, larger.family) for smaller, larger in pairwise(candidates)
-    )
-    return [np.nan, *(test.p_value for test in tests)]
+    p_values = [np.nan]
+    for smaller, larger in pairwise(candidates):
+        test = ratio_test(data, smaller.mixture, larger.family)
+        gain = 2 * (larger.criteria.log_likelihood - smaller.criteria.log_likelihood)
+        gain *= test.rows / data.total
+        # The test's search is short, and can miss an optimum that no search finds by chance.
+        if not larger.degenerate and gain > max(
+            _BEYOND_CHANCE * test.simulated.max(), test.statistic
+        ):
+            test = replace(test, statistic=gain)
+        p_values.append(test.p_value)
+    return p_values
 
 
 def _row(candidate: Candidate, data: TrainingData) -> dict[str, float]:

@@ -62,7 +62,10 @@ def plugin_kernel(core: Points, rows: float, bounds: Floats, rule: Rule) -> Floa
         # Rounding restores the ties that arithmetic has split.
         evidence = min(column.rows for column in columns)
         diagonals = [_summarise(values, core) for values in turned.round(10)]
-        slanted = np.array([width_of(d._replace(rows=evidence), unbounded) for d in diagonals])
+        # Two grids make a comb along a diagonal, which is no detail either.
+        floor = np.hypot(*([column.floor for column in columns] / scales)) / np.sqrt(2)
+        diagonals = [d._replace(rows=evidence, floor=max(d.floor, floor)) for d in diagonals]
+        slanted = np.array([width_of(diagonal, unbounded) for diagonal in diagonals])
         if slanted.prod() < (widths / scales).prod():
             kernel = turn @ np.diag(slanted**2) @ turn * np.outer(scales, scales)
         # The ratio of the best widths for a Gaussian in two dimensions and in one.

@@ -93,7 +93,7 @@ def on_one_value(batch: MixtureBatch, floor: Floor) -> Mask:
     height = offsets[own] - (held[own] * np.log(widening)).sum(axis=1) / 2
     same_value = held[models] & (reach == 0)
     differs = (held[own][:, None] & ~same_value).any(axis=2)
-    faulty[own] = (differs & (terms > height[:, None] + np.log(_APART))).any(axis=1)
+    faulty[own] = (differs * np.exp((terms - height[:, None]).clip(max=0))).sum(axis=1) > _APART
     return faulty | combs
 
 

@@ -134,26 +134,26 @@ class GroupModel:
 
     def surprise(self, cells: Cells) -> Floats:
         """−log of the chance of lying so far from the component that suits the row best."""
-        rows = cells.rows
-        if cells.intervals is not None:
-            rows = np.where(np.isnan(cells.intervals[0]), rows, np.nan)
-        missing, nearest = np.isnan(rows), np.full(len(rows), np.inf)
+        found = np.full(len(cells.rows), np.inf)
         for k in range(self.mixture.n_components):
-            component = self.mixture.take([k])
+            component, rows = self.mixture.take([k]), cells.rows
+            if cells.intervals is not None:
+                # A cell lies at least as far out as its limit, unless the component is beyond that.
+                ends = component.means.clip(*cells.intervals)
+                rows = np.where(
+                    np.isnan(ends), rows, np.where(ends == component.means, np.nan, ends)
+                )
+            missing = np.isnan(rows)
             centres = (
                 np.where(missing, np.nan, component.means) if missing.any() else component.means
             )
-            nearest = np.minimum(
-                nearest, 2 * (component.log_density(centres) - component.log_density(rows))
-            )
+            distances = 2 * (component.log_density(centres) - component.log_density(rows))
+            found = np.minimum(found, _surprisal(distances, (~missing).sum(axis=1)))
         if cells.vague is not None:
-            own = self.features.gaps.distances(self.mixture, rows, cells.vague)[0].min(axis=1)
-            nearest = np.where(cells.vague.any(axis=1), own, nearest)
-        freedom = np.maximum((~missing).sum(axis=1), 1)
-        # Far out, the tail probability is below the smallest float, and its logarithm nearly this.
-        with np.errstate(divide="ignore"):
-            found = -np.log(chdtrc(freedom, nearest.clip(0)))
-        found = np.minimum(found, nearest.clip(0) / 2 + freedom)
+            own = self.features.gaps.distances(self.mixture, cells.rows, cells.vague)[0].min(axis=1)
+            found = np.where(
+                cells.vague.any(axis=1), _surprisal(own, self.mixture.n_columns), found
+            )
         return np.where(cells.unusable.any(axis=1), np.inf, found)
 
     def odd_cells(self, cells: Cells) -> Mask:
@@ -228,3 +228,11 @@ class GroupModel:
             return terms + np.log(self.mixture.weights)
         bounds = None if intervals is None else intervals[..., others]
         return terms + self.mixture.marginal(others).log_terms(rows[:, others], bounds)
+
+
+def _surprisal(distances: Floats, columns: Ints | int) -> Floats:
+    """Of squared distances, by the χ² tail."""
+    distances, freedom = distances.clip(0), np.maximum(columns, 1)
+    # Far out, the tail probability is below the smallest float, and its logarithm nearly this.
+    with np.errstate(divide="ignore"):
+        return np.minimum(-np.log(chdtrc(freedom, distances)), distances / 2 + freedom)

@@ -16,6 +16,7 @@ from scipy.special import chdtrc, ndtri, stdtrit
 from gmm_core.analysis.agreement import Agreement, cross, label_text
 from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
+from gmm_core.groups.censored_outcomes import expected_cells
 from gmm_core.groups.groups import Groups
 from gmm_core.tables.table import Role, Table
 from gmm_core.wording import quoted
@@ -36,6 +37,7 @@ class Outcome:
     statistic: float  # Wald's χ², of no difference between the groups
     freedom: int
     agreement: Agreement | None  # for categories: the plain cross-table
+    at_limits: int = 0  # cells that were taken at their expected values
 
     @property
     def is_sparse(self) -> bool:
@@ -56,9 +58,11 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
     if groups.n_groups == 1:
         raise DataError(f"With one group, {quoted(name)} has nothing to be compared between.")
     column = table.frame[name]
-    used = np.flatnonzero(
-        column.notna().to_numpy() & (groups.labels >= 0) & (groups.row_weights > 0)
-    )
+    is_given = column.notna().to_numpy()
+    is_numeric = column.dtype.kind in "iuf" and table.roles[name] is not Role.LABEL
+    if (is_numeric := is_numeric and column.nunique() > 2) and name in table.intervals:
+        is_given = is_given | ~np.isnan(table.intervals[name][:, 0])
+    used = groups.members[is_given[groups.members]]
     labels, weights, column = groups.labels[used], groups.row_weights[used], column.iloc[used]
     if column.nunique() < 2:
         raise DataError(f"{quoted(name)} does not vary among the rows in groups.")
@@ -71,10 +75,11 @@ def relate(groups: Groups, table: Table, name: str, are_counts: bool = False) ->
     overall = groups.row_weights
     noise = weights if are_counts else weights**2 * overall.sum() / (overall @ overall)
     blend = _Blend(labels, groups.probabilities[used], weights, noise)
-    numeric = column.dtype.kind in "iuf" and table.roles[name] is not Role.LABEL
-    if numeric and column.nunique() > 2:
-        means, intervals, statistic = blend.means(column.to_numpy(float), sizes.astype(float))
-        return Outcome(name, None, means, intervals, statistic, groups.n_groups - 1, None)
+    if is_numeric:
+        found = blend.means(
+            *expected_cells(table, name, used, labels, weights), sizes.astype(float)
+        )
+        return Outcome(name, None, *found, groups.n_groups - 1, None, int(column.isna().sum()))
     column = _one_spelling(column)
     every, values = pd.factorize(column, sort=True)
     codes, categories = _categories(every, values, MOST_CATEGORIES)
@@ -99,10 +104,11 @@ class _Blend:
             np.column_stack([self._sums(weights * p) for p in probabilities.T])
         )
 
-    def means(self, values: Floats, sizes: Floats) -> tuple[Floats, Floats, float]:
+    def means(self, values: Floats, unsure: Floats, sizes: Floats) -> tuple[Floats, Floats, float]:
+        """`unsure` is the variance of each value that was not measured."""
         means = self.unblend @ self._sums(self.weights * values)
         residuals = values - self.probabilities @ means
-        variances = self._sums(self.noise * residuals**2) * sizes / (sizes - 1)
+        variances = self._sums(self.noise * (residuals**2 + unsure)) * sizes / (sizes - 1)
         covariance = self._covariance(variances + 1e-12 * variances.max() + 1e-300)
         margins = stdtrit(sizes - 1, (1 + CONFIDENCE) / 2) * np.sqrt(np.diag(covariance))
         intervals = np.array([means - margins, means + margins])

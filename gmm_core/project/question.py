@@ -13,7 +13,6 @@ from gmm_core.groups.model import GroupModel, Placement
 from gmm_core.groups.synthetic import Recorder
 from gmm_core.groups.yes_no import log_chances
 from gmm_core.mixture import Mixture
-from gmm_core.prediction.imputation import draw_components
 from gmm_core.prediction.own_units import quantiles
 from gmm_core.prediction.predictive import highest_density_intervals
 from gmm_core.project.dataset import Dataset
@@ -85,14 +84,11 @@ class Question:
         return float(np.clip(chance, 0, 1))
 
     def draw(self, count: int, seed: int) -> tuple[Floats, Ints]:
-        """Whole rows on the columns' scales, which hold the given values, and their components.
-
-        Only the groups' model has chances for yes-or-no columns, so it draws tables with any.
-        """
+        """Whole rows on the columns' scales, which hold the given values, and their components."""
         rows = np.empty((count, self.mixture.n_columns))
         rows[:, list(self.given)] = list(self.given.values())
         mixture = self._conditional
-        if self.dataset.features.yes_no:
+        if self._draws_by_groups:
             weights = self._placement.probabilities[0]
             mixture = replace(self.groups.for_drawing.condition(self.given), weights=weights)
         rows[:, self._free], components = mixture.sample(count, np.random.default_rng(seed))
@@ -100,19 +96,12 @@ class Question:
 
     def recorded(self, rows: Floats, components: Ints, seed: int) -> pd.DataFrame:
         """Drawn rows as the table would hold them: rounded, within limits, and with its zeros."""
-        features, zeros = self.dataset.features, None
-        rng = np.random.default_rng([seed, 1])
-        if columns := features.zero_columns:
-            # One component for each row, or zeros that go together would fall independently.
-            mixture = self._with_known_zeros(self.groups.mixture, self.groups.zero_chances)
-            chances = self.groups.zero_chances[
-                draw_components(mixture.responsibilities(rows).T, rng)
-            ]
-            zeros = rng.random((len(rows), len(columns))) < chances
-        source, name, numbers = self.mixture, "component", components
-        if features.yes_no:
+        features, rng = self.dataset.features, np.random.default_rng([seed, 1])
+        source, name, numbers, zeros = self.mixture, "component", components, None
+        if self._draws_by_groups:
             source, name = self.groups.for_drawing, "group"
-            numbers = self.groups.membership[components]
+            numbers, chances = self.groups.membership[components], self.groups.zero_chances
+            zeros = rng.random((len(rows), chances.shape[1])) < chances[components]
         table = self._recorder(source).table(rows, zeros, rng)
         if features.loadings is None:
             for j, value in self.known.items():
@@ -122,6 +111,11 @@ class Question:
 
     def _recorder(self, mixture: Mixture) -> Recorder:
         return Recorder(mixture, self.dataset.features, self.dataset.rows, self.dataset.weights)
+
+    @property
+    def _draws_by_groups(self) -> bool:
+        """Only their model was fitted with chances for a yes, or for a zero."""
+        return bool(self.dataset.features.yes_no or self.dataset.features.zero_columns)
 
     @property
     def _zeros(self) -> list[int]:
@@ -134,14 +128,12 @@ class Question:
 
     @cached_property
     def _given_zeros(self) -> Mixture:
-        if not np.isin(self.dataset.features.zero_columns, list(self.known)).any():
-            return self.mixture
-        return self._with_known_zeros(self.mixture, self.dataset.zero_chances(self.mixture))
-
-    def _with_known_zeros(self, mixture: Mixture, chances: Floats) -> Mixture:
         """Reweighted by which of the known cells are none, and which are not."""
-        columns = self.dataset.features.zero_columns
+        columns, mixture = self.dataset.features.zero_columns, self.mixture
+        if not np.isin(columns, list(self.known)).any():
+            return mixture
         zeros, amounts = np.isin(columns, self._zeros), np.isin(columns, list(self.given))
+        chances = self.dataset.zero_chances(mixture)
         weights = mixture.weights * np.exp(log_chances(zeros, amounts, chances))
         return replace(mixture, weights=weights / weights.sum())
 

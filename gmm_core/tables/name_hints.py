@@ -31,7 +31,9 @@ _WEIGHT = r"(weights?|wt|wgt|wght|gewicht|poids|peso|pond\w*)"
 _STAGE = r"(final|norm\w*|rim|raked|adj\w*|person|household|hh|sample|case)"
 WEIGHT_NAME = re.compile(_WEIGHT)
 QUALIFIED_WEIGHT_NAME = re.compile(f"{_STAGE} ?{_WEIGHT}|{_WEIGHT} ?{_STAGE}")
-UNIT_OF_STUDY_NAME = re.compile(r"subject|patient|participant|respondent|sample|specimen|case")
+UNIT_OF_STUDY_NAME = re.compile(
+    r"subject|patient|participant|respondent|sample|specimen|case|plot|site|block|station"
+)
 LABEL_NAME = re.compile(
     r"(.* )?(labels?|class|classes|clusters?|group|category|species|type|code|sex|gender|component"
     r"|cultivar|variety|batch|cohort|digit|flag)( \d+)?"

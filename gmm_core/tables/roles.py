@@ -229,6 +229,8 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
     avoids_ties = distinct == len(values) and distinct**2 / 2 > _TIES_EXPECTED * (high - low)
     if avoids_ties and np.gcd.reduce(steps.astype(np.int64)) == 1:
         return _Verdict(Role.IDENTIFIER, "looks like serial numbers", is_guess=True)
+    if low == 1 and _ENOUGH_VALUES <= distinct <= high <= len(values) and _are_ranks(values):
+        return _Verdict(Role.IDENTIFIER, "looks like a ranking of the rows", is_guess=True)
     if low >= 19000101 and high <= 21001231 and _are_dates(values):
         return _Verdict(
             Role.IDENTIFIER, "looks like dates written as year, month and day", is_guess=True
@@ -244,6 +246,12 @@ def _by_pattern(values: Floats, distinct: int, words: str, is_first: bool) -> _V
     ):
         return _Verdict(Role.LABEL, "looks like codes for categories", is_guess=True)
     return None
+
+
+def _are_ranks(values: Floats) -> bool:
+    """As a spreadsheet gives them: tied rows share a place, and the next places are skipped."""
+    places, counts = np.unique(values, return_counts=True)
+    return bool((np.diff(places) == counts[:-1]).all())
 
 
 def _are_classes(values: Floats, distinct: int, is_unnamed: bool) -> bool:

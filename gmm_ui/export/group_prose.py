@@ -30,6 +30,7 @@ OUTCOME_KEY = (
 Rows = list[list[str]]
 
 _CHANCE = 0.05
+_ROWS_FOR_A_SPREAD = 1_000
 _NEARLY_ALL = 0.95  # of a group are zero, or are not; its median then says more than that share
 
 
@@ -163,8 +164,14 @@ def outcome_sentence(outcome: Outcome, groups: Groups) -> str:
         f"(χ² = {outcome.statistic:,.1f} on {counted(outcome.freedom, 'degree')} of freedom, "
         f"{chance})"
     )
+    limits = ""
+    if outcome.at_limits:
+        cells = counted(outcome.at_limits, "cell")
+        limits = f" It has {cells} at a limit, each taken at its expected value beyond that."
     if outcome.p_value > _CHANCE:
-        return f"{name} differs between the groups no more than chance would make it {test}."
+        return (
+            f"{name} differs between the groups no more than chance would make it {test}." + limits
+        )
     which = int(np.ptp(outcome.estimates, axis=0).argmax())
     estimates = outcome.estimates[:, which]
     ends = (
@@ -176,7 +183,9 @@ def outcome_sentence(outcome: Outcome, groups: Groups) -> str:
         if outcome.categories is None
         else f"The share of {quoted(outcome.categories[which])}"
     )
-    return f"{name} differs between the groups {test}. {what} runs from {' to '.join(ends)}."
+    return (
+        f"{name} differs between the groups {test}. {what} runs from {' to '.join(ends)}." + limits
+    )
 
 
 def outcome_rows(outcome: Outcome, groups: Groups) -> Rows:
@@ -258,7 +267,9 @@ def value_text(dataset: Dataset, column: str, number: float) -> str:
     words = dataset.source.table.words(column)
     if len(words) == 2 and number in words:
         return quoted(words[number])
-    return limit_sign(dataset, column, number) + value(number)
+    cells = dataset.frame[column]
+    spread = np.nan_to_num(cells.iloc[:: len(cells) // _ROWS_FOR_A_SPREAD + 1].std())
+    return limit_sign(dataset, column, number) + value(number, float(spread))
 
 
 def limit_sign(dataset: Dataset, column: str, number: float) -> str:

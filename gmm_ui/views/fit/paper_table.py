@@ -8,6 +8,7 @@ import streamlit as st
 
 from gmm_core.analysis.profile_table import profile_candidates, profile_table, ratio_p_values
 from gmm_core.project.result import FitResult
+from gmm_core.selection.candidates import best_of
 from gmm_ui.export.spreadsheet import csv_bytes
 from gmm_ui.panels import controls
 from gmm_ui.panels.downloads import download, file_stem
@@ -44,6 +45,12 @@ def show(result: FitResult) -> None:
     slot.dataframe(
         table, hide_index=True, height="content", placeholder="–", column_config=_formats(table)
     )
+    best = best_of(fits, result.criterion)
+    if result.is_best and best is not result.chosen:
+        st.info(
+            f"This closer search found a better fit with K = {best.n_components} than the one that "
+            "was chosen. Set that K and this family above to use it."
+        )
     controls.note(
         f"In the family {family.code}: {family.description}. For the criteria, lower is better. "
         "Entropy is 1 if every row is sure of its class. A class's mean posterior is the average "

@@ -239,3 +239,11 @@ def test_a_narrow_kernel_claims_no_peak_for_each_rounded_value(count, rng):
     estimate = kde(values, factor=0.2)
     assert len(find_peaks(estimate.density)[0]) > 10
     assert len(clear_peaks(estimate)) == count
+
+
+def test_two_rounded_columns_are_smoothed_about_as_much_together_as_alone(rng):
+    age, level = rng.integers(18, 90, 800), rng.normal(size=800)
+    # With twice as many steps in one spread as in the other, the diagonals are combs too.
+    rows = np.c_[age, (13 + level / level.std() * age.std() / 5).round(1)]
+    alone = [kde(column).bandwidths[0] for column in rows.T]
+    assert (kde(rows).bandwidths > 0.5 * np.array(alone)).all()

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gmm_core import DataError, DataSpec, ModelSpec, find_groups
+from gmm_core import DataError, DataSpec, ModelSpec, find_groups, read_table
 from gmm_core.groups.cutoffs import cutoff_intervals, errors_at
 from gmm_core.groups.description import describe
 from gmm_core.groups.naming import name_for, named
@@ -183,3 +183,25 @@ def test_synthetic_rows_keep_the_decimals_and_lack_what_their_group_lacks(rng):
     rows, labels = find_groups(frame.round(2)).sample(500, rng)
     assert (rows["pay"] == rows["pay"].round(2)).all()
     assert (rows["saves"].notna() == (labels == 0)).mean() > 0.99
+
+
+def with_limits(frame, **texts):
+    return read_table(frame.assign(**texts).to_csv(index=False).encode())
+
+
+def test_an_outcome_at_a_limit_counts_as_beyond_it(rng):
+    is_ill = np.arange(800) < 300
+    rate = rng.normal(90 - 20 * is_ill, 15).round()
+    frame = pd.DataFrame({"x": rng.normal(-8 * is_ill).round(2)})
+    table = with_limits(frame, rate=np.where(rate > 90, ">90", rate.astype(str)))
+    outcome = relate(find_groups(frame), table, "rate")
+    assert outcome.at_limits == (rate > 90).sum()
+    truth = [rate[is_ill].mean(), rate[~is_ill].mean()]
+    assert outcome.estimates[:, 0] == pytest.approx(truth, abs=1.5)
+
+
+def test_a_cell_beyond_a_limit_is_as_unusual_as_the_limit_unless_rows_often_are(rng):
+    frame = pd.DataFrame(rng.normal(50, 5, (600, 2)).round(1), columns=["a", "b"])
+    groups = find_groups(with_limits(frame, a=frame["a"].astype(str).mask(frame["a"] < 47, "<47")))
+    new = with_limits(frame.head(12) * 0 + 50, b=[">90", "<10", "<60", ">45", *[50.5, 49] * 4])
+    assert groups.unusual(new)[:4].tolist() == [True, True, False, False]

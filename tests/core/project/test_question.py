@@ -63,3 +63,12 @@ def test_rows_with_no_amount_add_nothing_to_the_prediction_of_one(rng):
     question = asked(np.c_[rng.normal(20 * state, 3), speed].round(1), {})
     low, high = question.intervals(1, 0.95).ravel()[[0, -1]]
     assert (low, high) == pytest.approx(np.quantile(speed[state > 0], [0.012, 0.988]), abs=4)
+
+
+def test_a_group_at_a_floor_with_no_amounts_keeps_its_zeros(rng):
+    is_worn = rng.random(700) > 0.1
+    steps = rng.lognormal(9, 0.4, 700).round() * is_worn
+    energy = (1650 + 0.06 * steps + rng.normal(100, 90, 700) * is_worn).round()
+    question = asked(np.c_[steps, energy, rng.gamma(2, steps / 700 + 0.01).round()], {})
+    made = question.recorded(*question.draw(5000, 0), 0)
+    assert (made["item 0"] == 0).mean() == pytest.approx(1 - is_worn.mean(), abs=0.02)

@@ -118,3 +118,9 @@ def test_a_weight_is_told_from_a_mass_by_its_name_and_its_mean(rng, name, mean, 
 def test_a_few_scattered_numbers_are_codes_unless_they_look_like_amounts(rng, values, are_codes):
     frame = pd.DataFrame({"x": rng.normal(size=300), "y": rng.choice(values, 300)})
     assert ("y" in read_table(frame.to_csv(index=False).encode()).labels) == are_codes
+
+
+def test_a_ranking_with_ties_is_no_measurement(rng):
+    frame = pd.DataFrame({"mark": rng.normal(60, 12, 300).round()})
+    frame["place"] = frame["mark"].rank(method="min", ascending=False).astype(int)
+    assert read_table(frame.to_csv(index=False).encode()).measurements == ("mark",)

@@ -216,3 +216,9 @@ def test_groups_that_differ_only_in_a_ratio_are_told_by_it(visitor, rng):
     payment = loan / months * rng.lognormal(0, 0.02, 600)
     text = visitor.upload(pd.DataFrame({"loan": loan, "payment": payment})).open("groups").text
     assert re.search("Higher “(payment” for its “loan|loan” for its “payment)” than the rest", text)
+
+
+def test_medians_of_a_fine_measurement_have_the_digits_to_differ(visitor, rng):
+    lengths = rng.normal(np.repeat([119.97, 120.02], 200), 0.004).round(3)
+    frame = pd.DataFrame({"length": lengths, "mass": rng.normal(50, 1, 400).round(1)})
+    assert "(median 119.97 against 120.019)" in visitor.upload(frame).open("groups").text
