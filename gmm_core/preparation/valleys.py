@@ -56,6 +56,7 @@ def stretch(columns: Floats, weights: Floats, floor: Floats, covariance: Floats)
     lines = directions @ np.nan_to_num(columns[:, every])
     lines[: len(axes)] = columns[:, every]
     likely, peaks = valleys(lines, weights[every], directions**2 @ floor)
+    likely[-1] = peaks[-1] > 1  # it is close to a principal axis, so it must be sure to add much
     if not likely.any():
         return None
     metric = np.eye(len(axes)) + _STRETCH**2 * directions[likely].T @ directions[likely]

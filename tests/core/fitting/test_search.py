@@ -8,7 +8,7 @@ from scipy.stats import norm
 from sklearn import mixture as peer
 from sklearn.metrics import adjusted_rand_score
 
-from gmm_core import DataError, GaussianMixture
+from gmm_core import DataError, GaussianMixture, Mixture
 from gmm_core.families import FULL
 from gmm_core.fitting.constraint import Constraint
 from gmm_core.fitting.degeneracy import degenerate
@@ -165,3 +165,11 @@ def test_a_component_on_two_rows_of_a_subsample_is_degenerate_whatever_they_weig
     )
     assert degenerate(batch, few, Constraint.of(few, FULL))[0]
     assert not degenerate(batch, data, Constraint.of(data, FULL))[0]
+
+
+def test_a_component_on_one_level_is_degenerate_however_its_neighbour_is_cut_up(rng):
+    data = prepare(np.c_[np.tile([10, 30, 60], 100), rng.normal(size=300)])
+    for pieces in (1, 2, 4):
+        weights, means = [*[2 / 3 / pieces] * pieces, 1 / 3], [*[[20, 0]] * pieces, [60, 0]]
+        mixture = Mixture(weights, means, [np.diag([100.0, 1])] * (pieces + 1))
+        assert degenerate(data.to_batch(mixture), data, Constraint.of(data, FULL))[0]

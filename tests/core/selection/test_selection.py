@@ -238,9 +238,3 @@ def test_the_leading_family_climbs_on_and_a_spent_allowance_is_stated(rng):
     assert {(count + step, family) for step in (1, 2, 3)} <= tried
     assert max(tried)[0] < count + 10
     assert NoteKind.CUT_SHORT in [note.kind for note in result.cautions]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_component_cannot_keep_to_one_level_by_halving_its_neighbour(seed):
-    rows = np.c_[np.tile([10, 30, 60], 100), np.random.default_rng(seed).normal(size=300)]
-    assert select_model(rows).best.n_components == 1
