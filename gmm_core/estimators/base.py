@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gmm_core import progress
@@ -150,9 +150,10 @@ class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
         if self._resumes() and self.mixture_.n_components != self.n_components:
             raise DataError("A warm start cannot change n_components.")
 
-    def _seed(self) -> int | None:
-        if isinstance(self.random_state, np.random.RandomState):
-            return int(self.random_state.randint(2**31))
+    def _seed(self) -> int:
+        """With None, `np.random.seed` decides, as in scikit-learn."""
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(2**31))
         return self.random_state
 
     def _has_start(self) -> bool:

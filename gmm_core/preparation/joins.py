@@ -7,11 +7,21 @@ import numpy as np
 import pandas as pd
 
 from gmm_core.arrays import Floats, Ints
-from gmm_core.preparation.weights import COPIED_SHARE, FEWEST_COPIED, worth_of_copies
+from gmm_core.preparation.weights import (
+    COPIED_SHARE,
+    FEWEST_COPIED,
+    row_keys,
+    some_rows,
+    worth_of_copies,
+)
 
 _GLANCE = 20_000  # rows, in which a key that repeats at all will have done so
 # Intraclass correlations: from which each key's rows clump, and at which they only repeat.
 _CLUMPED, _REPEATED = 0.75, 0.99
+_ROWS_JUDGED, _MOST_TRIED = 5_000, 8  # to keep the look for an implied key quick
+_FEWEST_KEYS = 30  # values, and repeats of them; a column with fewer is a rating or a code
+_KEPT_TO = 0.4  # of the variance, within an implied key, as some customers share a value by chance
+_ROUGH = 1.0  # variance from one key to the next, over that of all: 2 if unrelated, 0 on a curve
 _ENOUGH_WORTH = 200  # rows; with fewer, a discount would hide a small group in the other columns
 
 
@@ -39,6 +49,29 @@ def find_join(rows: Floats, keys: Iterable[pd.Series]) -> Join | None:
             left_out = own.tolist() if is_minor and worth < _ENOUGH_WORTH else []
             joins.append(Join(str(key.name), worth, left_out))
     return min(joins, key=lambda join: join.worth, default=None)
+
+
+def implied_key(rows: Floats) -> pd.Series | None:
+    """Without an identifier: a fine column's ties, if most keep to them but to no curve."""
+    some = some_rows(rows, _ROWS_JUDGED)
+    if len(some := some[~np.isnan(some).any(axis=1)]) < 2 * _FEWEST_KEYS:
+        return None
+    places = [np.unique(column, return_inverse=True)[1] for column in some.T]
+    distinct = np.array([own.max() + 1 for own in places])
+    repeating = np.flatnonzero((distinct >= _FEWEST_KEYS) & (len(some) - distinct >= _FEWEST_KEYS))
+    tried = repeating[np.argsort(-distinct[repeating])][:_MOST_TRIED].tolist()
+    for key in tried:
+        own = [j for j in tried if j != key and _keeps_to(places[j], places[key])]
+        if 2 * (len(own) + 1) > rows.shape[1] and own:
+            return pd.Series(row_keys(rows[:, [key, *own]]))
+    return None
+
+
+def _keeps_to(places: Ints, codes: Ints) -> bool:
+    """Whether rows with one code are far more alike than those with the next code are."""
+    means = np.bincount(codes, places) / np.bincount(codes)
+    within = ((places - means[codes]) ** 2).sum() / (len(codes) - len(means))
+    return bool(within < _KEPT_TO * places.var() and np.diff(means).var() > _ROUGH * places.var())
 
 
 def _intraclass(column: Floats, codes: Ints) -> float:

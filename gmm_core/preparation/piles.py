@@ -8,6 +8,7 @@ from gmm_core.preparation.rounding import Resolution, SortedColumn
 
 _AT_AN_END = 0.99  # of the other values lie on one side of a limit; the rest are slips
 OPEN = (-np.inf, np.inf)
+_GAP, _NO_CHANCE = 0.25, 1e-4  # of the way to a twentieth of the rows; and if it is evenly filled
 _STAND_IN = (1.25, 2.5)  # times a pile: values that start here may start at its real limit
 _ABRUPT = 1 / 3  # of the way to the quartile, for a twentieth of the rows; a bell's tail takes 0.6
 
@@ -29,9 +30,13 @@ def piled_limits(
         nearest = np.sort(np.abs(others - mass.value))
         first, typical = nearest[len(nearest) // 20], nearest[len(nearest) // 4]
         # On a coarse grid the nearest are a step away. For zero that step is from none to some.
-        step = resolution.step_at(np.array([mass.value]))[0] * (mass.value != 0)
+        grid = resolution.step_at(np.array([mass.value]))[0]
+        step = grid * (mass.value != 0)
         sides = [np.count_nonzero(values > mass.value), np.count_nonzero(values < mass.value)]
-        touches = first - step < (typical - step) / 2
+        # A small group near the pile brings the first twentieth close too, but leaves a gap.
+        gap = (nearest[0] - grid) / first
+        has_gap = gap > _GAP and (1 - gap) ** (len(nearest) // 20) < _NO_CHANCE
+        touches = first - step < (typical - step) / 2 and not has_gap
         is_large = mass.value != 0 and mass.share > TAIL_SHARE
         is_at_an_end = max(sides) > _AT_AN_END * sum(sides)
         if is_at_an_end and (touches or is_large or _stands_in(mass.value, others)):

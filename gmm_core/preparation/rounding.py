@@ -3,6 +3,7 @@
 A point mass is a value that far more rows share than rounding explains: a default, a limit, a zero.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -207,6 +208,9 @@ def _steps(values: Floats, counts: np.ndarray) -> tuple[Floats, Floats]:
     So a few cells off the grid, such as imputed ones, do not hide it.
     """
     gaps = np.diff(values)
+    if counts.sum() < _LEAST_MASS_ROWS and not (values % 1).any():
+        # A handful of rows cannot show a grid, beyond what the numbers themselves share.
+        return np.zeros(1), np.array([float(math.gcd(*map(int, values)))])
     if not _FEWEST_VALUES <= len(values) <= _MOST_VALUES:
         return np.zeros(1), gaps.min(keepdims=True)
     near_counts = _around(counts, 0)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gmm_core.arrays import Floats
+from gmm_core.arrays import Floats, Ints
 from gmm_core.errors import DataError
 from gmm_core.preparation.rounding import resolution_of, sort_column
 
@@ -20,6 +20,7 @@ WEIGHT_KINDS = get_args(WeightKind)
 _MOST_OWN_TO_NEXT = 4
 _OFF_GRID = 8  # so many rarer values may lie between two such cells, where people heaped theirs
 _SMALL_COUNT = 2  # a tally that lists a row more than once has such counts in its tails
+_SPLIT = 0.6  # of the variance in log weights: with more within cells, they are no counts
 COPIED_SHARE = 0.2  # of the distinct rows; fewer are accidents or point masses, not a join
 FEWEST_COPIED = 20  # distinct rows; fewer are the levels of a rating or a count
 _ROWS_FOR_A_VALUE = 3  # distinct ones, as where a few tariffs set a price by a distance
@@ -136,9 +137,17 @@ def _is_tally(rows: np.ndarray, weights: Floats) -> bool:
         kept = (middle[0] <= rows[:, 0]) & (rows[:, 0] <= middle[1])
         rows, weights = rows[kept], weights[kept]
     _, first, places = np.unique(row_keys(rows), return_index=True, return_inverse=True)
-    if len(first) < len(rows) and not (_are_whole(weights) and weights.min() <= _SMALL_COUNT):
+    if len(first) < len(rows) and not (_are_whole(weights) and _are_split_counts(weights, places)):
         return False
     return _fills_its_grid(rows[first], np.bincount(places, as_counts(weights)).astype(float))
+
+
+def _are_split_counts(weights: Floats, cells: Ints) -> bool:
+    """Of a row that is listed again, as by a label. A survey's weights know nothing of the cell."""
+    logs, sizes = np.log(weights), np.bincount(cells)
+    within = logs - (np.bincount(cells, logs) / sizes)[cells]
+    is_alike = within @ within / (len(cells) - len(sizes)) < _SPLIT * logs.var()
+    return bool(is_alike and weights.min() <= _SMALL_COUNT)
 
 
 def _fills_its_grid(distinct: np.ndarray, counts: Floats) -> bool:

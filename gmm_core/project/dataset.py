@@ -19,7 +19,7 @@ from gmm_core.notes import Note, NoteKind
 from gmm_core.prediction.presence import presence
 from gmm_core.preparation.checks import check_numeric, check_shape
 from gmm_core.preparation.derived import check_not_derived
-from gmm_core.preparation.joins import find_join
+from gmm_core.preparation.joins import find_join, implied_key
 from gmm_core.preparation.scales import SCALE_WORDS, ScaleKind
 from gmm_core.preparation.training import TrainingData, prepare
 from gmm_core.preparation.weights import (
@@ -282,8 +282,11 @@ def _weighting(
     if spec.as_given or spec.weight_kind == "counts":
         return None, []
     keys = (table.frame[name] for name, role in table.roles.items() if role is Role.IDENTIFIER)
-    if (copies := discount_copies(rows)) or not (join := find_join(rows, keys)):
+    if copies := discount_copies(rows):
         return copies, []
+    if not (join := find_join(rows, keys)):
+        join = None if (key := implied_key(rows)) is None else find_join(rows, [key])
+        return discounted(len(rows), join.worth if join else len(rows)), []
     if not join.better_left_out:
         return discounted(len(rows), join.worth), []
     names, why = (columns[j] for j in join.better_left_out), f"only repeats with {quoted(join.key)}"

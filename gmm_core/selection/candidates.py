@@ -24,6 +24,7 @@ class Candidate:
     revisited: bool = False  # whether it has been tried from its neighbours as they now stand
     searched: bool = False  # whether it has had the full search
     finished: bool = False  # and was not given up, as one that cannot win is
+    estimated: bool = False  # its criteria come from a subsample after all, so it is never listed
 
     @property
     def mixture(self) -> Mixture:

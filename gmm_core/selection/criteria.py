@@ -26,6 +26,11 @@ class Criteria(NamedTuple):
         aic = 2 * n_parameters - 2 * log_likelihood
         return cls(log_likelihood, n_parameters, bic, bic + 2 * doubt, aic)
 
+    def moved(self, start: "Criteria", end: "Criteria") -> "Criteria":
+        """By as much as another model's have from one set of rows to another."""
+        log_likelihood, _, bic, icl, aic = (np.array(self) + end - start).tolist()
+        return Criteria(log_likelihood, self.n_parameters, bic, icl, aic)
+
 
 def criteria_from_scores(scores: Scores, weights: Floats, n_parameters: int) -> Criteria:
     doubt = -float(weights @ np.log(scores.confidence))

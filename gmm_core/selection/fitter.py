@@ -250,13 +250,13 @@ class CandidateFitter:
             batch.covariances * outer(data.scale),
         )
         degenerate = entries.objective.degenerate(batch).tolist()
-        for n, criteria in enumerate(self._criteria(batch, entries.families)):
+        for n, (criteria, is_estimate) in enumerate(self._scored(entries)):
             family, order = entries.families[n], order_by_means(means[n])
             mixture = Mixture(
                 batch.weights[n, order], means[n, order], covariances[n, order], family
             )
             fit = Fit(mixture, family, criteria.log_likelihood, 0, False, degenerate[n])
-            candidate = self._candidate(fit, criteria)
+            candidate = replace(self._candidate(fit, criteria), estimated=is_estimate)
             if candidate.key not in self.found or _is_better(candidate, self.found[candidate.key]):
                 self._keep(candidate)
 
@@ -304,9 +304,41 @@ class CandidateFitter:
             return None
         return other_cells(self.subsampler.rows(BUDGET.subsamples.rivals))
 
-    def _criteria(self, batch: MixtureBatch, families: Sequence[Family]) -> list[Criteria]:
-        """Of each model, on all the rows."""
-        data, diagonal = self.data, all(family.diagonal for family in families)
+    def _scored(self, entries: Entries) -> list[tuple[Criteria, bool]]:
+        """Where a pass over all rows is dear, only the best and any near the lead are given one.
+
+        The others are estimated by how far they lie behind the leader on a subsample.
+        """
+        batch, families = entries.batch, entries.families
+        known = [c for c in self.found.values() if not c.estimated]
+        if (
+            not known
+            or self.judged is self.data
+            or BUDGET.cost.of_step(self.data) < _EFFORT.dear_pass
+        ):
+            return [(criteria, False) for criteria in self._criteria(batch, families)]
+        leader = best_of(known, "bic")
+        (own,) = self._criteria(self.data.to_batch(leader.mixture), [leader.family], self.judged)
+        estimates = [
+            c.moved(own, leader.criteria) for c in self._criteria(batch, families, self.judged)
+        ]
+        behind = np.array([c.bic for c in estimates]) - leader.criteria.bic
+        doubt = np.array([c.n_parameters for c in estimates]) * self.design_effect
+        exact = np.flatnonzero(
+            (behind == behind.min()) | (behind - min(behind.min(), 0) < doubt * _EFFORT.reach)
+        )
+        scored = self._criteria(batch.pick(exact), [families[n] for n in exact])
+        found = dict(zip(exact.tolist(), scored, strict=True))
+        return [(found.get(n, criteria), n not in found) for n, criteria in enumerate(estimates)]
+
+    def _criteria(
+        self, batch: MixtureBatch, families: Sequence[Family], rows: TrainingData | None = None
+    ) -> list[Criteria]:
+        """Of each model, on all the rows unless a stand-in is given."""
+        data, diagonal = (
+            self.data if rows is None else rows,
+            all(family.diagonal for family in families),
+        )
         found = accumulate(data.tallied, gaussian_terms(batch, diagonal))
         values, doubts = (found.log_likelihood - data.log_jacobian).tolist(), found.doubt.tolist()
         return [

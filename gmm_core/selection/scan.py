@@ -54,7 +54,7 @@ def rank_models(
     if not scan.coverage.found():
         raise DataError(f"{data.n_rows} rows are too few for any of the models asked for.")
     return CandidateTable(
-        tuple(scan.fitter.found.values()),
+        tuple(c for c in scan.fitter.found.values() if not c.estimated),
         seed,
         known.untried if known else tuple(scan.coverage.untried),
         known.cut_short if known else scan.cut_short,
@@ -153,7 +153,10 @@ class _Scan:
         if len(self.gains) >= _EFFORT.telling_searches:
             widest = _EFFORT.near + _EFFORT.reach_for_gain * max(self.gains.values())
         unsearched = (c for c in self._rivals(tables, self.reach, widest) if not c.searched)
-        return next(chain(unfinished, unsearched), None)
+        # Beyond a limit EM is slow, and a lone Gaussian's quick fit has had no start but its own.
+        lone = self.fitter.best(1, 1) if self.fitter.data.bounded_cells and tables else []
+        lone = [c for c in lone if not c.searched and tables[0][0].n_components <= _EFFORT.patience]
+        return next(chain(unfinished, lone, unsearched), None)
 
     def _search(self, contender: Candidate) -> Iterator[None]:
         """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""

@@ -18,8 +18,8 @@ from gmm_ui.session.workspace import work
 
 def uploader() -> None:
     def take_upload() -> None:
-        if upload := st.session_state["uploader"]:
-            offer(uploads.as_file(upload), state.UPLOAD, is_new=True)
+        if file := uploads.uploaded("uploader"):
+            offer(file, state.UPLOAD, is_new=True)
 
     def take_cells() -> None:
         cells = File("Pasted cells", st.session_state["pasted"].encode(), on_disk=False)

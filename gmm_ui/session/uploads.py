@@ -25,15 +25,12 @@ class Refusal(NamedTuple):
     reason: str
 
 
-def take_upload(upload: UploadedFile) -> bool:
-    """Make a table, or a project, the data set. If False, `refusal()` says why it was not."""
-    return take(as_file(upload))
-
-
-def as_file(upload: UploadedFile) -> File:
-    file = File(upload.name, upload.getvalue())
+def uploaded(widget: str) -> File | None:
+    """The file that an uploader has just been given. Once released, it reports one more change."""
+    if not isinstance(upload := st.session_state[widget], UploadedFile):
+        return None
     server.release_upload(upload.file_id)
-    return file
+    return File(upload.name, upload.getvalue())
 
 
 def take(file: File, key: str = state.UPLOAD, is_new: bool = True) -> bool:

@@ -122,10 +122,9 @@ def _menu(page: str) -> None:
 
 def _uploader(label: str, key: str) -> None:
     def take() -> None:
-        upload = st.session_state[key]
-        if upload and not uploads.take_upload(upload):
+        if (file := uploads.uploaded(key)) and not uploads.take(file):
             refused = st.session_state.pop(uploads.REFUSAL)
-            st.session_state["not opened"] = f"{upload.name} was not loaded. {refused.reason}", key
+            st.session_state["not opened"] = f"{file.name} was not loaded. {refused.reason}", key
 
     st.file_uploader(label, key=key, on_change=take)
     if st.session_state.get("not opened", ("", ""))[1] == key:

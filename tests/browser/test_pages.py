@@ -19,6 +19,11 @@ def test_an_upload_with_hostile_names_is_shown_on_every_page(tab, tmp_path, rng)
     table = pd.DataFrame(rng.normal(6 * groups[:, None], 1, (160, 3)).round(3), columns=names)
     table.assign(kind=np.take(names, groups)).to_csv(tmp_path / "mine.csv", index=False)
     tab.open("data").upload(tmp_path / "mine.csv")
+    # The first rerun after an upload tells the uploader that its file was released.
+    tab.page.get_by_text(re.compile("^Scales:")).click()
+    expect(
+        tab.page.get_by_test_id("stExpander").get_by_test_id("stSelectbox").first
+    ).to_be_visible()
     for page in TITLES:
         tab.go_to(page)
         expect(tab.page.locator(PICTURE).first).to_be_visible()

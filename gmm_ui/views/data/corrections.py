@@ -32,8 +32,8 @@ def how_it_was_read() -> None:
             return
 
         def take_labels() -> None:
-            if upload := st.session_state["label uploader"]:
-                offer(replace(file, labels=uploads.as_file(upload).content), key)
+            if second := uploads.uploaded("label uploader"):
+                offer(replace(file, labels=second.content), key)
 
         st.file_uploader(
             "Labels from a second file, with one row for each row of this one",

@@ -24,7 +24,7 @@ from gmm_ui.panels.tables import preview_table
 from gmm_ui.session import models
 from gmm_ui.session.cache import Value
 from gmm_ui.session.opening import File
-from gmm_ui.session.uploads import as_file
+from gmm_ui.session.uploads import uploaded
 from gmm_ui.session.workspace import work
 from gmm_ui.typed_lists import numbers
 
@@ -65,8 +65,8 @@ def _held_file(label: str, key: str) -> File | None:
     widget = key if file is None else f"{key} after {id(file.content)}"  # a new key empties it
 
     def take() -> None:
-        if upload := st.session_state[widget]:
-            work().files[key] = as_file(upload)
+        if given := uploaded(widget):
+            work().files[key] = given
 
     def remove() -> None:
         work().files.pop(key, None)

@@ -172,3 +172,16 @@ def test_masked_cells_are_missing(rng, rows, kind):
 def test_a_bad_setting_is_refused_by_name(rows, kind, setting):
     with pytest.raises(DataError, match=next(iter(setting))):
         kind(2, **setting).fit(rows)
+
+
+def test_a_handful_of_whole_numbers_shows_no_coarse_grid():
+    rows = [[1, 2], [1, 4], [1, 0], [10, 2], [10, 4], [10, 0]]
+    assert GaussianMixture(2).fit(rows).means_ == pytest.approx(np.array([[1, 2], [10, 2]]))
+
+
+def test_with_no_random_state_numpys_global_seed_decides(rng):
+    rows, draws = rng.normal(size=(50, 2)), []
+    for seed in (3, 3, 4):
+        np.random.seed(seed)  # noqa: NPY002
+        draws.append(GaussianMixture(1, random_state=None).fit(rows).sample(1)[0].tolist())
+    assert draws[0] == draws[1] != draws[2]

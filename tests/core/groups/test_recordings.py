@@ -626,3 +626,24 @@ def test_a_list_that_leaps_to_its_last_value_is_one_trait(rng):
 def test_the_far_one_of_three_levels_is_no_group(rng):
     terms = rng.choice([12, 24, 60], 2000, p=[0.45, 0.35, 0.2])
     assert find_groups(np.c_[terms, rng.normal(size=(2000, 3))]).n_groups == 1
+
+
+def test_a_join_is_no_evidence_even_without_its_identifier(rng):
+    customers = np.c_[
+        rng.normal([45, 650], [12, 60], (300, 2)), rng.lognormal(11, 0.4, 300)
+    ].round()
+    orders = customers.repeat(rng.integers(4, 17, 300), axis=0)
+    assert find_groups(np.c_[orders, rng.lognormal(3, 1, len(orders)).round(2)]).n_groups == 1
+
+
+def test_whole_survey_weights_on_rounded_columns_are_no_counts(rng):
+    rows = rng.normal(50, 10, (400, 2)).round()
+    assert find_groups(rows, sample_weight=rng.integers(1, 20, 400)).n_groups == 1
+
+
+def test_zeros_beside_a_small_group_of_small_amounts_mean_none(rng):
+    is_old = rng.random(1000) < 0.5
+    spend = rng.lognormal(3 + 2.5 * is_old, 0.4) * (rng.random(1000) > 0.7 - 0.6 * is_old)
+    groups = find_groups(np.c_[spend.round(2), rng.normal(25 + 30 * is_old, 6).round()])
+    assert groups.model.features.zero_columns == [0]
+    assert groups.n_groups == 2

@@ -14,11 +14,12 @@ from gmm_core import (
     find_groups,
     fit_table,
     progress,
+    read_table,
     select_model,
 )
 from gmm_core.fitting.budget import BUDGET
 from gmm_core.notes import NoteKind
-from gmm_core.selection import coverage
+from gmm_core.selection import coverage, fitter
 from tests import oracle
 
 USUAL = ["full", "tied", "diag", "spherical"]
@@ -238,3 +239,22 @@ def test_the_leading_family_climbs_on_and_a_spent_allowance_is_stated(rng):
     assert {(count + step, family) for step in (1, 2, 3)} <= tried
     assert max(tried)[0] < count + 10
     assert NoteKind.CUT_SHORT in [note.kind for note in result.cautions]
+
+
+def test_one_gaussian_is_chosen_where_nearly_all_of_it_is_below_a_limit(rng):
+    cells = pd.Series(rng.lognormal(0, 1, 1500).round(2))
+    text = cells.astype(str).mask(cells < 4.5, "<4.5").to_frame("level").to_csv(index=False)
+    assert fit_table(read_table(text.encode())).chosen.n_components == 1
+
+
+def test_where_a_pass_is_dear_fewer_are_listed_but_each_on_all_the_rows(monkeypatch, rng):
+    rows = rng.normal(size=(30_000, 3)) + 5 * np.eye(3)[rng.integers(3, size=30_000)]
+    rows[rng.random(rows.shape) < 0.1] = np.nan
+    whole = select_model(rows)
+    monkeypatch.setattr(fitter, "_EFFORT", replace(BUDGET.scan, dear_pass=0))
+    short = select_model(rows)
+    assert short.best.bic(rows) == pytest.approx(whole.best.bic(rows), abs=0.5)
+    assert len(short.table) < len(whole.table) / 2
+    for listed in short.ranking.candidates:
+        own = listed.mixture.log_density(rows[~np.isnan(rows).all(axis=1)]).sum()
+        assert listed.criteria.log_likelihood == pytest.approx(own)

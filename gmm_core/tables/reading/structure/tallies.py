@@ -20,7 +20,8 @@ from gmm_core.wording import quoted
 
 _COUNT_NAME = re.compile(
     r"(.* )?(counts?|freq\w*|fr[eé][cq]u\w*|n|f|tally|number|anzahl|häufigkeit|effectifs?|aantal"
-    r"|percent\w*|pct|prozent|proportion|share|#)( .*)?|"
+    r"|percent\w*|pct|prozent|proportion|share|#|population|persons|people|households"
+    r"|families|respondents|individuals|students|patients|employees)( .*)?|"
 )
 _MOST_COLUMNS = 6  # two values, a label, the count, and its percentage and running total
 _MOST_ROWS = 100_000
