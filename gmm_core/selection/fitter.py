@@ -51,6 +51,11 @@ class CandidateFitter:
         self.design_effect = design_effect(self.judged, data)
         self.expensive = BUDGET.cost.of_step(self.subsampler.rows(int(judged))) > _EFFORT.expensive
 
+    @property
+    def is_dear(self) -> bool:
+        """Whether a pass over all the rows is worth sparing."""
+        return self.judged is not self.data and BUDGET.cost.of_step(self.data) > _EFFORT.dear_pass
+
     def get(self, components: int, family: Family) -> Candidate | None:
         return self.found.get(key_of(components, family, self.data.n_columns))
 
@@ -311,11 +316,7 @@ class CandidateFitter:
         """
         batch, families = entries.batch, entries.families
         known = [c for c in self.found.values() if not c.estimated]
-        if (
-            not known
-            or self.judged is self.data
-            or BUDGET.cost.of_step(self.data) < _EFFORT.dear_pass
-        ):
+        if not (known and self.is_dear):
             return [(criteria, False) for criteria in self._criteria(batch, families)]
         leader = best_of(known, "bic")
         (own,) = self._criteria(self.data.to_batch(leader.mixture), [leader.family], self.judged)

@@ -148,6 +148,8 @@ class _Scan:
 
     def _next_contender(self, tables: Sequence[Sequence[Candidate]]) -> Candidate | None:
         unfinished = (table[0] for table in tables if not table[0].finished)
+        if self.fitter.is_dear and self.coverage.allowance <= 0:
+            return next(unfinished, None)
         # Once a few searches have shown what there is to gain, that bounds who can catch up.
         widest = math.inf
         if len(self.gains) >= _EFFORT.telling_searches:

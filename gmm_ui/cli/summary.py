@@ -58,7 +58,7 @@ def _rivals(result: FitResult) -> list[str]:
         return [f"{text}."]
     rivals = [
         f"{counted(rival.n_components, 'component')} {rival.family.code} "
-        f"({rival.value(criterion) - value:+z,.1f})"
+        f"({'at most ' * (not rival.finished)}{rival.value(criterion) - value:+z,.1f})"
         for rival in others[:_RIVALS]
     ]
     tried = len(result.ranking.candidates)
