@@ -133,7 +133,7 @@ class Scan:
     rows_for_each_column: int = 25
     judged_rows: tuple[int, int] = (4_000, 20_000)  # as many as `judged_cost` allows, within these
     judged_cost: float = 1e5
-    dear_pass: float = 2e6  # beyond this cost of all rows, a fit far behind is not scored on them
+    costly_pass: float = 2e6  # beyond this cost of all rows, a fit far behind is not scored on them
     expensive: float = 1e4  # beyond this cost, most families are tried near the best only
     # The rest. The spherical family of one volume asks least of the rows, so small tables need it.
     plain: tuple[str, ...] = ("VVV", "EEE", "VVI", "VII", "EII")

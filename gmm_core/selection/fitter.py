@@ -28,6 +28,7 @@ from gmm_core.preparation.training import TrainingData
 from gmm_core.selection.candidates import Candidate, Key, best_of, key_of, ranked
 from gmm_core.selection.criteria import Criteria
 from gmm_core.selection.point_masses import other_cells, values_amid
+from gmm_core.selection.scoring import criteria_of, criteria_or_estimates
 
 _EFFORT = BUDGET.scan
 
@@ -52,9 +53,9 @@ class CandidateFitter:
         self.expensive = BUDGET.cost.of_step(self.subsampler.rows(int(judged))) > _EFFORT.expensive
 
     @property
-    def is_dear(self) -> bool:
+    def has_costly_passes(self) -> bool:
         """Whether a pass over all the rows is worth sparing."""
-        return self.judged is not self.data and BUDGET.cost.of_step(self.data) > _EFFORT.dear_pass
+        return self.judged is not self.data and BUDGET.cost.of_step(self.data) > _EFFORT.costly_pass
 
     def get(self, components: int, family: Family) -> Candidate | None:
         return self.found.get(key_of(components, family, self.data.n_columns))
@@ -288,7 +289,7 @@ class CandidateFitter:
         sound_only: bool,
     ) -> Candidate:
         fit = finish(objective, start, most_steps=steps, to_beat=to_beat, sound_only=sound_only)
-        (criteria,) = self._criteria(self.data.to_batch(fit.mixture), [fit.family])
+        (criteria,) = criteria_of(self.data.to_batch(fit.mixture), [fit.family], self.data)
         return self._candidate(replace(fit, log_likelihood=criteria.log_likelihood), criteria)
 
     def _candidate(self, fit: Fit, criteria: Criteria) -> Candidate:
@@ -310,42 +311,12 @@ class CandidateFitter:
         return other_cells(self.subsampler.rows(BUDGET.subsamples.rivals))
 
     def _scored(self, entries: Entries) -> list[tuple[Criteria, bool]]:
-        """Where a pass over all rows is dear, only the best and any near the lead are given one.
-
-        The others are estimated by how far they lie behind the leader on a subsample.
-        """
-        batch, families = entries.batch, entries.families
-        known = [c for c in self.found.values() if not c.estimated]
-        if not (known and self.is_dear):
-            return [(criteria, False) for criteria in self._criteria(batch, families)]
-        leader = best_of(known, "bic")
-        (own,) = self._criteria(self.data.to_batch(leader.mixture), [leader.family], self.judged)
-        estimates = [
-            c.moved(own, leader.criteria) for c in self._criteria(batch, families, self.judged)
-        ]
-        behind = np.array([c.bic for c in estimates]) - leader.criteria.bic
-        doubt = np.array([c.n_parameters for c in estimates]) * self.design_effect
-        exact = np.flatnonzero(
-            (behind == behind.min()) | (behind - min(behind.min(), 0) < doubt * _EFFORT.reach)
-        )
-        scored = self._criteria(batch.pick(exact), [families[n] for n in exact])
-        found = dict(zip(exact.tolist(), scored, strict=True))
-        return [(found.get(n, criteria), n not in found) for n, criteria in enumerate(estimates)]
-
-    def _criteria(
-        self, batch: MixtureBatch, families: Sequence[Family], rows: TrainingData | None = None
-    ) -> list[Criteria]:
-        """Of each model, on all the rows unless a stand-in is given."""
-        data, diagonal = (
-            self.data if rows is None else rows,
-            all(family.diagonal for family in families),
-        )
-        found = accumulate(data.tallied, gaussian_terms(batch, diagonal))
-        values, doubts = (found.log_likelihood - data.log_jacobian).tolist(), found.doubt.tolist()
-        return [
-            Criteria.of(value, doubt, family.n_parameters(*batch.means.shape[1:]), data.total)
-            for value, doubt, family in zip(values, doubts, families, strict=True)
-        ]
+        fits = (entries.batch, entries.families, self.data)
+        if self.has_costly_passes and (
+            known := [c for c in self.found.values() if not c.estimated]
+        ):
+            return criteria_or_estimates(*fits, self.judged, best_of(known, "bic"))
+        return [(criteria, False) for criteria in criteria_of(*fits)]
 
 
 def _is_better(first: Candidate, second: Candidate) -> bool:

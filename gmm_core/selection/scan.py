@@ -148,7 +148,7 @@ class _Scan:
 
     def _next_contender(self, tables: Sequence[Sequence[Candidate]]) -> Candidate | None:
         unfinished = (table[0] for table in tables if not table[0].finished)
-        if self.fitter.is_dear and self.coverage.allowance <= 0:
+        if self.fitter.has_costly_passes and self.coverage.allowance <= 0:
             return next(unfinished, None)
         # Once a few searches have shown what there is to gain, that bounds who can catch up.
         widest = math.inf
@@ -156,9 +156,14 @@ class _Scan:
             widest = _EFFORT.near + _EFFORT.reach_for_gain * max(self.gains.values())
         unsearched = (c for c in self._rivals(tables, self.reach, widest) if not c.searched)
         # Beyond a limit EM is slow, and a lone Gaussian's quick fit has had no start but its own.
-        lone = self.fitter.best(1, 1) if self.fitter.data.bounded_cells and tables else []
-        lone = [c for c in lone if not c.searched and tables[0][0].n_components <= _EFFORT.patience]
-        return next(chain(unfinished, lone, unsearched), None)
+        if (
+            self.fitter.data.bounded_cells
+            and tables
+            and tables[0][0].n_components <= _EFFORT.patience
+        ):
+            lone = [c for c in tables[0] if c.n_components == 1][:1]
+            return next(chain(unfinished, (c for c in lone if not c.searched), unsearched), None)
+        return next(chain(unfinished, unsearched), None)
 
     def _search(self, contender: Candidate) -> Iterator[None]:
         """A gain shows a rugged likelihood, so a candidate near the top is then searched again."""

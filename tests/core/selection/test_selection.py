@@ -247,11 +247,11 @@ def test_one_gaussian_is_chosen_where_nearly_all_of_it_is_below_a_limit(rng):
     assert fit_table(read_table(text.encode())).chosen.n_components == 1
 
 
-def test_where_a_pass_is_dear_fewer_are_listed_but_each_on_all_the_rows(monkeypatch, rng):
+def test_where_a_pass_is_costly_fewer_are_listed_but_each_on_all_the_rows(monkeypatch, rng):
     rows = rng.normal(size=(30_000, 3)) + 5 * np.eye(3)[rng.integers(3, size=30_000)]
     rows[rng.random(rows.shape) < 0.1] = np.nan
     whole = select_model(rows)
-    monkeypatch.setattr(fitter, "_EFFORT", replace(BUDGET.scan, dear_pass=0))
+    monkeypatch.setattr(fitter, "_EFFORT", replace(BUDGET.scan, costly_pass=0))
     short = select_model(rows)
     assert short.best.bic(rows) == pytest.approx(whole.best.bic(rows), abs=0.5)
     assert len(short.table) < len(whole.table) / 2
