@@ -298,7 +298,8 @@ def _weighting(
 
 def _given_weights(table: Table, spec: DataSpec, rows: Floats) -> Weights | None:
     check_numeric(table.frame[[spec.weight]])
-    weights = checked_weights(table.frame[spec.weight].to_numpy(float, na_value=np.nan), len(rows))
+    blank = 0 if spec.weight == table.weight else np.nan  # a survey gives some rows no weight
+    weights = checked_weights(table.frame[spec.weight].to_numpy(float, na_value=blank), len(rows))
     if spec.weight == table.counts and spec.weight_kind != "relative":
         return Weights(as_counts(weights), "counts")
     return resolve_weights(rows, weights, cast(WeightKind | None, spec.weight_kind))

@@ -102,12 +102,12 @@ class Table:
         """A name that may be a mass's needs no unit, other columns to weight, and a mean of 1."""
         words, column = words_of(name), self.frame[name]
         if hints.SURVEY_WEIGHT_NAME.fullmatch(words):
-            return bool((column >= 0).all())
+            return not (column < 0).any()
         is_qualified = hints.QUALIFIED_WEIGHT_NAME.fullmatch(words)
         if not (is_qualified or hints.WEIGHT_NAME.fullmatch(words)) or name in self.units:
             return False
         is_one = abs(column.mean() - 1) < (_ROUGHLY_ONE if is_qualified else _ONE)
-        return bool(is_one and (column >= 0).all() and len(self.measurements) > 1)
+        return bool(is_one and not (column < 0).any() and len(self.measurements) > 1)
 
     def as_typed(self) -> pd.DataFrame:
         """The frame, with the cells that it does not show as typed put back."""

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gmm_core import DataError, DataSpec
+from gmm_core import DataError, DataSpec, Mixture, fit_table
 from gmm_core.project.dataset import build_dataset
 from gmm_core.tables.examples import EXAMPLES, load_example
 from gmm_core.tables.features import choose_features
@@ -50,3 +50,19 @@ def test_flags_for_zeros_do_not_count_against_the_limit_on_columns(rng):
     rows = rng.lognormal(3, 0.5, (300, 60)).round(1) * (rng.random((300, 60)) < 0.6)
     source = Source("t", table_from_frame(pd.DataFrame(rows).add_prefix("c")), digest="")
     assert build_dataset(source, DataSpec(principal=0)).search_data.data.n_columns == 120
+
+
+def test_a_row_with_no_survey_weight_is_left_out_and_the_weights_still_hold(rng):
+    frame = pd.DataFrame({"x": rng.normal(size=50), "survey weight": rng.uniform(1, 2, 50)})
+    frame.loc[7, "survey weight"] = np.nan
+    dataset = fit_table(frame).dataset
+    assert (dataset.columns, dataset.rows_used) == (("x",), 49)
+
+
+def test_components_that_overlap_in_their_values_are_told_apart_by_their_gaps(rng):
+    has_cows = rng.random(900) < 0.4
+    frame = pd.DataFrame({"area": rng.normal(3 * has_cows), "cows": rng.normal(70, 9, 900)})
+    frame.loc[~has_cows, "cows"] = np.nan
+    mixture = Mixture([0.6, 0.4], [[0, 70], [3, 70]], [np.diag([1, 81])] * 2)
+    shares = fit_table(frame).dataset.presence(mixture)[:, 1]
+    assert shares[0] == 0 and shares[1] > 0.9
