@@ -134,7 +134,12 @@ class MixtureEstimator(MixtureAttributes, DensityMixin, BaseEstimator):
         set_aside = self.set_aside_outliers and not self._has_start()
         names = getattr(X, "columns", None)
         return prepare(
-            rows, sample_weight, weight_kind=weight_kind, names=names, set_aside=set_aside
+            rows,
+            sample_weight,
+            weight_kind=weight_kind,
+            names=names,
+            set_aside=set_aside,
+            ridge=self.reg_covar,
         )
 
     def _check_settings(self) -> None:

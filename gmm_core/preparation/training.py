@@ -188,12 +188,14 @@ def prepare(
     intervals: Floats | None = None,
     checked: bool = True,
     numbered: bool = False,
+    ridge: float = 0.0,
 ) -> TrainingData:
     """Check and standardise `rows`, shape (rows, columns), in which NaN marks a missing cell.
 
     `intervals`, shape (2, rows, columns), gives the ends between which a cell is known to lie, and
     is NaN for any other. Such a cell's value in `rows` only helps to standardise its column.
     Unless it is `checked`, there may be any number of columns, and one may follow from others.
+    With a `ridge` to be added to each variance, one may follow from others or be constant.
     """
     table = checks.as_numbers(rows)
     if checked:
@@ -212,7 +214,8 @@ def prepare(
     outlying, resolutions = [], []
     for j, column in enumerate(columns):
         ordered = sort_column(column, counts)
-        checks.check_spread(ordered.values, labels[j], j)
+        if not (ridge and len(ordered.values) and not np.ptp(ordered.values)):
+            checks.check_spread(ordered.values, labels[j], j)
         outlying.append(outlying_values(ordered) if set_aside else np.empty(0))
         if len(outlying[j]):
             outliers |= (cells := np.isin(column, outlying[j]))
@@ -232,13 +235,13 @@ def prepare(
     aside = SetAside(tuple(outlying), row_keys(table[places[joint]]))
     if not (used := ~joint & ~np.isnan(columns).all(axis=0)).all():
         columns, places = _keep_in_place(columns, used), places[used]
-    for j, column in enumerate(columns if outliers.any() else ()):
+    for j, column in enumerate(columns if outliers.any() and not ridge else ()):
         checks.check_spread(
             np.array([np.fmin.reduce(column), np.fmax.reduce(column)]), labels[j], j
         )
 
     weights = _only(weights, places)
-    centre, scale = np.array([_standardise(column, weights) for column in columns]).T
+    centre, scale = np.array([_standardise(column, weights, ridge) for column in columns]).T
     if intervals is not None:
         intervals = np.ascontiguousarray(((intervals[:, places] - centre) / scale).mT)
         intervals[:, np.isnan(columns)] = np.nan
@@ -257,6 +260,7 @@ def prepare(
 
     complete = data.blocks[0]
     enough = len(columns) + 1 if order is None else 2 * len(columns) + 5
+    checked = checked and not ridge
     if checked and complete.patterns is None and len(complete) >= enough and len(columns) > 1:
         precision = 1e-7 if table.dtype == np.float32 else 1e-14
         checks.check_independent(complete.columns, precision * (3 + np.abs(centre) / scale), labels)
@@ -292,13 +296,14 @@ def _keep_in_place(columns: Floats, rows: Mask) -> Floats:
     return columns[:, :count]
 
 
-def _standardise(column: Floats, weights: Floats | None) -> tuple[float, float]:
+def _standardise(column: Floats, weights: Floats | None, ridge: float) -> tuple[float, float]:
     """Standardise in place, and give the mean and standard deviation that were taken out."""
     missing = np.isnan(column)
     present = ~missing if missing.any() else slice(None)
     shares = None if weights is None else weights[present]
     centre = np.average(column[present], weights=shares)
     column -= centre
-    scale = np.sqrt(np.average(column[present] ** 2, weights=shares))
+    is_constant = ridge and not np.ptp(column[present])
+    scale = np.sqrt(ridge if is_constant else np.average(column[present] ** 2, weights=shares))
     column /= scale
     return float(centre), float(scale)

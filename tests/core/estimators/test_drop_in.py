@@ -185,3 +185,16 @@ def test_with_no_random_state_numpys_global_seed_decides(rng):
         np.random.seed(seed)  # noqa: NPY002
         draws.append(GaussianMixture(1, random_state=None).fit(rows).sample(1)[0].tolist())
     assert draws[0] == draws[1] != draws[2]
+
+
+@pytest.mark.parametrize("kind", [GaussianMixture, BayesianGaussianMixture])
+@pytest.mark.parametrize("family", ["full", "tied", "diag", "spherical"])
+def test_reg_covar_lets_in_constant_and_dependent_columns(kind, family, rng):
+    truth = np.arange(200) % 2
+    rows = rng.normal(6 * truth[:, None], 1, (200, 2))
+    rows = np.c_[rows, rows.sum(axis=1), np.full(200, 0.7)]
+    model = kind(n_components=2, covariance_type=family, reg_covar=1e-2).fit(rows)
+    assert abs(np.corrcoef(model.predict(rows), truth)[0, 1]) > 0.97
+    assert np.isfinite(model.score(rows))
+    if kind is GaussianMixture and family == "diag":
+        assert model.covariances_[:, 3] == pytest.approx(1e-2)
