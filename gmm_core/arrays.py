@@ -8,8 +8,12 @@ Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
+def some_of(count: int, most: int) -> Ints:
+    """Every position, or an even sample of them in order, which is the same each time."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
 def at_most(positions: Ints, most: int) -> Ints:
-    """All of them, or an even sample in the same order, which is the same each time."""
-    if len(positions) <= most:
-        return positions
-    return np.sort(np.random.default_rng(0).choice(positions, most, replace=False))
+    return positions[some_of(len(positions), most)]

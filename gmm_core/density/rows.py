@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints
+from gmm_core.arrays import Floats, Ints, at_most, some_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +22,12 @@ class Rows:
 def counted_rows(count: int, weights: Floats | None, most: int) -> Rows:
     """At most `most` rows. `weights` come from `resolve_weights`; whole ones become copies."""
     if weights is None:
-        return Rows(_some(count, most), None, count)
+        return Rows(some_of(count, most), None, count)
     if (weights == np.rint(weights)).all() and weights.sum() < 2**53:
         total = int(weights.sum())
-        return Rows(np.searchsorted(np.cumsum(weights), _some(total, most), "right"), None, total)
+        return Rows(np.searchsorted(np.cumsum(weights), some_of(total, most), "right"), None, total)
     counted = np.flatnonzero(weights)
-    positions = counted[_some(len(counted), most)]
+    positions = at_most(counted, most)
     return Rows(positions, weights[positions], len(counted))
 
 
@@ -37,9 +37,3 @@ def unweighted(rows: Rows) -> Rows:
         return rows
     chances = np.random.default_rng(0).random(len(rows.weights)) * rows.weights.max()
     return Rows(rows.positions[chances < rows.weights], None, rows.total)
-
-
-def _some(count: int, most: int) -> Ints:
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))

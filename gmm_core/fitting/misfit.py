@@ -12,6 +12,7 @@ from gmm_core.arrays import Floats, Ints
 from gmm_core.kernel.batch import MixtureBatch, gaussian_terms
 from gmm_core.kernel.scoring import responsibilities
 from gmm_core.linalg import diagonals
+from gmm_core.prediction.imputation import draw_components
 from gmm_core.preparation.training import TrainingData
 
 _FEWEST_ROWS = 4  # for a fourth moment
@@ -32,8 +33,7 @@ def worst_misfits(
     _, means, covariances = (part[0] for part in model)
     components, size = means.shape
     # Drawn, since giving each row to its likeliest component would cut off their tails.
-    shares = responsibilities(data.blocks, gaussian_terms(model)).cumsum(axis=1)
-    owners = (shares[:, :-1] < rng.random((data.n_rows, 1))).sum(axis=1)
+    owners = draw_components(responsibilities(data.blocks, gaussian_terms(model)).T, rng)
     roots = np.linalg.cholesky(covariances)
     whitening = np.linalg.inv(roots)
     axes = np.tile(roots / np.sqrt(diagonals(covariances))[..., None], (1, 2, 1))

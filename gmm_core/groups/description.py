@@ -1,11 +1,12 @@
 """What each group is like, in the table's own columns and units."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from gmm_core.arrays import Floats, Ints, Mask, at_most
+from gmm_core.arrays import Floats, Ints, at_most
 from gmm_core.groups.groups import Groups
 from gmm_core.groups.limit_counts import redistributed
 from gmm_core.tables.table import Table
@@ -142,28 +143,32 @@ def describe(groups: Groups, table: Table) -> Description:
         marked,
         standing,
         separation,
-        [_contrast(ranks[:, :_MOST_PAIRED], labels == group, weights) for group in range(count)],
+        [*_contrasts(ranks[:, :_MOST_PAIRED], labels, weights, count)],
         typical,
         sampled,
     )
 
 
-def _contrast(ranks: Floats, own: Mask, weights: Floats) -> Contrast | None:
-    """By what is left of one column's ranks after a line on another's."""
-    if own.all() or not own.any() or ranks.shape[1] < 2:
-        return None
+def _contrasts(
+    ranks: Floats, labels: Ints, weights: Floats, count: int
+) -> Iterator[Contrast | None]:
+    """Each group's, by what is left of one column's ranks after a line on another's."""
     centred = np.nan_to_num(ranks - 0.5)
     products = centred.T * weights @ centred + 1e-9 * np.eye(ranks.shape[1])
     slopes = products / np.diag(products)
     spreads = np.sqrt((np.diag(products)[:, None] - slopes * products).clip(1e-9))
-    shifts = weights[own] @ centred[own]
-    effects = (shifts[:, None] - slopes * shifts) / spreads
-    column, given = divmod(int(np.abs(effects).argmax()), len(effects))
-    left = centred[:, column] - slopes[column, given] * centred[:, given]
-    order = np.argsort(left)
-    inside, outside = (weights[order] * side[order] for side in (own, ~own))
-    standing = float(inside @ outside.cumsum() / inside.sum() / outside.sum())
-    return Contrast(column, given, standing > 0.5) if abs(standing - 0.5) > _MARKED - 0.5 else None
+    for own in (labels == group for group in range(count)):
+        if own.all() or not own.any() or ranks.shape[1] < 2:
+            yield None
+            continue
+        shifts = weights[own] @ centred[own]
+        effects = (shifts[:, None] - slopes * shifts) / spreads
+        column, given = divmod(int(np.abs(effects).argmax()), len(effects))
+        order = np.argsort(centred[:, column] - slopes[column, given] * centred[:, given])
+        inside, outside = (weights[order] * side[order] for side in (own, ~own))
+        standing = float(inside @ outside.cumsum() / inside.sum() / outside.sum())
+        is_marked = abs(standing - 0.5) > _MARKED - 0.5
+        yield Contrast(column, given, standing > 0.5) if is_marked else None
 
 
 def _counted(cells: tuple[Ints, Ints], weights: Floats, shape: tuple[int, ...]) -> Floats:

@@ -43,7 +43,7 @@ def draw_missing(
     columns = columns.copy()
     for shares, completed in _completions(blocks, terms):
         block, rows = completed.block, np.arange(len(completed.block))
-        owners = _draw_components(shares, rng)
+        owners = draw_components(shares, rng)
         gaps = block.gaps.T
         deviations, spread = (part[owners, ..., rows] for part in completed.missing_cells())
         # A narrow interval can leave a covariance singular but for rounding.
@@ -58,7 +58,7 @@ def draw_missing(
     return columns
 
 
-def _draw_components(shares: Floats, rng: np.random.Generator) -> Ints:
+def draw_components(shares: Floats, rng: np.random.Generator) -> Ints:
     """One for each row, by its responsibilities, shape (components, rows)."""
     return np.asarray((shares.cumsum(axis=0)[:-1] < rng.random(shares.shape[1])).sum(axis=0))
 

@@ -3,10 +3,12 @@
 Where they have none, as a machine that is off has no speed, its place there comes from no row.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import softmax
 
-from gmm_core.arrays import Floats, at_most
+from gmm_core.arrays import Floats, some_of
 from gmm_core.mixture import Mixture
 
 _MOST_ROWS, _STEPS, _SURE = 5_000, 4, 1e-6
@@ -16,7 +18,7 @@ _HARDLY = 0.02  # of the whole table's share; so few belong to other components'
 
 def presence(mixture: Mixture, rows: Floats, weights: Floats | None) -> Floats:
     """Shape (components, columns): the share with a value, or 0 if hardly any have one."""
-    some = at_most(np.arange(len(rows)), _MOST_ROWS)
+    some = some_of(len(rows), _MOST_ROWS)
     some = some[~np.isnan(rows[some]).all(axis=1)]
     if (given := ~np.isnan(rows[some])).all():
         return np.ones(mixture.means.shape)
@@ -31,3 +33,9 @@ def presence(mixture: Mixture, rows: Floats, weights: Floats | None) -> Floats:
     overall = counts.sum(axis=0) / totals.sum()
     own = np.where(totals * overall > _EXPECTED, counts / (totals + 1e-300), overall)
     return np.where(own < _HARDLY * overall, 0, own)
+
+
+def weights_among_present(mixture: Mixture, shares: Floats, columns: Sequence[int]) -> Floats:
+    """The components' weights among the rows that have these columns, by their `presence`."""
+    weights = mixture.weights * shares[:, columns].min(axis=1)
+    return weights / weights.sum() if weights.any() else mixture.weights

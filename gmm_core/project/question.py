@@ -15,6 +15,7 @@ from gmm_core.groups.yes_no import log_chances
 from gmm_core.mixture import Mixture
 from gmm_core.prediction.own_units import quantiles
 from gmm_core.prediction.predictive import highest_density_intervals
+from gmm_core.prediction.presence import weights_among_present
 from gmm_core.project.dataset import Dataset
 from gmm_core.tables.features import Cells
 from gmm_core.tables.names import unique_names
@@ -58,8 +59,7 @@ class Question:
     def predictive(self, *columns: int) -> Mixture:
         """Of columns that are not known, if they are not zero."""
         marginal = self._conditional.marginal([self._free.index(j) for j in columns])
-        weights = marginal.weights * self._presence[:, columns].min(axis=1)
-        return replace(marginal, weights=weights / weights.sum()) if weights.any() else marginal
+        return replace(marginal, weights=weights_among_present(marginal, self._presence, columns))
 
     def median(self, column: int) -> float:
         place = quantiles(self.predictive(column), [0.5])

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from gmm_core import Mixture
 from gmm_core.analysis.projection import View, column_view
 from gmm_core.arrays import Floats, Ints
+from gmm_core.prediction.presence import weights_among_present
 from gmm_core.project.dataset import Dataset
 from gmm_ui.charts import palette
 from gmm_ui.charts.base import (
@@ -57,10 +58,9 @@ class Shown:
         mixture = view.of_mixture(self.mixture)
         if self.presence is None or view.columns is None:
             return replace(self, mixture=mixture)
-        weights = mixture.weights * self.presence[:, view.columns].min(axis=1)
-        weights = weights if weights.any() else mixture.weights
+        weights = weights_among_present(mixture, self.presence, view.columns)
         kept = np.flatnonzero(weights).tolist()
-        seen = replace(mixture.take(kept), weights=weights[kept] / weights.sum())
+        seen = replace(mixture.take(kept), weights=weights[kept])
         slots, numbers = ([part[k] for k in kept] for part in (self.slots, self.numbers))
         return Shown(seen, slots, numbers, own_weights=mixture.weights[kept])
 
